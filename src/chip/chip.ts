@@ -1,0 +1,168 @@
+/** A chip as plain data. Field names are those of a chip file; quantities are in base units. */
+export interface Chip {
+  readonly name: string;
+  readonly description: string;
+  readonly cpu: Cpu;
+  /** The first GPU. */
+  readonly gpu: Gpu;
+  /** Further GPUs, each with its own memory and link. */
+  readonly moreGpus: readonly Gpu[];
+  /** Absent when the CPU's second level is its last. */
+  readonly llc?: LastLevelCache;
+  readonly dram: Dram;
+  /** The clocks of the CPU and an integrated GPU drop until the package draws no more than this. */
+  readonly powerLimit?: Watts;
+  readonly sources: readonly string[];
+}
+
+export type Bytes = number;
+export type Seconds = number;
+export type Hertz = number;
+export type BytesPerSecond = number;
+export type Watts = number;
+export type Joules = number;
+
+export interface CacheSpec {
+  readonly size: Bytes;
+  readonly line: Bytes;
+  readonly ways: number;
+  /** From a load to its use when this level hits, the levels before it included. */
+  readonly latency: Seconds;
+  /** Of one instance of the cache. */
+  readonly bandwidth: BytesPerSecond;
+}
+
+export interface LastLevelCache extends CacheSpec {
+  /** `inclusive` keeps what the CPU reads; `victim` only what its second level evicts. */
+  readonly policy: "inclusive" | "victim";
+  /** What it keeps for the GPU: nothing (the GPU goes round it), its writes, or its reads as well. */
+  readonly gpu: "none" | "writes" | "read-inclusive";
+  /** A miss reads DRAM at once, even if another device's cache then supplies the line. */
+  readonly speculativeRead: boolean;
+}
+
+export interface Cpu {
+  readonly cores: number;
+  readonly threadsPerCore: number;
+  /** With all cores busy and no power limit. */
+  readonly clock: Hertz;
+  readonly vectorWidth: Bytes;
+  /** Whether the compiler vectorises only innermost loops (GCC, PoCL) or across work-items around loops too (Intel). */
+  readonly vectorizer: "innermost" | "work-items";
+  /** Instructions a cycle. */
+  readonly issueWidth: number;
+  /** Full-width multiply-adds a cycle. */
+  readonly floatPipes: number;
+  readonly loadPipes: number;
+  readonly floatLatencyCycles: number;
+  /** Instructions in flight behind a load that misses. */
+  readonly reorderWindow: number;
+  /** First-level misses in flight, per core. */
+  readonly missesInFlight: number;
+  /** How many lines the stream prefetcher runs ahead; 0 turns it off. */
+  readonly prefetchLines: number;
+  readonly l1: CacheSpec;
+  readonly l2: CacheSpec & { readonly sharedByCores: number };
+  /** To start and join the threads of a launch. */
+  readonly launchLatency: Seconds;
+  readonly activePowerPerCore: Watts;
+  readonly idlePower: Watts;
+}
+
+export interface GpuCacheSpec extends CacheSpec {
+  /** The part of a line that is fetched on its own; the line's size where there are no sectors. */
+  readonly sector: Bytes;
+}
+
+export interface Gpu {
+  readonly units: number;
+  readonly clock: Hertz;
+  readonly warpWidth: number;
+  /** Per unit: single-precision multiply-adds, integer operations, doubles and transcendentals a cycle. */
+  readonly lanes: number;
+  readonly integerLanes: number;
+  readonly doubleLanes: number;
+  readonly specialLanes: number;
+  /** Cycles before a warp can use the result of its own arithmetic. */
+  readonly completionCycles: number;
+  /** Loads that one warp issues before it must wait for the first, in a loop that the compiler unrolls. */
+  readonly loadsInFlight: number;
+  /** Lines that one unit can be waiting for. */
+  readonly missesInFlight: number;
+  readonly residentWarps: number;
+  readonly residentGroups: number;
+  readonly maxGroupSize: number;
+  readonly registers: {
+    /** 32-bit registers per unit. */
+    readonly count: number;
+    readonly maxPerItem: number;
+    /** A warp's registers are rounded up to `granule`, and the warps that fit down to `warpGranule`. */
+    readonly granule: number;
+    readonly warpGranule: number;
+  };
+  readonly localMemory: {
+    readonly size: Bytes;
+    readonly granule: Bytes;
+    readonly reservedPerGroup: Bytes;
+    readonly banks: number;
+    readonly latency: Seconds;
+    /** What the resident groups use is taken out of the first-level cache. */
+    readonly carvedFromL1: boolean;
+  };
+  /** Per unit, write-through. Absent where buffers go straight to the second level. */
+  readonly l1?: GpuCacheSpec;
+  readonly l2: GpuCacheSpec & { readonly writePolicy: "write-back" | "write-through" };
+  /** From enqueueing a kernel to its first group, when the host waits for each launch. */
+  readonly launchLatency: Seconds;
+  /** The same when launches are queued back to back. */
+  readonly queuedLaunchLatency: Seconds;
+  /** Between two groups leaving the dispatcher. */
+  readonly dispatchInterval: Seconds;
+  /** The dispatcher can be held to a run-ahead distance, so a pipeline needs no launch to synchronise. */
+  readonly gatedDispatch: boolean;
+  /** Present when the GPU is discrete. */
+  readonly discrete?: { readonly dram: Dram; readonly link: Link };
+  readonly activePowerPerUnit: Watts;
+  readonly idlePower: Watts;
+}
+
+export interface Link {
+  readonly bandwidth: BytesPerSecond;
+  readonly latency: Seconds;
+}
+
+export interface Dram {
+  readonly channels: number;
+  /** The peak of all channels together. */
+  readonly bandwidth: BytesPerSecond;
+  /** The least that one read or write moves. */
+  readonly burst: Bytes;
+  /** Per channel. */
+  readonly banks: number;
+  readonly row: Bytes;
+  /** What a read of an open row adds to a miss in the last cache. */
+  readonly latency: Seconds;
+  /** To close a row and open another: tRP + tRCD. */
+  readonly rowMissLatency: Seconds;
+  /** The least time between two rows opening on one channel: tFAW / 4. */
+  readonly activateInterval: Seconds;
+  /** Bus time lost in going from reads to writes and back. */
+  readonly turnaround: Seconds;
+  /** The fraction of time spent refreshing: tRFC / tREFI. */
+  readonly refreshShare: number;
+  /** For one row, and for one burst. */
+  readonly activateEnergy: Joules;
+  readonly readEnergy: Joules;
+  readonly writeEnergy: Joules;
+  /** Standby and refresh, all channels together. */
+  readonly backgroundPower: Watts;
+}
+
+export function hardwareThreads({ cpu }: Chip): number {
+  return cpu.cores * cpu.threadsPerCore;
+}
+
+/** What the GPU fetches for one lane's access: the sector of its first cache. */
+export function gpuLineBytes({ gpu }: Chip): Bytes {
+  return (gpu.l1 ?? gpu.l2).sector;
+}

@@ -1,0 +1,62 @@
+import { InputError } from "../support/errors.js";
+import { type Chip, hardwareThreads } from "./chip.js";
+
+/** How much of each device to use. */
+export interface Resources {
+  /** 0 to the chip's hardware threads. */
+  readonly cpuThreads: number;
+  /** 0 is off; 1 to 8 keeps that many eighths of the work-groups that fit the GPU resident. */
+  readonly gpuLevel: number;
+}
+
+export interface Configuration extends Resources {
+  /** The fraction of work-groups given to the GPU, which takes the first ones. */
+  readonly gpuShare: number;
+}
+
+export const FULL_GPU = 8;
+const GRID_LEVELS = [0, 1, 2, 4, 6, FULL_GPU];
+
+/** The pairs of threads and level that searches and comparisons range over. */
+export function resourceGrid(chip: Chip): Resources[] {
+  const { cores } = chip.cpu;
+  const all = hardwareThreads(chip);
+  const threads = [...new Set([0, 1, 2, Math.floor(cores / 2), cores, all])].filter((count) => count <= all);
+  return threads
+    .sort((a, b) => a - b)
+    .flatMap((cpuThreads) => GRID_LEVELS.map((gpuLevel) => ({ cpuThreads, gpuLevel })))
+    .filter(({ cpuThreads, gpuLevel }) => cpuThreads + gpuLevel > 0);
+}
+
+/** The work-groups that a level keeps resident on the whole GPU. */
+export function residentGroups(gpuLevel: number, units: number, groupsPerUnit: number): number {
+  return Math.max(1, Math.floor((gpuLevel / FULL_GPU) * units * groupsPerUnit));
+}
+
+export function gpuGroups(gpuShare: number, groups: number): number {
+  return Math.round(gpuShare * groups);
+}
+
+export function checkConfiguration(chip: Chip, config: Resources & { readonly gpuShare?: number }): void {
+  const { cpuThreads, gpuLevel, gpuShare } = config;
+  const most = hardwareThreads(chip);
+  if (!Number.isInteger(cpuThreads) || cpuThreads < 0 || cpuThreads > most) {
+    throw new InputError(
+      `${chip.name} cannot run ${cpuThreads} CPU threads. Give --cpu a whole number from 0 to ${most}.`,
+    );
+  }
+  if (!Number.isInteger(gpuLevel) || gpuLevel < 0 || gpuLevel > FULL_GPU) {
+    throw new InputError(`There is no GPU level ${gpuLevel}. Give --gpu a whole number from 0 (off) to ${FULL_GPU}.`);
+  }
+  if (cpuThreads === 0 && gpuLevel === 0) throw new InputError("Both devices are off. Raise --cpu or --gpu.");
+  if (gpuShare === undefined) return;
+  if (!(gpuShare >= 0 && gpuShare <= 1)) {
+    throw new InputError(`A GPU share of ${gpuShare} is not a fraction. Give --gpu-share a number from 0 to 1.`);
+  }
+  if (gpuLevel === 0 && gpuShare > 0) {
+    throw new InputError(`The GPU is off but has a share of ${gpuShare}. Raise --gpu or drop --gpu-share.`);
+  }
+  if (cpuThreads === 0 && gpuShare < 1) {
+    throw new InputError(`The CPU is off but the GPU's share is only ${gpuShare}. Raise --cpu or drop --gpu-share.`);
+  }
+}

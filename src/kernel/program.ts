@@ -1,0 +1,201 @@
+/**
+ * A compiled kernel in the form that analysis and tracing read: scalar SSA, with every call inlined, vectors and
+ * structs taken apart, and address arithmetic spelt out. It is plain data, so it can be cached and sent to workers.
+ */
+export interface Kernel {
+  readonly name: string;
+  readonly language: "opencl" | "cuda" | "c";
+  /** The parameters as declared, in order. */
+  readonly parameters: readonly Parameter[];
+  /** Scalar parameters, the fields of by-value structs and vectors (`view.step`), and image sizes (`image.width`). */
+  readonly arguments: readonly Argument[];
+  readonly regions: readonly Region[];
+  readonly sites: readonly Site[];
+  /** Indexed by `ValueId`. */
+  readonly values: readonly Value[];
+  /**
+   * Entry first, all reachable. Every edge goes forward, except the one from a loop's latch to its header; the blocks
+   * of a loop are consecutive.
+   */
+  readonly blocks: readonly Block[];
+  /** Outer loops before the loops inside them. */
+  readonly loops: readonly Loop[];
+  readonly requiredLocalSize?: readonly [number, number, number];
+  /** From `__launch_bounds__`. */
+  readonly maxGroupSize?: number;
+}
+
+export type ValueId = number;
+export type Space = "global" | "constant" | "local" | "private";
+export type IntegerType = "i1" | "i8" | "i16" | "i32" | "i64";
+export type FloatType = "f16" | "f32" | "f64";
+/** A pointer is an `i64` that derives from a `region` value. */
+export type ScalarType = IntegerType | FloatType;
+
+export interface Parameter {
+  readonly name: string;
+  /** As written in the source, for messages. */
+  readonly typeName: string;
+  readonly kind: "value" | "buffer" | "local" | "image" | "sampler";
+  /** The size of a by-value parameter. */
+  readonly bytes?: number;
+}
+
+export interface Argument {
+  readonly name: string;
+  readonly type: ScalarType;
+  readonly unsigned: boolean;
+  /** Index into `parameters`, and where in that parameter the argument lies. */
+  readonly parameter: number;
+  readonly offset: number;
+}
+
+/** The layout of one element of a region, which says how to fill it with numbers. */
+export interface ElementLayout {
+  readonly bytes: number;
+  readonly fields: readonly { readonly offset: number; readonly type: ScalarType }[];
+}
+
+/** A buffer, a `__local` or `__constant` array, or a private array that stayed in memory. */
+export interface Region {
+  readonly name: string;
+  readonly space: Space;
+  readonly element: ElementLayout;
+  /** Absent when the launch decides it: buffers, `__local` parameters and dynamic shared memory. */
+  readonly bytes?: number;
+  /** The bytes of a variable's initialiser. */
+  readonly initial?: Uint8Array;
+  /** Index into `parameters`; absent for variables. */
+  readonly parameter?: number;
+  readonly restrict?: boolean;
+}
+
+/** One memory instruction as the hardware sees it: a `float4` load is one site of 16 bytes. */
+export interface Site {
+  readonly op: "read" | "write" | "atomic";
+  /** The regions that the address can derive from; nearly always one. Empty for a pointer loaded from memory. */
+  readonly regions: readonly number[];
+  readonly space: Space;
+  readonly bytes: number;
+  /** Its `access` value. */
+  readonly value: ValueId;
+}
+
+export interface Block {
+  /** In order of execution, phis first. Constants, arguments, regions and launch queries all lie in block 0. */
+  readonly values: readonly ValueId[];
+  readonly exit: Exit;
+  readonly predecessors: readonly number[];
+  /** The innermost loop that holds the block. */
+  readonly loop?: number;
+}
+
+/** A `switch` becomes a chain of branches. */
+export type Exit =
+  | { readonly kind: "return" }
+  | { readonly kind: "jump"; readonly to: number }
+  | { readonly kind: "branch"; readonly condition: ValueId; readonly ifTrue: number; readonly ifFalse: number };
+
+/** Holds the blocks from `header` to `latch`. Only the header is entered from outside, and only the latch goes back. */
+export interface Loop {
+  readonly header: number;
+  readonly latch: number;
+  readonly parent?: number;
+  readonly line: number;
+}
+
+export type IntegerOp =
+  | "add"
+  | "sub"
+  | "mul"
+  | "sdiv"
+  | "udiv"
+  | "srem"
+  | "urem"
+  | "shl"
+  | "lshr"
+  | "ashr"
+  | "and"
+  | "or"
+  | "xor"
+  | "smin"
+  | "smax"
+  | "umin"
+  | "umax";
+export type FloatOp = "fadd" | "fsub" | "fmul" | "fdiv" | "frem";
+export type CastOp = "trunc" | "zext" | "sext" | "fpcast" | "fptosi" | "fptoui" | "sitofp" | "uitofp" | "bitcast";
+export type IntegerPredicate = "eq" | "ne" | "slt" | "sle" | "sgt" | "sge" | "ult" | "ule" | "ugt" | "uge";
+export type FloatPredicate =
+  "oeq" | "one" | "olt" | "ole" | "ogt" | "oge" | "ord" | "ueq" | "une" | "ult" | "ule" | "ugt" | "uge" | "uno";
+export type AtomicOp =
+  | "xchg"
+  | "cmpxchg"
+  | "add"
+  | "sub"
+  | "and"
+  | "or"
+  | "xor"
+  | "smin"
+  | "smax"
+  | "umin"
+  | "umax"
+  | "fadd"
+  | "fmin"
+  | "fmax"
+  | "incwrap"
+  | "decwrap";
+
+/** A global id is `groupId * enqueuedLocalSize + localId + offset`. `localSize` is smaller in a ragged last group. */
+export type LaunchQuery =
+  | "localId"
+  | "groupId"
+  | "localSize"
+  | "enqueuedLocalSize"
+  | "groupCount"
+  | "globalSize"
+  | "offset"
+  | "dimensions"
+  | "warpWidth"
+  | "lane";
+
+/**
+ * Exchanges within a warp. `shuffle(value, lane)` reads another lane; `ballot(flag)` packs the active lanes' flags;
+ * `reduce` and the scans combine `value` over the active lanes.
+ */
+export type WarpOp = "shuffle" | "ballot" | "reduce" | "inclusiveScan" | "exclusiveScan";
+
+export type Operation =
+  /** Integers are signed, and `i1` is 0 or 1. Only an `i64` that a double cannot hold is a bigint. */
+  | { readonly op: "constant"; readonly value: number | bigint }
+  | { readonly op: "argument"; readonly argument: number }
+  /** The address of a region's first byte. */
+  | { readonly op: "region"; readonly region: number }
+  | { readonly op: "launch"; readonly query: LaunchQuery; readonly dimension: 0 | 1 | 2 }
+  /** An `or` of operands with no bit in common is given as `add`. */
+  | { readonly op: IntegerOp | FloatOp | CastOp | "select" }
+  | { readonly op: "icmp"; readonly predicate: IntegerPredicate }
+  | { readonly op: "fcmp"; readonly predicate: FloatPredicate }
+  /** A key of `mathFunctions`. */
+  | { readonly op: "math"; readonly name: string }
+  /** One operand for each of the block's predecessors, in their order. */
+  | { readonly op: "phi" }
+  /** The request that the hardware makes. Operand: the address. The loads or stores of its scalars follow it. */
+  | { readonly op: "access"; readonly site: number }
+  /** Operands: the address, then for a store the value. `site` is that of the preceding `access`. */
+  | { readonly op: "load" | "store"; readonly site: number }
+  /** Operands: the address, for `cmpxchg` the expected value, then the new operand. Gives the old contents. */
+  | { readonly op: "atomic"; readonly site: number; readonly update: AtomicOp }
+  | { readonly op: "warp"; readonly exchange: WarpOp; readonly combine?: AtomicOp }
+  | { readonly op: "barrier" }
+  /** A function with no body here, such as `printf`. Its result is unknown. */
+  | { readonly op: "call"; readonly name: string };
+
+export type Value = Operation & {
+  readonly type: ScalarType | "void";
+  readonly operands: readonly ValueId[];
+  readonly block: number;
+  /** In the kernel's own file; for code inlined from a header, the line of the call. */
+  readonly line: number;
+  /** Set on the second and later components of a vector instruction, which a CPU runs as one. */
+  readonly packed?: true;
+};
