@@ -6,7 +6,7 @@ export interface ActiveLanes {
 
 /** Watches a work-group run. The arrays it is shown are reused, so it copies what it keeps. */
 export interface TraceObserver {
-  /** What follows comes from this warp of the group, from its start or from a barrier. */
+  /** What follows comes from this warp of the group, from its start or from a barrier. The weight is 1 again. */
   warp(index: number): void;
   block(block: number, active: ActiveLanes): void;
   /** `pointers[i]` is the address of the `i`th active lane; `regionOf` and `offsetOf` take it apart. */

@@ -1,0 +1,163 @@
+import type { ElementLayout, Region, ScalarType } from "../kernel/program.js";
+import { halfToNumber, isFloat, numberToHalf, scalarBytes } from "../kernel/scalars.js";
+import type { BufferContents } from "../kernel/workload.js";
+import { randomAt } from "../support/random.js";
+
+export type Scalar = number | bigint;
+
+function read(view: DataView, type: ScalarType, at: number): Scalar {
+  switch (type) {
+    case "i32":
+      return view.getInt32(at, true);
+    case "f32":
+      return view.getFloat32(at, true);
+    case "f64":
+      return view.getFloat64(at, true);
+    case "i64":
+      return view.getBigInt64(at, true);
+    case "i16":
+      return view.getInt16(at, true);
+    case "f16":
+      return halfToNumber(view.getUint16(at, true));
+    case "i8":
+      return view.getInt8(at);
+    case "i1":
+      return view.getInt8(at) & 1;
+  }
+}
+
+function write(view: DataView, type: ScalarType, at: number, value: Scalar): void {
+  switch (type) {
+    case "i32":
+      return view.setInt32(at, value as number, true);
+    case "f32":
+      return view.setFloat32(at, value as number, true);
+    case "f64":
+      return view.setFloat64(at, value as number, true);
+    case "i64":
+      return view.setBigInt64(at, BigInt(value), true);
+    case "i16":
+      return view.setInt16(at, value as number, true);
+    case "f16":
+      return view.setUint16(at, numberToHalf(value as number), true);
+    default:
+      return view.setInt8(at, value as number);
+  }
+}
+
+type Generated = Exclude<BufferContents, { kind: "data" }>;
+
+/** Writes the part of a generated buffer that starts `start` bytes into it. */
+function generate(
+  view: DataView,
+  start: number,
+  { bytes, fields }: ElementLayout,
+  contents: Generated,
+  seed: number,
+): void {
+  if (contents.kind === "constant" && contents.value === 0) return;
+  const end = view.byteLength - SLACK;
+  fields.forEach(({ offset, type }, field) => {
+    const whole = !isFloat(type);
+    let element = Math.ceil((start - offset) / bytes);
+    for (let at = element * bytes + offset - start; at < end; at += bytes, element++) {
+      const index = element * fields.length + field;
+      const value =
+        contents.kind === "constant"
+          ? contents.value
+          : contents.kind === "iota"
+            ? index
+            : contents.low + randomAt(seed, index) * (contents.high - contents.low);
+      write(view, type, at, whole ? Math.floor(value) : value);
+    }
+  });
+}
+
+/** Two buffers with the same description must still differ. */
+function seedOf({ parameter }: Region, seed: number): number {
+  return seed * 1024 + (parameter ?? 1023);
+}
+
+/** Room after a buffer or page for a scalar that straddles its end. */
+const SLACK = 8;
+
+/** The first `bytes` bytes of a buffer, as the tracer sees them. Data is copied, and padded with zeros. */
+export function fillBuffer(region: Region, contents: BufferContents, bytes: number, seed: number): Uint8Array {
+  const filled = new Uint8Array(bytes + SLACK);
+  if (contents.kind === "data") filled.set(contents.bytes.subarray(0, bytes));
+  else generate(new DataView(filled.buffer), 0, region.element, contents, seedOf(region, seed));
+  return filled.subarray(0, bytes);
+}
+
+const PAGE_BYTES = 1024;
+const MOST_KEPT_PAGES = 50_000;
+
+/**
+ * The contents of one region: a dense start, which generated code reads directly, and beyond it pages that are made
+ * when first touched, so that a huge generated buffer costs only what a sample reads of it.
+ */
+export class RegionMemory {
+  readonly view: DataView;
+  readonly #pages = new Map<number, DataView>();
+  #recentPage = NaN;
+  #recentView: DataView;
+  readonly #journal: [ScalarType, number, Scalar][] = [];
+
+  constructor(
+    readonly dense: Uint8Array,
+    private readonly region: Region,
+    private readonly beyond: Generated,
+    private readonly seed: number,
+  ) {
+    this.view = this.#recentView = new DataView(dense.buffer, dense.byteOffset, dense.byteLength);
+  }
+
+  load(type: ScalarType, offset: number): Scalar {
+    return this.#isDense(type, offset)
+      ? read(this.view, type, offset)
+      : read(this.#page(offset), type, offset & (PAGE_BYTES - 1));
+  }
+
+  store(type: ScalarType, offset: number, value: Scalar): void {
+    if (this.#isDense(type, offset)) write(this.view, type, offset, value);
+    else write(this.#page(offset), type, offset & (PAGE_BYTES - 1), value);
+  }
+
+  /** A store that `undo` takes back. */
+  storeTentatively(type: ScalarType, offset: number, value: Scalar): void {
+    this.#journal.push([type, offset, this.load(type, offset)]);
+    this.store(type, offset, value);
+  }
+
+  undo(): void {
+    for (let entry = this.#journal.pop(); entry; entry = this.#journal.pop()) this.store(...entry);
+    if (this.#pages.size > MOST_KEPT_PAGES) this.#dropPages();
+  }
+
+  clear(): void {
+    this.dense.fill(0);
+    this.#dropPages();
+  }
+
+  #dropPages(): void {
+    this.#pages.clear();
+    this.#recentPage = NaN;
+  }
+
+  #isDense(type: ScalarType, offset: number): boolean {
+    return offset >= 0 && offset < this.dense.length && offset + scalarBytes(type) <= this.dense.length;
+  }
+
+  #page(offset: number): DataView {
+    const page = Math.floor(offset / PAGE_BYTES);
+    if (page === this.#recentPage) return this.#recentView;
+    let view = this.#pages.get(page);
+    if (!view) {
+      view = new DataView(new ArrayBuffer(PAGE_BYTES + SLACK));
+      generate(view, page * PAGE_BYTES, this.region.element, this.beyond, seedOf(this.region, this.seed));
+      this.#pages.set(page, view);
+    }
+    this.#recentPage = page;
+    return (this.#recentView = view);
+  }
+}
