@@ -1,0 +1,57 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import type * as z from "zod";
+import { InputError } from "./errors.js";
+import { readText } from "./files.js";
+import { type FieldPath, isMapping, type PlaceOf, validate } from "./schema.js";
+import { KiB } from "./units.js";
+import { sameName } from "./wording.js";
+
+const MAX_DOCUMENT_BYTES = 256 * KiB;
+
+export interface Document {
+  readonly data: Record<string, unknown>;
+  readonly placeOf: PlaceOf;
+}
+
+/** Reads a YAML or JSON file that people write by hand. `what` names its kind in messages, such as "chip file". */
+export function readDocument<Schema extends z.ZodType>(path: string, what: string, schema: Schema): z.output<Schema> {
+  const { data, placeOf } = openDocument(path, what);
+  return validate(data, schema, placeOf);
+}
+
+/** The same, not yet checked against a schema. */
+export function openDocument(path: string, what: string): Document {
+  const lineCounter = new LineCounter();
+  const text = readText(path, what, MAX_DOCUMENT_BYTES);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
+  const placeAt = (offset?: number): string =>
+    offset === undefined ? path : `${path}:${lineCounter.linePos(offset).line}`;
+  const [fault] = document.errors;
+  if (fault) throw new InputError(`${placeAt(fault.pos[0])}: this is not valid YAML or JSON. ${fault.message}.`);
+  let data: unknown;
+  try {
+    data = JSON.parse(JSON.stringify(document.toJS(), keepNonFinite));
+  } catch (cause) {
+    throw new InputError(`${path}: its aliases are undefined, circular or too many.`, { cause });
+  }
+  if (data === null) throw new InputError(`${path} is empty, but should be a ${what}.`);
+  if (!isMapping(data)) throw new InputError(`${path} is not a ${what}: it has no \`name: value\` lines.`);
+  return { data, placeOf: (field) => placeAt(offsetOf(document.contents, field)) };
+}
+
+function keepNonFinite(_key: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+}
+
+/** Where the field is written, or else the nearest field around it. */
+function offsetOf(node: unknown, [key, ...rest]: FieldPath): number | undefined {
+  if (key === undefined) return undefined;
+  if (isSeq(node)) {
+    const item = node.items[Number(key)];
+    return isNode(item) ? (offsetOf(item, rest) ?? item.range?.[0]) : undefined;
+  }
+  if (!isMap(node)) return undefined;
+  const names = node.items.map((pair) => String(pair.key));
+  const pair = node.items[names.indexOf(sameName(String(key), names) ?? "")];
+  return isScalar(pair?.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
+}

@@ -1,0 +1,137 @@
+import * as z from "zod";
+import { InputError } from "./errors.js";
+import { type Dimension, formatQuantity, parseQuantity } from "./units.js";
+import { didYouMean, listed, quoted, sameName } from "./wording.js";
+
+export type FieldPath = readonly PropertyKey[];
+/** Where a field was written, such as "my.yaml:12". */
+export type PlaceOf = (path: FieldPath) => string;
+
+const MOST_FAULTS = 5;
+
+/** The `format` field of every stored file. */
+export const formatVersion = z
+  .literal(1, { error: ({ input }) => `is ${String(input)}, but this release of cotune reads format 1` })
+  .optional()
+  .describe("The version of this file format.");
+
+export const dimensions = z.registry<{ dimension: Dimension }>();
+
+/** A number in base units or a text with a unit, such as "4 MiB", from `least` to `most`. */
+export function quantity(dimension: Dimension, least: number, most: number): z.ZodType<number, number | string> {
+  const shown = (value: number): string => formatQuantity(value, dimension);
+  const wanted = `must be a ${dimension} from ${shown(least)} to ${shown(most)}`;
+  const schema = z.union([z.number(), z.string()], { error: wanted }).transform((written, context) => {
+    const value = typeof written === "number" ? written : parseQuantity(written, dimension);
+    if (value !== undefined && value >= least && value <= most) {
+      if (dimension !== "size" || Number.isInteger(value)) return value;
+    }
+    context.addIssue(`${wanted}, not ${value === undefined ? quoted(written) : shown(value)}`);
+    return z.NEVER;
+  });
+  dimensions.add(schema, { dimension });
+  return schema;
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+/** The schemas that a value may have to satisfy, without their optional, default, union and transform wrappers. */
+function alternatives(schema: z.core.$ZodType): z.core.$ZodType[] {
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap(alternatives);
+  if (schema instanceof z.ZodPipe) return alternatives(schema.in instanceof z.ZodTransform ? schema.out : schema.in);
+  const { innerType } = schema._zod.def as { innerType?: z.core.$ZodType };
+  return innerType ? alternatives(innerType) : [schema];
+}
+
+export function fieldsOf(schema: z.core.$ZodType): Record<string, z.ZodType> {
+  return Object.assign(
+    {},
+    ...alternatives(schema).map((option) => (option instanceof z.ZodObject ? option.shape : {})),
+  );
+}
+
+/** The schema of one field or item. */
+export function schemaAt(schema: z.core.$ZodType, key: PropertyKey): z.core.$ZodType {
+  for (const option of alternatives(schema)) {
+    if (option instanceof z.ZodArray && typeof key === "number") return option.element;
+    if (option instanceof z.ZodRecord) return option.valueType;
+  }
+  const fields = fieldsOf(schema);
+  return Object.hasOwn(fields, key) ? fields[String(key)]! : z.unknown();
+}
+
+/** Respells keys and enumerated words as the schema has them, and drops fields that were left empty. */
+export function respelt(value: unknown, schema: z.core.$ZodType): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => respelt(item, schemaAt(schema, index)));
+  if (typeof value === "string") {
+    const words = alternatives(schema).flatMap((option) => (option instanceof z.ZodEnum ? option.options : []));
+    return sameName(value, words.map(String)) ?? value;
+  }
+  if (!isMapping(value)) return value;
+  const names = Object.keys(fieldsOf(schema));
+  const taken = new Set(Object.keys(value));
+  const entries = Object.entries(value).map(([key, field]) => {
+    // A second spelling of one key keeps its own, so that it is reported and neither value is lost.
+    const proper = sameName(key, names) ?? key;
+    const name = taken.has(proper) ? key : proper;
+    taken.add(name);
+    return [name, respelt(field, schemaAt(schema, name))] as const;
+  });
+  return Object.fromEntries(entries.filter(([name, field]) => field !== null || !names.includes(name)));
+}
+
+/** Checks a value against a schema. Each fault is reported with its place and its field's name. */
+export function validate<Schema extends z.ZodType>(value: unknown, schema: Schema, placeOf: PlaceOf): z.output<Schema> {
+  const result = schema.safeParse(respelt(value, schema), { error: complaint, reportInput: true });
+  if (result.success) return result.data;
+  const isStray = (issue: z.core.$ZodIssue): number => Number(issue.code === "unrecognized_keys");
+  const issues = result.error.issues.toSorted((a, b) => isStray(b) - isStray(a));
+  const lines = issues.flatMap((issue) => faults(issue, schema, placeOf));
+  const rest = lines.length > MOST_FAULTS ? [`(and ${lines.length - MOST_FAULTS} more)`] : [];
+  throw new InputError([...lines.slice(0, MOST_FAULTS), ...rest].join("\n"));
+}
+
+function faults(issue: z.core.$ZodIssue, schema: z.ZodType, placeOf: PlaceOf): string[] {
+  if (issue.code !== "unrecognized_keys") {
+    const isMissing = issue.input === undefined && issue.code !== "custom";
+    return [`${placeOf(issue.path)}: ${issue.path.join(".") || "it"} ${isMissing ? "is missing" : issue.message}.`];
+  }
+  const known = Object.keys(fieldsOf(issue.path.reduce(schemaAt, schema)));
+  return issue.keys.map((key) => {
+    const path = [...issue.path, key];
+    if (sameName(key, known)) return `${placeOf(path)}: ${path.join(".")} is given twice. Keep one.`;
+    const hint = didYouMean(key, known) || ` The fields here are ${listed(known)}.`;
+    return `${placeOf(path)}: there is no field ${quoted(path.join("."))}.${hint}`;
+  });
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  int: "a whole number",
+  number: "a number",
+  string: "text",
+  boolean: "true or false",
+  array: "a list",
+  tuple: "a list",
+  object: "a set of `name: value` lines",
+  record: "a set of `name: value` lines",
+};
+
+function complaint(issue: z.core.$ZodRawIssue): string | undefined {
+  const given = typeof issue.input === "object" ? "" : `, not ${quoted(issue.input)}`;
+  const unit = issue.origin === "array" ? " in length" : "";
+  switch (issue.code) {
+    case "invalid_type":
+      return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}${given}`;
+    case "invalid_value":
+      return `must be ${listed(issue.values.map(String), "or")}${given}`;
+    case "too_small":
+      if (issue.origin === "string") return "must not be empty";
+      return `must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}${unit}${given}`;
+    case "too_big":
+      return `must be ${issue.inclusive ? "at most" : "below"} ${issue.maximum}${unit}${given}`;
+    default:
+      return `is not valid${given && `: ${quoted(issue.input)}`}`;
+  }
+}
