@@ -3,9 +3,11 @@ export class LeastLoaded {
   readonly #bins: Int32Array;
   readonly #loads: Float64Array;
 
-  constructor(count: number) {
-    this.#bins = new Int32Array(count).map((_, bin) => bin);
-    this.#loads = new Float64Array(count);
+  /** Takes over the bins' first loads, which ascend. */
+  constructor(loads: Float64Array) {
+    this.#bins = new Int32Array(loads.length);
+    for (let bin = 0; bin < loads.length; bin++) this.#bins[bin] = bin;
+    this.#loads = loads;
   }
 
   get bin(): number {
@@ -24,7 +26,7 @@ export class LeastLoaded {
     let at = 0;
     for (let child = 1; child < loads.length; child = 2 * at + 1) {
       if (child + 1 < loads.length && loads[child + 1]! < loads[child]!) child++;
-      if (loads[child]! > load) break;
+      if (loads[child]! >= load) break;
       bins[at] = bins[child]!;
       loads[at] = loads[child]!;
       at = child;
