@@ -1,0 +1,66 @@
+export interface Timing {
+  readonly gpuShare: number;
+  readonly seconds: number;
+}
+
+/** Shares nearer than this to one already timed tell nothing new. */
+const RESOLUTION = 0.01;
+
+/** Straight lines between timings that are sorted by share and reach from 0 to 1. */
+export function interpolatedSeconds(timings: readonly Timing[], gpuShare: number): number {
+  const after = timings.findIndex((timing, index) => index > 0 && timing.gpuShare >= gpuShare);
+  const [left, right] = [timings[after - 1]!, timings[after]!];
+  const along = (gpuShare - left.gpuShare) / (right.gpuShare - left.gpuShare);
+  return left.seconds + along * (right.seconds - left.seconds);
+}
+
+export function fastestTiming(timings: readonly Timing[]): Timing {
+  return timings.reduce((best, timing) => (timing.seconds < best.seconds ? timing : best));
+}
+
+/**
+ * The share to time next; nothing once the best is pinned down. The CPU's time only falls
+ * with the share and the GPU's only rises, so the best share lies next to the fastest timing: above it if the CPU
+ * ended last there, and below it if the GPU did. From the two end points alone, this is Glinda's formula.
+ */
+export function nextShare(timings: readonly Timing[], fixedTransferSeconds = 0): number | undefined {
+  const best = fastestTiming(timings);
+  if (best.seconds <= fixedTransferSeconds) return undefined;
+  const at = timings.indexOf(best);
+  // Each side goes on as its two nearest timings did, or else straight to where it has no work.
+  const cpuFrom = (index: number): Line =>
+    lineThrough(timings[index]!, timings[index - 1] ?? { gpuShare: 1, seconds: 0 });
+  const gpuFrom = (index: number): Line =>
+    lineThrough(timings[index]!, timings[index + 1] ?? { gpuShare: 0, seconds: fixedTransferSeconds });
+  const gaps = [at - 1, at]
+    .filter((left) => left >= 0 && left + 1 < timings.length)
+    .map((left) => ({
+      low: timings[left]!.gpuShare,
+      high: timings[left + 1]!.gpuShare,
+      meeting: crossing(cpuFrom(left), gpuFrom(left + 1)),
+    }));
+  const promising = gaps
+    .filter(({ low, high, meeting }) => Math.min(meeting.gpuShare - low, high - meeting.gpuShare) >= RESOLUTION)
+    .map(({ meeting }) => meeting)
+    .filter(({ seconds }) => seconds < best.seconds);
+  if (promising.length > 0) return fastestTiming(promising).gpuShare;
+  if (gaps.some(({ meeting }) => Math.abs(meeting.gpuShare - best.gpuShare) < RESOLUTION)) return undefined;
+  // The timings contradict straight lines, so only halving is left.
+  const { low, high } = gaps.reduce((wider, gap) => (gap.high - gap.low > wider.high - wider.low ? gap : wider));
+  return high - low > 4 * RESOLUTION ? (low + high) / 2 : undefined;
+}
+
+interface Line {
+  readonly atZero: number;
+  readonly slope: number;
+}
+
+function lineThrough(one: Timing, other: Timing): Line {
+  const slope = (other.seconds - one.seconds) / (other.gpuShare - one.gpuShare);
+  return { atZero: one.seconds - slope * one.gpuShare, slope };
+}
+
+function crossing(cpu: Line, gpu: Line): Timing {
+  const gpuShare = (cpu.atZero - gpu.atZero) / (gpu.slope - cpu.slope);
+  return { gpuShare, seconds: cpu.atZero + cpu.slope * gpuShare };
+}

@@ -1,0 +1,94 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { balancedShares, glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
+import { fastestTiming, interpolatedSeconds, nextShare } from "../../src/analytic/measured-shares.js";
+
+const anyTime = fc.double({ min: 0, noNaN: true, noDefaultInfinity: true });
+const usualTime = fc.integer({ min: 1, max: 1e6 }).map((micros) => micros * 1e-6);
+const timesOf = (time) =>
+  fc.record({ cpuSeconds: time, gpuSeconds: time, transferSeconds: time, fixedTransferSeconds: time });
+const seeded = { seed: 1, numRuns: 1000 };
+
+test("the three published predictors, written with their ratios", () => {
+  const [cpuSeconds, gpuSeconds, moving] = [12, 2, 3];
+  const [gc, gd] = [cpuSeconds / gpuSeconds, moving / gpuSeconds];
+  expect(glindaShare({ cpuSeconds, gpuSeconds })).toBeCloseTo(gc / (1 + gc), 12);
+  expect(glindaShare({ cpuSeconds, gpuSeconds, transferSeconds: moving })).toBeCloseTo(gc / (1 + gd + gc), 12);
+  expect(glindaShare({ cpuSeconds, gpuSeconds, fixedTransferSeconds: moving })).toBeCloseTo((gc - gd) / (1 + gc), 12);
+});
+
+test("the share is a fraction for all times, from zero to the largest double", () => {
+  const isFraction = (share) => share >= 0 && share <= 1;
+  const check = (times) => isFraction(glindaShare(times)) && isFraction(glindaSplit(times).gpuShare);
+  fc.assert(fc.property(timesOf(anyTime), check), seeded);
+  const devices = fc.array(fc.record({ seconds: anyTime, fixedSeconds: anyTime }), { minLength: 1 });
+  fc.assert(
+    fc.property(devices, (each) => balancedShares(each).every(isFraction)),
+    seeded,
+  );
+});
+
+test("both sides end together", () => {
+  const check = (times) => {
+    const share = glindaShare(times);
+    const gpuEnd = times.fixedTransferSeconds + share * (times.gpuSeconds + times.transferSeconds);
+    if (share > 0) expect(gpuEnd).toBeCloseTo((1 - share) * times.cpuSeconds, 12);
+    else expect(gpuEnd).toBeGreaterThanOrEqual(times.cpuSeconds);
+  };
+  fc.assert(fc.property(timesOf(usualTime), check), seeded);
+});
+
+test("any number of devices end together, and one left out could not even have started by then", () => {
+  const devices = fc.array(fc.record({ seconds: usualTime, fixedSeconds: usualTime }), { minLength: 1, maxLength: 12 });
+  const check = (each) => {
+    const shares = balancedShares(each);
+    const ends = each.map(({ seconds, fixedSeconds }, at) => fixedSeconds + shares[at] * seconds);
+    const end = Math.min(...ends);
+    expect(shares.reduce((sum, share) => sum + share)).toBeCloseTo(1, 9);
+    shares.forEach((share, at) => share > 0 && expect(ends[at]).toBeCloseTo(end, 9));
+  };
+  fc.assert(fc.property(devices, check), seeded);
+});
+
+test("the decision is never slower than either device alone", () => {
+  const check = (times) => {
+    const gpuAlone = times.fixedTransferSeconds + (times.gpuSeconds + times.transferSeconds);
+    return glindaSplit(times).seconds <= Math.min(times.cpuSeconds, gpuAlone);
+  };
+  fc.assert(fc.property(timesOf(usualTime), check), seeded);
+});
+
+test.each([
+  [{ cpuSeconds: 3, gpuSeconds: 1 }, "both"],
+  [{ cpuSeconds: 100, gpuSeconds: 1 }, "gpu"],
+  [{ cpuSeconds: 1, gpuSeconds: 100 }, "cpu"],
+  [{ cpuSeconds: 1, gpuSeconds: 0.1, fixedTransferSeconds: 2 }, "cpu"],
+  [{ cpuSeconds: 60e-6, gpuSeconds: 40e-6 }, "gpu"],
+])("%o runs on %s", (times, decision) => expect(glindaSplit(times).decision).toBe(decision));
+
+test("the GPU's part is whole groups, and a side too small to fill is dropped", () => {
+  const times = { cpuSeconds: 2, gpuSeconds: 1 };
+  expect(glindaSplit(times, { groups: 10, cpuFill: 2, gpuFill: 2 }).gpuShare).toBe(0.7);
+  expect(glindaSplit(times, { groups: 10, cpuFill: 4, gpuFill: 2 })).toMatchObject({ gpuShare: 1, seconds: 1 });
+});
+
+test("timings are joined by straight lines", () => {
+  const timings = [
+    [0, 4],
+    [0.5, 2],
+    [1, 3],
+  ].map(([gpuShare, seconds]) => ({ gpuShare, seconds }));
+  expect([0, 0.25, 0.75, 1].map((share) => interpolatedSeconds(timings, share))).toEqual([4, 3, 2.5, 3]);
+});
+
+test("following the next share closes in on the best split of triangular work", () => {
+  // The first part s of a triangle holds s² of its work, so equal devices end together at 1/√2.
+  const timed = (gpuShare) => ({ gpuShare, seconds: Math.max(gpuShare ** 2, 1 - gpuShare ** 2) });
+  const timings = [timed(0), timed(1)];
+  for (let next = nextShare(timings); next; next = nextShare(timings)) {
+    timings.push(timed(next));
+    timings.sort((a, b) => a.gpuShare - b.gpuShare);
+  }
+  expect(timings.length).toBeLessThan(8);
+  expect(Math.abs(fastestTiming(timings).gpuShare - Math.SQRT1_2)).toBeLessThan(0.015);
+});
