@@ -15,7 +15,7 @@ export const formatVersion = z
   .optional()
   .describe("The version of this file format.");
 
-export const dimensions = z.registry<{ dimension: Dimension }>();
+const dimensions = z.registry<{ dimension: Dimension }>();
 
 /** A number in base units or a text with a unit, such as "4 MiB", from `least` to `most`. */
 export function quantity(dimension: Dimension, least: number, most: number): z.ZodType<number, number | string> {
@@ -31,6 +31,11 @@ export function quantity(dimension: Dimension, least: number, most: number): z.Z
   });
   dimensions.add(schema, { dimension });
   return schema;
+}
+
+/** Defined for the schemas that `quantity` makes. */
+export function dimensionOf(schema: z.core.$ZodType): Dimension | undefined {
+  return dimensions.get(schema instanceof z.ZodOptional ? schema.unwrap() : schema)?.dimension;
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

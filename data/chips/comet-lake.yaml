@@ -1,0 +1,86 @@
+format: 1
+description: Intel Core i5-10400 with UHD Graphics 630, two channels of DDR4-2666
+cpu:
+  cores: 6
+  threadsPerCore: 2
+  clock: 4 GHz
+  vectorWidth: 32 B
+  vectorizer: work-items
+  issueWidth: 4
+  floatPipes: 2
+  loadPipes: 2
+  floatLatencyCycles: 4
+  reorderWindow: 224
+  missesInFlight: 10
+  prefetchLines: 20
+  l1: { size: 32 KiB, line: 64 B, ways: 8, latency: 4 cycles, bandwidth: 64 B/cycle }
+  l2: { size: 256 KiB, line: 64 B, ways: 4, latency: 12 cycles, bandwidth: 29 B/cycle, sharedByCores: 1 }
+  launchLatency: 3.3 us
+  activePowerPerCore: 10 W
+  idlePower: 5 W
+gpu:
+  units: 3
+  clock: 1.1 GHz
+  warpWidth: 32
+  lanes: 64
+  integerLanes: 64
+  doubleLanes: 16
+  specialLanes: 16
+  completionCycles: 12
+  loadsInFlight: 4
+  missesInFlight: 64
+  residentWarps: 56
+  residentGroups: 16
+  maxGroupSize: 1024
+  registers: { count: 57344, maxPerItem: 128, granule: 1024, warpGranule: 1 }
+  localMemory:
+    { size: 64 KiB, granule: 1 KiB, reservedPerGroup: 0, banks: 16, latency: 100 cycles, carvedFromL1: false }
+  l2:
+    {
+      size: 512 KiB,
+      line: 64 B,
+      sector: 64 B,
+      ways: 16,
+      latency: 130 cycles,
+      bandwidth: 192 B/cycle,
+      writePolicy: write-back,
+    }
+  launchLatency: 29 us
+  queuedLaunchLatency: 6 us
+  dispatchInterval: 15 ns
+  gatedDispatch: false
+  activePowerPerUnit: 4 W
+  idlePower: 0.5 W
+llc:
+  size: 12 MiB
+  line: 64 B
+  ways: 16
+  latency: 44 cycles
+  bandwidth: 80 B/cycle
+  policy: inclusive
+  gpu: read-inclusive
+  speculativeRead: false
+dram:
+  channels: 2
+  bandwidth: 42.7 GB/s
+  burst: 64 B
+  banks: 16
+  row: 8 KiB
+  latency: 48 ns
+  rowMissLatency: 28.2 ns
+  activateInterval: 5.4 ns
+  turnaround: 10 ns
+  refreshShare: 0.045
+  activateEnergy: 3.45 nJ
+  readEnergy: 2.93 nJ
+  writeEnergy: 2.55 nJ
+  backgroundPower: 1 W
+powerLimit: 65 W
+sources:
+  - "Cores, threads and DRAM speed: toUpperCase78/intel-processors, intel_core_processors_v1_8.csv."
+  - "CPU cache sizes, ways and inclusion: InstLatx64's CPUID dump of the i5-10600K, a sibling."
+  - "GPU units, lanes, residents, registers, local memory and cache size: Junkins, The Compute Architecture of Intel Processor Graphics Gen9, 2015."
+  - "Launch latencies and double rate: clpeak on the i7-10875H, a sibling (data/measurements/public)."
+  - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
+  - "maxGroupSize is what a subslice holds; Intel's driver may allow only 256."
+  - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."

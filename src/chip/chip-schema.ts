@@ -1,0 +1,136 @@
+import * as z from "zod";
+import { formatVersion, quantity } from "../support/schema.js";
+import { GiB, KiB, MiB } from "../support/units.js";
+import type { Chip } from "./chip.js";
+
+const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
+const latency = quantity("time", 0, 1e-4);
+const overhead = quantity("time", 0, 1);
+const clock = quantity("frequency", 1e6, 1e11);
+const bandwidth = quantity("bandwidth", 1e6, 1e15);
+const power = quantity("power", 0, 1e4);
+const energy = quantity("energy", 0, 1e-5);
+const line = quantity("size", 8, 1 * KiB);
+
+const cache = {
+  size: quantity("size", 256, 2 * GiB),
+  line,
+  ways: count(1, 1024),
+  latency: latency.describe("From a load to its use on a hit"),
+  bandwidth: bandwidth.describe("Of one instance"),
+};
+const gpuCache = { ...cache, sector: line.describe("The part of a line that is fetched on its own") };
+
+const dram = z.strictObject({
+  channels: count(1, 1024),
+  bandwidth: bandwidth.describe("The peak of all channels together"),
+  burst: line.describe("The least that one read or write moves"),
+  banks: count(1, 1024).describe("Per channel"),
+  row: quantity("size", 64, 1 * MiB),
+  latency: latency.describe("What a read of an open row adds to a miss in the last cache"),
+  rowMissLatency: latency.describe("To close a row and open another: tRP + tRCD"),
+  activateInterval: latency.describe("Between two rows opening on one channel: tFAW / 4"),
+  turnaround: latency.describe("Bus time lost in going from reads to writes and back"),
+  refreshShare: z.number().min(0).max(0.5).describe("tRFC / tREFI"),
+  activateEnergy: energy.describe("For one row"),
+  readEnergy: energy.describe("For one burst"),
+  writeEnergy: energy,
+  backgroundPower: power.describe("Standby and refresh, all channels together"),
+});
+
+const cpu = z.strictObject({
+  cores: count(1, 256),
+  threadsPerCore: count(1, 8),
+  clock: clock.describe("With all cores busy and no power limit"),
+  vectorWidth: quantity("size", 4, 256),
+  vectorizer: z
+    .enum(["innermost", "work-items"])
+    .describe("innermost loops only (GCC, PoCL), or across work-items too (Intel)"),
+  issueWidth: count(1, 32).describe("Instructions a cycle"),
+  floatPipes: z.number().min(0.125).max(16).describe("Full-width multiply-adds a cycle"),
+  loadPipes: z.number().min(0.125).max(16).describe("Full-width loads a cycle"),
+  floatLatencyCycles: count(1, 100),
+  reorderWindow: count(1, 4096).describe("Instructions in flight behind a load that misses"),
+  missesInFlight: count(1, 1024).describe("First-level misses, per core"),
+  prefetchLines: count(0, 1024).describe("How far the stream prefetcher runs ahead; 0 is off"),
+  l1: z.strictObject(cache),
+  l2: z.strictObject({ ...cache, sharedByCores: count(1, 256) }),
+  launchLatency: overhead.describe("To start and join the threads of a launch"),
+  activePowerPerCore: power,
+  idlePower: power,
+});
+
+const lanes = z.number().min(0.125).max(4096);
+
+const gpu = z.strictObject({
+  units: count(1, 1024).describe("Subslices, compute units or multiprocessors"),
+  clock,
+  warpWidth: count(1, 128),
+  lanes: lanes.describe("Single-precision multiply-adds a cycle, per unit"),
+  integerLanes: lanes,
+  doubleLanes: lanes,
+  specialLanes: lanes.describe("Transcendentals"),
+  completionCycles: count(1, 1000).describe("Before a warp can use the result of its own arithmetic"),
+  loadsInFlight: count(1, 256).describe("Per warp, in a loop that the compiler unrolls"),
+  missesInFlight: count(1, 16384).describe("Lines that one unit can be waiting for"),
+  residentWarps: count(1, 512).describe("Per unit"),
+  residentGroups: count(1, 512).describe("Per unit"),
+  maxGroupSize: count(1, 8192),
+  registers: z.strictObject({
+    count: count(64, 2 ** 24).describe("32-bit registers per unit"),
+    maxPerItem: count(1, 1024),
+    granule: count(1, 65536).describe("A warp's registers are rounded up to this"),
+    warpGranule: count(1, 64).describe("The warps that fit are rounded down to this"),
+  }),
+  localMemory: z.strictObject({
+    size: quantity("size", 0, 64 * MiB).describe("Per unit"),
+    granule: quantity("size", 1, 64 * KiB),
+    reservedPerGroup: quantity("size", 0, 64 * KiB),
+    banks: count(1, 128),
+    latency,
+    carvedFromL1: z.boolean().describe("What the resident groups use is taken out of the first-level cache"),
+  }),
+  l1: z.strictObject(gpuCache).optional().describe("Per unit, write-through"),
+  l2: z.strictObject({
+    ...gpuCache,
+    writePolicy: z.enum(["write-back", "write-through"]).describe("write-back or write-through"),
+  }),
+  launchLatency: overhead.describe("When the host waits for each launch"),
+  queuedLaunchLatency: overhead.describe("When launches are queued back to back"),
+  dispatchInterval: latency.describe("Between two groups leaving the dispatcher"),
+  gatedDispatch: z.boolean().describe("The dispatcher can be held to a run-ahead distance"),
+  discrete: z
+    .strictObject({ dram, link: z.strictObject({ bandwidth, latency: overhead }) })
+    .optional()
+    .describe("The GPU's own memory, and its link to the host"),
+  activePowerPerUnit: power,
+  idlePower: power,
+});
+
+const llc = z.strictObject({
+  ...cache,
+  policy: z.enum(["inclusive", "victim"]).describe("inclusive keeps what the CPU reads, victim what its l2 evicts"),
+  gpu: z
+    .enum(["none", "writes", "read-inclusive"])
+    .describe("What it keeps for the GPU: none, writes or read-inclusive"),
+  speculativeRead: z.boolean().describe("A miss reads DRAM at once, even if another cache has the line"),
+});
+
+/** Mirrors `Chip`. The bounds keep a simulation's memory within reason and catch a forgotten unit. */
+export const chipSchema = z.strictObject({
+  name: z.string().min(1).max(200),
+  description: z.string().default(""),
+  cpu,
+  gpu,
+  moreGpus: z.array(gpu).max(15).default([]).describe("Further discrete GPUs, each as its differences from gpu"),
+  llc: llc.optional().describe("The last-level cache"),
+  dram,
+  powerLimit: quantity("power", 0.1, 1e4).optional().describe("The clocks drop until the package draws no more"),
+  sources: z.array(z.string()).default([]),
+}) satisfies z.ZodType<Chip>;
+
+export const chipFileSchema = z.strictObject({
+  format: formatVersion,
+  extends: z.string().min(1).optional().describe("A preset or chip file that gives every field left out here."),
+  ...chipSchema.shape,
+});

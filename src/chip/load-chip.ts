@@ -1,0 +1,167 @@
+import { existsSync } from "node:fs";
+import { basename, extname, resolve } from "node:path";
+import * as z from "zod";
+import { type Document, openDocument } from "../support/document.js";
+import { InputError, LimitError } from "../support/errors.js";
+import { besideFile } from "../support/files.js";
+import { packageFile } from "../support/package-files.js";
+import {
+  dimensionOf,
+  type FieldPath,
+  isMapping,
+  type PlaceOf,
+  respelt,
+  schemaAt,
+  validate,
+} from "../support/schema.js";
+import { parseQuantity } from "../support/units.js";
+import { didYouMean, listed, quoted, sameName } from "../support/wording.js";
+import { chipFileSchema, chipSchema } from "./chip-schema.js";
+import type { Chip } from "./chip.js";
+import { inconsistencies } from "./consistency.js";
+import { fromCycles } from "./cycles.js";
+import { parseSetting } from "./settings.js";
+
+export const PRESETS: readonly string[] = [
+  "comet-lake",
+  "picasso",
+  "skylake",
+  "kaveri",
+  "phoenix",
+  "orin",
+  "gem5-apu",
+  "gem5-gpu",
+  "fermi",
+  "h100-host",
+];
+export const DEFAULT_CHIP = "comet-lake";
+const MAX_EXTENDS_DEPTH = 16;
+
+export interface ChipOptions {
+  /** Changes to fields, each like `llc.size=8MiB`. */
+  readonly set?: readonly string[];
+}
+
+/** A preset by name or a chip file; by default the one that `COTUNE_CHIP` names, or else comet-lake. */
+export async function loadChip(nameOrFile?: string, { set = [] }: ChipOptions = {}): Promise<Chip> {
+  const usual = process.env["COTUNE_CHIP"] || DEFAULT_CHIP;
+  const file = nameOrFile === undefined ? locate(usual, "COTUNE_CHIP: ") : locate(nameOrFile, "");
+  const files = withAncestors(file, []);
+  const inherited = files.reduce<unknown>((base, { data }) => merged(base, data), {});
+  const settings = set.map(parseSetting);
+  const data = settings.reduce((base, { field, value }) => withField(base, field, value), inherited);
+
+  const placeOf: PlaceOf = (field) => {
+    const isNear = (other: FieldPath): boolean => field.slice(0, -1).every((key, depth) => key === other[depth]);
+    const near = settings.filter((setting) => isNear(setting.field));
+    const setting = near.findLast((candidate) => candidate.field.at(-1) === field.at(-1));
+    const own = files.at(-1)!;
+    if (setting ?? (near[0] && isPreset(file))) return `--set ${(setting ?? near[0]!).text}`;
+    return (files.findLast((layer) => !isPreset(layer.path) && has(layer.data, field)) ?? own).placeOf(field);
+  };
+  return checkedChip(data, placeOf);
+}
+
+/** Checks a chip that is given as data, in the form of a chip file without `extends`. */
+export function checkedChip(data: unknown, placeOf: PlaceOf = () => "In the chip"): Chip {
+  const chip = validate(inBaseUnits(withWholeGpus(data)), chipSchema, placeOf);
+  const [fault] = inconsistencies(chip);
+  if (fault) throw new InputError(`${placeOf(fault.field)}: ${fault.field.join(".")} ${fault.problem}.`);
+  return chip;
+}
+
+function locate(name: string, place: string, referrer?: string): string {
+  const preset = sameName(name, PRESETS);
+  if (preset) return packageFile("data", "chips", `${preset}.yaml`);
+  const path = referrer === undefined ? name : besideFile(referrer, name);
+  if (/[./\\]/.test(name) || (name !== "" && existsSync(path))) return path;
+  throw new InputError(
+    `${place}There is no chip ${quoted(name)}.${didYouMean(name, PRESETS)} Name a chip file, or one of ${listed(PRESETS, "or")}.`,
+  );
+}
+
+function isPreset(path: string): boolean {
+  return path.startsWith(packageFile("data", "chips"));
+}
+
+type ChipFile = Document & { readonly path: string };
+
+/** The file last, after those that it extends. */
+function withAncestors(path: string, descendants: readonly string[]): ChipFile[] {
+  if (descendants.includes(resolve(path)))
+    throw new InputError(`${path} extends itself, directly or through other files.`);
+  if (descendants.length > MAX_EXTENDS_DEPTH)
+    throw new LimitError(`${path}: chip files may extend each other ${MAX_EXTENDS_DEPTH} deep.`);
+  const document = openDocument(path, "chip file");
+  const { format, extends: parent, ...fields } = respelt(document.data, chipFileSchema) as Record<string, unknown>;
+  const head = validate(
+    { format, extends: parent },
+    chipFileSchema.pick({ format: true, extends: true }),
+    document.placeOf,
+  );
+  const name = basename(path, extname(path));
+  if (head.extends === undefined) {
+    if (!fields["cpu"] && !fields["gpu"]) {
+      throw new InputError(
+        `${path} is not a chip file: it has no cpu or gpu. To change a preset, add "extends: ${DEFAULT_CHIP}".`,
+      );
+    }
+    return [{ ...document, path, data: { name, ...fields } }];
+  }
+  const own = Array.isArray(fields["sources"]) ? fields["sources"] : [fields["sources"] ?? []].flat();
+  const data = {
+    name,
+    description: `Based on ${head.extends}`,
+    ...fields,
+    sources: [...own, `All else as in ${head.extends}.`],
+  };
+  const ancestors = withAncestors(locate(head.extends, `${document.placeOf(["extends"])}: `, path), [
+    ...descendants,
+    resolve(path),
+  ]);
+  return [...ancestors, { ...document, path, data }];
+}
+
+function merged(base: unknown, changes: unknown): unknown {
+  if (!isMapping(base) || !isMapping(changes)) return changes;
+  const changed = Object.entries(changes).map(([key, value]) => [key, merged(base[key], value)]);
+  return { ...base, ...Object.fromEntries(changed) };
+}
+
+function withField(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
+  if (key === undefined) return merged(data, value);
+  if (typeof key !== "number") {
+    const fields = isMapping(data) ? data : {};
+    return { ...fields, [key]: withField(fields[String(key)], rest, value) };
+  }
+  const items = Array.isArray(data) ? data : [];
+  return items.toSpliced(key, 1, withField(items[key], rest, value));
+}
+
+function has(data: unknown, field: FieldPath): boolean {
+  return (
+    field.reduce<unknown>((node, key) => (node as Record<PropertyKey, unknown> | undefined)?.[key], data) !== undefined
+  );
+}
+
+function withWholeGpus(data: unknown): unknown {
+  if (!isMapping(data) || !Array.isArray(data["moreGpus"])) return data;
+  return { ...data, moreGpus: data["moreGpus"].map((changes) => merged(data["gpu"], changes)) };
+}
+
+/** Turns cycles into time at the nearest clock (the CPU's, outside a GPU), and drops the parts that are `none`. */
+function inBaseUnits(data: unknown, schema: z.core.$ZodType = chipSchema, clock = NaN): unknown {
+  if (Array.isArray(data)) return data.map((item, index) => inBaseUnits(item, schemaAt(schema, index), clock));
+  if (typeof data === "string") {
+    const dimension = dimensionOf(schema);
+    // A bad clock is reported once, not again for each field in cycles.
+    return (dimension && fromCycles(data, dimension, clock >= 1e6 ? clock : 1e9)) ?? data;
+  }
+  if (!isMapping(data)) return data;
+  const written = data["clock"] ?? (isMapping(data["cpu"]) ? data["cpu"]["clock"] : undefined);
+  const nearest = parseQuantity(String(written), "frequency") ?? clock;
+  const isLeftOut = (key: string): boolean =>
+    schemaAt(schema, key) instanceof z.ZodOptional && /^none$/i.test(String(data[key]));
+  const kept = Object.entries(data).filter(([key]) => !isLeftOut(key));
+  return Object.fromEntries(kept.map(([key, value]) => [key, inBaseUnits(value, schemaAt(schema, key), nearest)]));
+}
