@@ -1,0 +1,21 @@
+import type { Subject } from "../analysis/analysis.js";
+import type { Chip } from "../chip/chip.js";
+import { loadChip } from "../chip/load-chip.js";
+import { loadWorkload } from "../kernel/load-workload.js";
+import { resolveSpec, type WorkloadSpec } from "../kernel/workload-spec.js";
+import { examine } from "./examine.js";
+
+/** Compiles and analyses a workload on `chip`, or else on the chip that the spec names, or else on the usual one. */
+export async function loadSubject(given: WorkloadSpec, chip?: Chip): Promise<Subject> {
+  const spec = resolveSpec(given);
+  const target = chip ?? (await loadChip(spec.chip, spec));
+  const workload = await loadWorkload(spec);
+  const assumed =
+    (chip ?? spec.chip) === undefined ? [`The chip is assumed to be ${target.name} (--chip, COTUNE_CHIP).`] : [];
+  return examine({ ...workload, assumptions: [...assumed, ...workload.assumptions] }, target);
+}
+
+/** Everything that was assumed in loading and analysing a workload. */
+export function assumptionsOf({ workload, analysis }: Subject): string[] {
+  return [...new Set([...workload.assumptions, ...analysis.assumptions])];
+}

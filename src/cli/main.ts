@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { InputError } from "../support/errors.js";
+import { packageFile } from "../support/package-files.js";
+import { COMMANDS } from "./command-list.js";
+
+const EXIT = { ourFault: 1, badInput: 2 } as const;
+
+async function run(args: readonly string[]): Promise<void> {
+  const { version, description } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as Record<
+    string,
+    string
+  >;
+  const program = new Command("cotune")
+    .description(`${description}.`)
+    .version(version!)
+    .addHelpText("after", "\nExample:\n  cotune predict saxpy.cl --global 1048576 --arg n=1048576 --chip picasso")
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "cotune:")) })
+    .exitOverride();
+  // Only the command that runs is loaded, which keeps start-up short.
+  const wanted = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [name, load] of wanted.length > 0 ? wanted : Object.entries(COMMANDS)) {
+    (await load()).define(program.command(name));
+  }
+  await program.parseAsync(args, { from: "user" });
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
+  if (error instanceof InputError) {
+    console.error(`cotune: ${error.message}`);
+    return EXIT.badInput;
+  }
+  console.error("cotune: this is a fault in cotune, not in your input. Please report it with what follows.");
+  console.error(error);
+  return EXIT.ourFault;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") console.error(`cotune: cannot write the result: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : EXIT.ourFault);
+});
+
+process.exitCode = await run(process.argv.slice(2)).then(() => process.exitCode, exitCodeFor);

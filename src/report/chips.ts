@@ -1,0 +1,19 @@
+import { type Chip, hardwareThreads } from "../chip/chip.js";
+import { formatBytes, formatQuantity } from "./format.js";
+import { table } from "./table.js";
+
+export function chipTable(chips: readonly Chip[]): string {
+  return table(
+    ["Chip", "Cores", "Threads", "GPU units", "GPU GFLOP/s", "Last cache", "DRAM", "Description"],
+    chips.map((chip) => [
+      chip.name,
+      chip.cpu.cores,
+      hardwareThreads(chip),
+      chip.gpu.units,
+      Math.round((2 * chip.gpu.units * chip.gpu.lanes * chip.gpu.clock) / 1e9),
+      chip.llc ? formatBytes(chip.llc.size) : "-",
+      formatQuantity(chip.dram.bandwidth, "bandwidth"),
+      chip.description,
+    ]),
+  );
+}

@@ -1,0 +1,31 @@
+import type { Resources } from "../chip/configuration.js";
+import { counted } from "../support/wording.js";
+import { dim } from "./style.js";
+
+export { formatBytes, formatQuantity, formatSeconds } from "../support/units.js";
+
+export function formatPercent(fraction: number): string {
+  return `${Math.round(100 * fraction)}%`;
+}
+
+/** "1.35x". */
+export function formatRatio(ratio: number): string {
+  return `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`;
+}
+
+/** "6 CPU threads + GPU level 4, 62% of the work on the GPU". */
+export function formatConfiguration({ cpuThreads, gpuLevel, gpuShare }: Resources & { gpuShare?: number }): string {
+  const [cpu, gpu] = [counted(cpuThreads, "CPU thread"), `GPU level ${gpuLevel}`];
+  if (gpuLevel === 0) return `${cpu}, GPU off`;
+  if (cpuThreads === 0) return `${gpu}, CPU off`;
+  return `${cpu} + ${gpu}${gpuShare === undefined ? "" : `, ${formatPercent(gpuShare)} of the work on the GPU`}`;
+}
+
+export function formatAssumptions(assumptions: readonly string[]): string {
+  return assumptions.length === 0 ? "" : dim(["Assumptions", ...assumptions.map((line) => `  ${line}`)].join("\n"));
+}
+
+/** Joins the parts of a report with blank lines, leaving out the empty ones. */
+export function paragraphs(...parts: readonly (string | undefined | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
