@@ -5,7 +5,7 @@ import { randomAt } from "../support/random.js";
 
 export type Scalar = number | bigint;
 
-function read(view: DataView, type: ScalarType, at: number): Scalar {
+export function readScalar(view: DataView, type: ScalarType, at: number): Scalar {
   switch (type) {
     case "i32":
       return view.getInt32(at, true);
@@ -26,7 +26,7 @@ function read(view: DataView, type: ScalarType, at: number): Scalar {
   }
 }
 
-function write(view: DataView, type: ScalarType, at: number, value: Scalar): void {
+export function writeScalar(view: DataView, type: ScalarType, at: number, value: Scalar): void {
   switch (type) {
     case "i32":
       return view.setInt32(at, value as number, true);
@@ -68,7 +68,7 @@ function generate(
           : contents.kind === "iota"
             ? index
             : contents.low + randomAt(seed, index) * (contents.high - contents.low);
-      write(view, type, at, whole ? Math.floor(value) : value);
+      writeScalar(view, type, at, whole ? Math.floor(value) : value);
     }
   });
 }
@@ -114,13 +114,13 @@ export class RegionMemory {
 
   load(type: ScalarType, offset: number): Scalar {
     return this.#isDense(type, offset)
-      ? read(this.view, type, offset)
-      : read(this.#page(offset), type, offset & (PAGE_BYTES - 1));
+      ? readScalar(this.view, type, offset)
+      : readScalar(this.#page(offset), type, offset & (PAGE_BYTES - 1));
   }
 
   store(type: ScalarType, offset: number, value: Scalar): void {
-    if (this.#isDense(type, offset)) write(this.view, type, offset, value);
-    else write(this.#page(offset), type, offset & (PAGE_BYTES - 1), value);
+    if (this.#isDense(type, offset)) writeScalar(this.view, type, offset, value);
+    else writeScalar(this.#page(offset), type, offset & (PAGE_BYTES - 1), value);
   }
 
   /** A store that `undo` takes back. */
