@@ -9,12 +9,12 @@ gpu:
   localMemory: { size: 164 KiB }
   l1: { size: 192 KiB }
   l2: { size: 40 MiB, latency: 200 cycles, bandwidth: 3000 B/cycle }
-  dispatchInterval: 1 cycles
+  dispatchInterval: 1 cycle
   discrete:
     dram: { channels: 40, bandwidth: 1555 GB/s }
     link: { bandwidth: 26 GB/s }
   activePowerPerUnit: 1.6 W
   idlePower: 40 W
 sources:
-  - "NVIDIA's published figures for the A100, quoted from memory: units, boost clock, lanes, cache and local memory sizes, and DRAM bandwidth."
-  - "Estimates: second-level latency and bandwidth (per unit and cycle as measured on the H100), dispatch, the link's usable bandwidth, and powers."
+  - "Units, lanes, boost clock, cache sizes and DRAM bandwidth: the A100's data-sheet figures, as listed at techpowerup.com and glennklockwood.com."
+  - "Estimates: local memory size, second-level latency and bandwidth, dispatch, the link's usable bandwidth, and powers."
