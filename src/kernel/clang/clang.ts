@@ -1,0 +1,82 @@
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Tree } from "@yowasp/clang";
+
+export interface Diagnostic {
+  /** A path in the sandbox. */
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+  /** The places of its notes, such as the call from which a template was instantiated. */
+  readonly notes: { readonly file: string; readonly line: number; readonly column: number; readonly message: string }[];
+}
+
+/** The IR, or else the errors. */
+export interface Compilation {
+  readonly ir?: string;
+  readonly errors: readonly Diagnostic[];
+}
+
+const diskRoot = "/disk";
+
+/** Optimised as a GPU's compiler would, but with loops left as they were written. */
+const commonFlags = [
+  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on", "-emit-llvm", "-debug-info-kind=standalone"],
+  ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
+  ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "0"],
+  ["-internal-isystem", "/usr/include"],
+].flat();
+
+/** Where a file on disk appears in clang's sandbox. */
+export function sandboxPath(path: string): string {
+  return diskRoot + decodeURIComponent(pathToFileURL(path).pathname).replace(/\/$/, "");
+}
+
+export function diskPath(path: string): string | undefined {
+  if (!path.startsWith(`${diskRoot}/`)) return undefined;
+  return fileURLToPath(`file://${path.slice(diskRoot.length).split("/").map(encodeURIComponent).join("/")}`);
+}
+
+/** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. */
+export async function runClang(flags: readonly string[], files: ReadonlyMap<string, string>): Promise<Compilation> {
+  const { runLLVM, Exit } = await import("@yowasp/clang");
+  const output: Uint8Array[] = [];
+  const collect = (bytes: Uint8Array | null): void => void (bytes && output.push(bytes.slice()));
+  try {
+    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "out.ll"];
+    const written = await runLLVM(args, treeOf(files), {
+      stdout: collect,
+      stderr: collect,
+      fetchProgress() {},
+      decodeASCII: false,
+    });
+    return { ir: Buffer.from(written!["out.ll"] as Uint8Array).toString("latin1"), errors: [] };
+  } catch (error) {
+    const errors = readDiagnostics(Buffer.concat(output).toString());
+    if (errors.length > 0) return { errors };
+    // Anything but an exit is clang running out of stack or memory.
+    const message = error instanceof Exit ? "clang failed" : "the source is too large or too deeply nested for clang";
+    return { errors: [{ file: "", line: 0, column: 0, message, notes: [] }] };
+  }
+}
+
+function treeOf(files: ReadonlyMap<string, string>): Tree {
+  const root = Object.create(null) as Tree;
+  for (const [path, text] of files) {
+    const parts = path.split("/").slice(1);
+    const name = parts.pop()!;
+    parts.reduce((folder, part) => (folder[part] ??= Object.create(null) as Tree) as Tree, root)[name] = text;
+  }
+  return root;
+}
+
+function readDiagnostics(output: string): Diagnostic[] {
+  const errors: Diagnostic[] = [];
+  for (const match of output.matchAll(/^(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|note): (.*)$/gm)) {
+    const [, file = "", line = 0, column = 0, kind, message = ""] = match;
+    const found = { file, line: Number(line), column: Number(column), message };
+    if (kind === "error") errors.push({ ...found, notes: [] });
+    else errors.at(-1)?.notes.push(found);
+  }
+  return errors;
+}

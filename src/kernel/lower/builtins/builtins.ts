@@ -1,0 +1,80 @@
+import { Unsupported, type Instruction } from "../../ir/syntax.js";
+import { slotsOf } from "../bits.js";
+import type { Context, Scalars } from "../context.js";
+import { atomicBuiltins } from "./atomics.js";
+import { effect, type Builtin, type Builtins, type Call } from "./call.js";
+import { collectiveBuiltins } from "./collectives.js";
+import { conversionBuiltins } from "./conversions.js";
+import { floatBuiltins } from "./floats.js";
+import { imageBuiltins } from "./images.js";
+import { integerBuiltins } from "./integers.js";
+import { transferBuiltins } from "./transfers.js";
+import { vectorBuiltins } from "./vectors.js";
+import { workItemBuiltins } from "./work-items.js";
+
+const hints: Builtins = [
+  [
+    "llvm\\.(?:lifetime\\..*|assume|experimental\\.noalias.*|invariant\\..*|prefetch|stack(?:save|restore)|(?:debug)?trap)",
+    effect(() => {}),
+  ],
+  ["prefetch|(?:read_|write_)?mem_fence|atomic_work_item_fence|sub_group_barrier", effect(() => {})],
+  ["llvm\\.(?:expect|launder|strip|threadlocal).*", ({ args }) => args[0]!],
+];
+
+const builtins = [
+  workItemBuiltins,
+  floatBuiltins,
+  integerBuiltins,
+  vectorBuiltins,
+  conversionBuiltins,
+  transferBuiltins,
+  atomicBuiltins,
+  collectiveBuiltins,
+  imageBuiltins,
+  hints,
+]
+  .flat()
+  .map(([name, lower]) => ({ pattern: new RegExp(`^(?:${name})$`), lower }));
+
+/** Lowers a call of a function that has no body. One that is no builtin becomes a `call` with an unknown result. */
+export function lowerBuiltin(context: Context, instruction: Instruction, args: readonly Scalars[]): Scalars {
+  if (instruction.callee === undefined && instruction.assembly === undefined) {
+    throw new Unsupported("a call through a function pointer");
+  }
+  const { name, signature } = demangle(instruction.callee ?? "asm");
+  const call: Call = {
+    ...context,
+    name,
+    signature,
+    args,
+    argumentTypes: instruction.operands.map(({ type }) => type),
+    result: slotsOf(instruction.type).map(({ type }) => type),
+    unsigned: /^(?:P|U3AS\d|U7_Atomic|[VK]|Dv\d+_)*[htjmy]/.test(signature),
+    alignment: instruction.alignment ?? 1,
+  };
+  // Only an overloadable function is mangled: a plain one that shares a builtin's name is the user's own.
+  const isCandidate = signature !== "" || name.startsWith("llvm.") || name.startsWith("__");
+  const spelling = isCandidate ? name : libraryName(name, call);
+  const lower = builtins.find(({ pattern }) => spelling !== undefined && pattern.test(spelling))?.lower ?? unknownCall;
+  return lower({ ...call, name: spelling ?? name });
+}
+
+const unknownCall: Builtin = ({ build, name, args, result }) => {
+  const emit = (type: (typeof result)[number] | "void"): number => build.emit({ op: "call", name }, type, args.flat());
+  if (result.length === 0) emit("void");
+  return build.components(result.length, (index) => emit(result[index]!));
+};
+
+/** The OpenCL name of a function of C's maths library, such as `sin` for `sinf`. */
+function libraryName(name: string, { build, args }: Call): string | undefined {
+  const type = args[0]?.length === 1 ? build.typeOf(args[0][0]!) : undefined;
+  return type === "f64" ? name : type === "f32" && name.endsWith("f") ? name.slice(0, -1) : undefined;
+}
+
+/** The CUDA prelude declares OpenCL's builtins with the prefix `__cl_`. */
+function demangle(symbol: string): { name: string; signature: string } {
+  const [prefix, length] = /^_Z(\d+)/.exec(symbol) ?? [];
+  if (prefix === undefined) return { name: symbol.replace(/(?:\.(?:v\d+)?[ifp]\d+)+$/, ""), signature: "" };
+  const end = prefix.length + Number(length);
+  return { name: symbol.slice(prefix.length, end).replace(/^__cl_/, ""), signature: symbol.slice(end) };
+}

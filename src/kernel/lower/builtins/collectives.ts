@@ -1,0 +1,140 @@
+import { scalarLayout } from "../../ir/source-types.js";
+import type { AtomicOp, IntegerOp, ValueId, WarpOp } from "../../program.js";
+import { integerBits, isFloat, scalarBytes } from "../../scalars.js";
+import type { Builder } from "../builder.js";
+import type { Pointer } from "../memory.js";
+import { unusedName } from "../variables.js";
+import { updateFor } from "./atomics.js";
+import { formulas, scalarArgument, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
+import { integerRange } from "./integers.js";
+import { groupSize, localLinearId } from "./work-items.js";
+
+const exchanges = { reduce: "reduce", scan_inclusive: "inclusiveScan", scan_exclusive: "exclusiveScan" } as const;
+const collective = "(reduce|scan_inclusive|scan_exclusive)_(add|min|max|and|x?or)";
+
+function inWarp(build: Builder, exchange: WarpOp, combine: AtomicOp, value: ValueId): ValueId {
+  return build.emit({ op: "warp", exchange, combine }, build.typeOf(value), [value]);
+}
+
+function shuffle(build: Builder, value: ValueId, lane: ValueId): ValueId {
+  return build.emit({ op: "warp", exchange: "shuffle" }, build.typeOf(value), [value, build.resize(lane, "i32")]);
+}
+
+function relativeShuffle(op: IntegerOp): Formula {
+  return (build, [value, distance]) =>
+    shuffle(build, value, build.op(op, build.resize(build.launch("lane"), "i32"), distance));
+}
+
+function collectiveOf({ name, result, unsigned }: Call): { exchange: WarpOp; combine: AtomicOp } {
+  const [, kind, operation] = new RegExp(`${collective}$`).exec(name)!;
+  return { exchange: exchanges[kind as keyof typeof exchanges], combine: updateFor(operation!, result[0]!, unsigned) };
+}
+
+function identity(build: Builder, combine: AtomicOp, model: ValueId): ValueId {
+  const type = build.typeOf(model);
+  const [least, most] = isFloat(type)
+    ? [-Infinity, Infinity]
+    : integerRange(integerBits(type), combine.startsWith("u"));
+  return build.like(
+    model,
+    combine.endsWith("min") ? most : combine.endsWith("max") ? least : combine === "and" ? -1 : 0,
+  );
+}
+
+function combined(build: Builder, combine: AtomicOp, x: ValueId, y: ValueId): ValueId {
+  return combine === "fmin" || combine === "fmax" ? build.math(combine, x, y) : build.op(combine as IntegerOp, x, y);
+}
+
+function scratch(call: Call, model: ValueId, count: number): Pointer {
+  const type = call.build.typeOf(model);
+  const region = { space: "local", element: scalarLayout(type), bytes: count * scalarBytes(type) } as const;
+  return { address: call.build.addRegion({ name: unusedName(call, call.name), ...region }), space: "local" };
+}
+
+/** Enough for 1,024 work-items in warps of 4. */
+const mostWarps = 256;
+
+/** Each warp leaves its total in local memory, and each work-item combines those that concern it. */
+function inGroup(call: Call, exchange: WarpOp, combine: AtomicOp, value: ValueId): ValueId {
+  const { build, memory } = call;
+  const type = build.typeOf(value);
+  const totals = scratch(call, value, mostWarps);
+  const [zero, one, width] = [build.constant("i64", 0), build.constant("i64", 1), build.launch("warpWidth")];
+  const warp = build.op("udiv", localLinearId(build), width);
+  const total = inWarp(build, "reduce", combine, value);
+  const own = exchange === "reduce" ? identity(build, combine, value) : inWarp(build, exchange, combine, value);
+  const totalOf = (index: ValueId): Pointer => memory.indexed(totals, index, scalarBytes(type));
+  build.when(build.icmp("eq", build.launch("lane"), zero), () => memory.storeScalars(totalOf(warp), [total]));
+  build.emit({ op: "barrier" }, "void");
+
+  const lastWarp = build.op("udiv", build.op("sub", groupSize(build), one), width);
+  const end = exchange === "reduce" ? build.op("add", lastWarp, one) : warp;
+  const before = build.block;
+  const results: [number, ValueId][] = [[before, own]];
+  build.countedLoop(zero, end, one, (index) => {
+    const sum = build.phi(type, [[before, own]]);
+    const next = combined(build, combine, sum, memory.loadScalars(totalOf(index), type, 1)[0]!);
+    build.incoming.get(sum)!.set(build.block, next);
+    results.push([build.block, next]);
+  });
+  const result = build.phi(type, results);
+  build.emit({ op: "barrier" }, "void");
+  return result;
+}
+
+const groupBroadcast: Builtin = (call) => {
+  const { build, memory } = call;
+  const value = scalarArgument(call, 0);
+  const slot = scratch(call, value, 1);
+  const isSource = call.args
+    .slice(1)
+    .map(([id], dimension) => build.icmp("eq", build.launch("localId", dimension as 0 | 1 | 2), id!))
+    .reduce((a, b) => build.op("and", a, b));
+  build.when(isSource, () => memory.storeScalars(slot, [value]));
+  build.emit({ op: "barrier" }, "void");
+  const result = memory.loadScalars(slot, build.typeOf(value), 1);
+  build.emit({ op: "barrier" }, "void");
+  return result;
+};
+
+const vote: Formula = (build, [flag], call) => {
+  const combine = call.name.endsWith("all") ? "and" : "or";
+  const bit = build.resize(build.isNonZero(flag), "i32");
+  return call.name.startsWith("work") ? inGroup(call, "reduce", combine, bit) : inWarp(build, "reduce", combine, bit);
+};
+
+const firstActiveLane = (build: Builder): ValueId =>
+  inWarp(build, "reduce", "umin", build.resize(build.launch("lane"), "i32"));
+
+const ballot: Builtin = (call) => {
+  const { build, result } = call;
+  const flags = build.emit({ op: "warp", exchange: "ballot" }, "i64", [build.isNonZero(scalarArgument(call, 0))]);
+  return result.map((type, word) =>
+    word < 2 ? build.resize(build.opWith("lshr", flags, 32 * word), type) : build.constant(type, 0),
+  );
+};
+
+const subGroup = "(?:intel_)?sub_group_(?:non_uniform_)?";
+
+export const collectiveBuiltins: Builtins = [
+  ...formulas({
+    [`${subGroup}(?:shuffle|broadcast)`]: (build, [value, lane]) => shuffle(build, value, lane),
+    [`${subGroup}shuffle_xor`]: relativeShuffle("xor"),
+    sub_group_shuffle_up: relativeShuffle("sub"),
+    sub_group_shuffle_down: relativeShuffle("add"),
+    sub_group_broadcast_first: (build, [value]) => shuffle(build, value, firstActiveLane(build)),
+    sub_group_elect: (build) =>
+      build.resize(build.icmp("eq", build.resize(build.launch("lane"), "i32"), firstActiveLane(build)), "i32"),
+    [`(?:${subGroup}|work_group_)(?:all|any)`]: vote,
+    [`${subGroup}${collective}`]: (build, [value], call) => {
+      const { exchange, combine } = collectiveOf(call);
+      return inWarp(build, exchange, combine, value);
+    },
+    [`work_group_${collective}`]: (_, [value], call) => {
+      const { exchange, combine } = collectiveOf(call);
+      return inGroup(call, exchange, combine, value);
+    },
+  }),
+  ["sub_group_ballot", ballot],
+  ["work_group_broadcast", groupBroadcast],
+];

@@ -1,0 +1,139 @@
+import { mathFunctions } from "../../math-functions.js";
+import type { ValueId } from "../../program.js";
+import { integerBits } from "../../scalars.js";
+import { integerHolding } from "../bits.js";
+import type { Builder } from "../builder.js";
+import { componentwise, formulas, pointerArgument, type Builtin, type Builtins, type Formula } from "./call.js";
+
+const onIntegers = /^(?:popcount|c[lt]z|bitreverse|u?mulhi)$/;
+const direct = Object.keys(mathFunctions)
+  .filter((name) => !onIntegers.test(name))
+  .join("|");
+
+const intrinsics: Record<string, string> = {
+  fmuladd: "fma",
+  minnum: "fmin",
+  maxnum: "fmax",
+  minimum: "fmin",
+  maximum: "fmax",
+  minimumnum: "fmin",
+  maximumnum: "fmax",
+  nearbyint: "rint",
+  roundeven: "rint",
+  powi: "pow",
+};
+
+export function bitPattern(build: Builder, x: ValueId): ValueId {
+  return build.cast("bitcast", x, integerHolding(integerBits(build.typeOf(x))));
+}
+
+function reciprocal(build: Builder, x: ValueId): ValueId {
+  return build.math("native_divide", build.like(x, 1), x);
+}
+
+function byMagnitude(tie: "fmin" | "fmax"): Formula {
+  return (build, [x, y]) => {
+    const [a, b] = [build.math("fabs", x), build.math("fabs", y)];
+    const wins = tie === "fmax" ? "ogt" : "olt";
+    return build.select(build.fcmp(wins, a, b), x, build.select(build.fcmp(wins, b, a), y, build.math(tie, x, y)));
+  };
+}
+
+const smoothstep: Formula = (build, [low, high, x]) => {
+  const ratio = build.op("fdiv", build.op("fsub", x, low), build.op("fsub", high, low));
+  const t = build.math("fmin", build.math("fmax", ratio, build.like(x, 0)), build.like(x, 1));
+  return build.op("fmul", build.op("fmul", t, t), build.math("fma", build.like(x, -2), t, build.like(x, 3)));
+};
+
+const nextafter: Formula = (build, [x, y]) => {
+  const zero = build.like(x, 0);
+  const pattern = bitPattern(build, x);
+  const grows = build.icmp("eq", build.fcmp("olt", x, y), build.fcmp("ogt", x, zero));
+  const stepped = build.op("add", pattern, build.select(grows, build.like(pattern, 1), build.like(pattern, -1)));
+  const least = build.math("copysign", build.cast("bitcast", build.like(pattern, 1), build.typeOf(x)), y);
+  const moved = build.select(build.fcmp("oeq", x, zero), least, build.cast("bitcast", stepped, build.typeOf(x)));
+  return build.select(build.fcmp("one", x, y), moved, build.select(build.fcmp("oeq", x, y), y, build.op("fadd", x, y)));
+};
+
+const fraction: Formula = (build, [x]) => {
+  const significandBits = { f16: 11, f32: 24, f64: 53 }[build.typeOf(x) as "f32"];
+  return build.math("fmin", build.op("fsub", x, build.math("floor", x)), build.like(x, 1 - 2 ** -significandBits));
+};
+
+const exponent: Formula = (build, [x]) => {
+  const above = build.cast("fptosi", build.opWith("fadd", build.math("logb", x), 1), "i32");
+  return build.select(build.fcmp("one", x, build.like(x, 0)), above, build.constant("i32", 0));
+};
+
+const quotient: Formula = (build, [x, y]) => {
+  const whole = build.math("rint", build.op("fdiv", build.op("fsub", x, build.math("remainder", x, y)), y));
+  return build.cast("fptosi", build.opWith("frem", whole, 128), "i32");
+};
+
+const gammaSign: Formula = (build, [x]) =>
+  build.cast("fptosi", build.math("copysign", build.like(x, 1), build.math("tgamma", x)), "i32");
+
+function math(name: string, arity = 1): Formula {
+  return (build, args) => build.math(name, ...args.slice(0, arity));
+}
+
+/** A function with a second result, which it stores through its last argument. */
+function twoResults(returned: Formula, stored: Formula): Builtin {
+  return (call) => {
+    call.memory.storeScalars(pointerArgument(call, call.args.length - 1), componentwise(stored)(call));
+    return componentwise(returned)(call);
+  };
+}
+
+export const floatBuiltins: Builtins = [
+  ...formulas({
+    [`(?:llvm\\.)?(?:${direct}|${Object.keys(intrinsics).join("|")})`]: (build, args, { name }) => {
+      const bare = name.replace("llvm.", "");
+      return build.math(intrinsics[bare] ?? bare, ...args);
+    },
+    "(?:native|half)_r?sqrt": (build, [x], { name }) => build.math(name.split("_")[1]!, x),
+    "half_(?:sin|cos|tan|exp(?:2|10)?|log(?:2|10)?|divide)": (build, args, { name }) =>
+      build.math(name.replace("half", "native"), ...args),
+    "(?:native|half)_powr": math("native_pow", 2),
+    "(?:native|half)_recip": (build, [x]) => reciprocal(build, x),
+    "pow[nr]": math("pow", 2),
+    scalbn: math("ldexp", 2),
+    mad: math("fma", 3),
+    fmod: (build, [x, y]) => build.op("frem", x, y),
+    fdim: (build, [x, y]) => build.select(build.fcmp("ugt", x, y), build.op("fsub", x, y), build.like(x, 0)),
+    ilogb: (build, [x]) => build.cast("fptosi", build.math("logb", x), "i32"),
+    "(?:llvm\\.)?ll?(?:rint|round)": (build, [x], { name, result }) =>
+      build.cast("fptosi", build.math(name.endsWith("rint") ? "rint" : "round", x), result[0]!),
+    "(?:sin|cos|tan)pi": (build, [x], { name }) => build.math(name.slice(0, -2), build.opWith("fmul", x, Math.PI)),
+    "a(?:sin|cos|tan2?)pi": (build, args, { name }) =>
+      build.opWith("fmul", build.math(name.slice(0, -2), ...args), 1 / Math.PI),
+    degrees: (build, [x]) => build.opWith("fmul", x, 180 / Math.PI),
+    radians: (build, [x]) => build.opWith("fmul", x, Math.PI / 180),
+    mix: (build, [x, y, share]) => build.math("fma", build.op("fsub", y, x), share, x),
+    step: (build, [edge, x]) => build.select(build.fcmp("olt", x, edge), build.like(x, 0), build.like(x, 1)),
+    sign: (build, [x]) =>
+      build.select(
+        build.fcmp("one", x, build.like(x, 0)),
+        build.math("copysign", build.like(x, 1), x),
+        build.like(x, 0),
+      ),
+    nan: (build, _, { result }) => build.constant(result[0]!, NaN),
+    "llvm\\.canonicalize": (_, [x]) => x,
+    maxmag: byMagnitude("fmax"),
+    minmag: byMagnitude("fmin"),
+    smoothstep,
+    nextafter,
+  }),
+  ["sincos", twoResults(math("sin"), math("cos"))],
+  ["fract", twoResults(fraction, math("floor"))],
+  ["modf", twoResults((build, [x]) => build.op("fsub", x, build.math("trunc", x)), math("trunc"))],
+  [
+    "frexp",
+    twoResults(
+      (build, args, call) => build.math("ldexp", args[0], build.negate(exponent(build, args, call))),
+      exponent,
+    ),
+  ],
+  ["remquo", twoResults(math("remainder", 2), quotient)],
+  ["lgamma_r", twoResults(math("lgamma"), gammaSign)],
+];

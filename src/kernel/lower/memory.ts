@@ -1,0 +1,185 @@
+import type { IrType } from "../ir/types.js";
+import type { AtomicOp, Kernel, ScalarType, Site, Space, ValueId } from "../program.js";
+import { scalarBytes } from "../scalars.js";
+import { extractSlot, integerHolding, type Piece, type Slot } from "./bits.js";
+import type { Builder } from "./builder.js";
+
+export interface Pointer {
+  readonly address: ValueId;
+  /** Absent for a generic pointer. */
+  readonly space: Space | undefined;
+}
+
+const addressSpaces: Record<Kernel["language"], Partial<Record<number, Space>>> = {
+  opencl: { 0: "private", 1: "global", 2: "constant", 3: "local" },
+  cuda: { 1: "global", 3: "local", 4: "constant", 5: "private" },
+  c: {},
+};
+const widestRequestBytes = 16;
+const longestUnrolledCopy = 16;
+
+/** Emits memory accesses. */
+export class Memory {
+  readonly #build: Builder;
+  readonly #language: Kernel["language"];
+  readonly #unchanging = new Map<ValueId, readonly Piece[]>();
+
+  constructor(build: Builder, language: Kernel["language"]) {
+    this.#build = build;
+    this.#language = language;
+  }
+
+  space(addressSpace: number): Space | undefined {
+    return addressSpaces[this.#language][addressSpace];
+  }
+
+  pointer(address: ValueId, type: IrType): Pointer {
+    return { address, space: type.kind === "pointer" ? this.space(type.addressSpace) : undefined };
+  }
+
+  /** Declares what a region always holds, so that a load at a fixed offset needs no memory. */
+  declareContents(region: ValueId, pieces: readonly Piece[]): void {
+    this.#unchanging.set(region, pieces);
+  }
+
+  load(pointer: Pointer, slots: readonly Slot[]): ValueId[] {
+    const build = this.#build;
+    const known = this.#knownContents(pointer.address);
+    if (known)
+      return slots.map((slot) =>
+        extractSlot(build, known.pieces, { ...slot, firstBit: slot.firstBit + known.firstBit }),
+      );
+    const words = slots.flatMap(machineWords);
+    const site = this.#access("read", pointer, words);
+    const pieces = build.components(words.length, (index) => {
+      const word = words[index]!;
+      return { ...word, value: build.emit({ op: "load", site }, word.type, [this.#addressOf(pointer, word)]) };
+    });
+    return slots.map((slot) => extractSlot(build, pieces, slot));
+  }
+
+  store(pointer: Pointer, pieces: readonly Piece[]): void {
+    const build = this.#build;
+    const words = pieces.flatMap((piece) =>
+      machineWords(piece).map((word) => ({ ...word, value: extractSlot(build, [piece], word) })),
+    );
+    const site = this.#access("write", pointer, words);
+    build.components(words.length, (index) => {
+      const word = words[index]!;
+      build.emit({ op: "store", site }, "void", [this.#addressOf(pointer, word), word.value]);
+    });
+  }
+
+  loadScalars(pointer: Pointer, type: ScalarType, count: number): ValueId[] {
+    return this.load(pointer, consecutiveSlots(type, count));
+  }
+
+  storeScalars(pointer: Pointer, values: readonly ValueId[]): void {
+    const slots = consecutiveSlots(this.#build.typeOf(values[0]!), values.length);
+    this.store(
+      pointer,
+      slots.map((slot, index) => ({ ...slot, value: values[index]! })),
+    );
+  }
+
+  atomic(update: AtomicOp, pointer: Pointer, ...operands: ValueId[]): ValueId {
+    const type = this.#build.typeOf(operands[0]!);
+    const site = this.#access("atomic", pointer, consecutiveSlots(type, 1));
+    return this.#build.emit({ op: "atomic", site, update }, type, [pointer.address, ...operands]);
+  }
+
+  /** The pointer `index` steps of `stepBytes` further on. */
+  indexed({ address, space }: Pointer, index: ValueId, stepBytes: number): Pointer {
+    const build = this.#build;
+    return {
+      address: build.advance(address, build.opWith("mul", build.resize(index, "i64", "sext"), stepBytes)),
+      space,
+    };
+  }
+
+  copy(to: Pointer, from: Pointer, length: ValueId, alignment: number, mayOverlap = false): void {
+    const build = this.#build;
+    const backwards = mayOverlap ? build.icmp("ugt", to.address, from.address) : undefined;
+    this.#inChunks(length, alignment, backwards, (offset, type, count) => {
+      this.storeScalars(this.indexed(to, offset, 1), this.loadScalars(this.indexed(from, offset, 1), type, count));
+    });
+  }
+
+  fill(to: Pointer, byte: ValueId, length: ValueId, alignment: number): void {
+    const build = this.#build;
+    this.#inChunks(length, alignment, undefined, (offset, type, count) => {
+      const word = build.opWith("mul", build.resize(byte, type), 0x01010101);
+      this.storeScalars(this.indexed(to, offset, 1), Array<ValueId>(count).fill(word));
+    });
+  }
+
+  /** Covers `length` bytes with requests as wide as the alignment allows, as a GPU compiler does. */
+  #inChunks(
+    length: ValueId,
+    alignment: number,
+    backwards: ValueId | undefined,
+    move: (offset: ValueId, type: ScalarType, count: number) => void,
+  ): void {
+    const build = this.#build;
+    const total = build.resize(length, "i64");
+    const fixed = build.integerValue(total);
+    let chunk = Math.min(alignment, widestRequestBytes);
+    while (chunk > 1 && !this.#isMultiple(total, BigInt(chunk))) chunk /= 2;
+    const type = integerHolding(Math.min(chunk, 4) * 8);
+    const moveAt = (offset: ValueId): void => {
+      const mirrored = (): ValueId => build.op("sub", build.opWith("sub", total, chunk), offset);
+      move(backwards === undefined ? offset : build.select(backwards, mirrored(), offset), type, Math.ceil(chunk / 4));
+    };
+    if (fixed === undefined || fixed > chunk * longestUnrolledCopy) {
+      build.countedLoop(build.constant("i64", 0), total, build.constant("i64", chunk), moveAt);
+    } else for (let offset = 0; offset < fixed; offset += chunk) moveAt(build.constant("i64", offset));
+  }
+
+  #isMultiple(id: ValueId, factor: bigint): boolean {
+    const { op, operands } = this.#build.values[id]!;
+    if (op === "zext" || op === "sext") return this.#isMultiple(operands[0]!, factor);
+    const constant = this.#build.integerValue(op === "mul" || op === "shl" ? operands[1]! : id);
+    return constant !== undefined && (op === "shl" ? 1n << (constant & 63n) : constant) % factor === 0n;
+  }
+
+  #access(op: Site["op"], { address, space }: Pointer, words: readonly Slot[]): number {
+    const build = this.#build;
+    const bytes = words.reduce((end, word) => Math.max(end, (word.firstBit + word.bits) / 8), 1);
+    const site = build.sites.length;
+    build.sites.push({ op, space, bytes, value: build.emit({ op: "access", site }, "void", [address]) });
+    return site;
+  }
+
+  #addressOf({ address }: Pointer, word: Slot): ValueId {
+    return this.#build.advanceBy(address, word.firstBit / 8);
+  }
+
+  #knownContents(address: ValueId): { pieces: readonly Piece[]; firstBit: number } | undefined {
+    const build = this.#build;
+    let [base, offset] = [address, 0n];
+    while (build.pointerSums.has(base)) {
+      const [pointer, step] = build.values[base]!.operands as [ValueId, ValueId];
+      const bytes = build.integerValue(step);
+      if (bytes === undefined) return undefined;
+      [base, offset] = [pointer, offset + bytes];
+    }
+    const pieces = this.#unchanging.get(base);
+    return pieces && { pieces, firstBit: Number(offset) * 8 };
+  }
+}
+
+function consecutiveSlots(type: ScalarType, count: number): Slot[] {
+  const bits = scalarBytes(type) * 8;
+  return Array.from({ length: count }, (_, index) => ({ firstBit: index * bits, bits, type }));
+}
+
+/** Splits an integer of an odd width into the whole words that memory holds. */
+function machineWords({ firstBit, bits, type }: Slot): Slot[] {
+  if (bits === scalarBytes(type) * 8) return [{ firstBit, bits, type }];
+  const words: Slot[] = [];
+  for (let done = 0; done < bits; done += words.at(-1)!.bits) {
+    const width = Math.max(8, 2 ** Math.floor(Math.log2(bits - done)));
+    words.push({ firstBit: firstBit + done, bits: width, type: integerHolding(width) });
+  }
+  return words;
+}
