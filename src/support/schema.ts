@@ -89,7 +89,7 @@ export function respelt(value: unknown, schema: z.core.$ZodType): unknown {
 
 /** Checks a value against a schema. Each fault is reported with its place and its field's name. */
 export function validate<Schema extends z.ZodType>(value: unknown, schema: Schema, placeOf: PlaceOf): z.output<Schema> {
-  const result = schema.safeParse(respelt(value, schema), { error: complaint, reportInput: true });
+  const result = schema.safeParse(respelt(value, schema), { error: complaint, reportInput: true, jitless: true });
   if (result.success) return result.data;
   const isStray = (issue: z.core.$ZodIssue): number => Number(issue.code === "unrecognized_keys");
   const issues = result.error.issues.toSorted((a, b) => isStray(b) - isStray(a));
