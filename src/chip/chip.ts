@@ -54,7 +54,9 @@ export interface Cpu {
   /** Full-width multiply-adds a cycle. */
   readonly floatPipes: number;
   readonly loadPipes: number;
+  /** Of a multiply or multiply-add, and of an add. */
   readonly floatLatencyCycles: number;
+  readonly addLatencyCycles: number;
   /** Instructions in flight behind a load that misses. */
   readonly reorderWindow: number;
   /** First-level misses in flight, per core. */
@@ -118,6 +120,8 @@ export interface Gpu {
   readonly queuedLaunchLatency: Seconds;
   /** Between two groups leaving the dispatcher. */
   readonly dispatchInterval: Seconds;
+  /** From a group's end to the start of the next one in its place. */
+  readonly groupTurnover: Seconds;
   /** The dispatcher can be held to a run-ahead distance, so a pipeline needs no launch to synchronise. */
   readonly gatedDispatch: boolean;
   /** Present when the GPU is discrete. */

@@ -1,0 +1,164 @@
+import type { Cpu } from "../chip/chip.js";
+import { headerPhis, inductions } from "../kernel/induction.js";
+import type { Kernel, Loop, ValueId } from "../kernel/program.js";
+import { isFloat } from "../kernel/scalars.js";
+import { holds } from "../kernel/uniformity.js";
+import type { Subject } from "./analysis.js";
+import type { BlockCost } from "./instruction-costs.js";
+import { criticalPath, type InstructionClass, instructionClasses, recurrence, unrolls } from "./instructions.js";
+
+/** The kernel as a CPU compiler leaves it. */
+export interface CpuCode {
+  /** Work-items that run as the lanes of one vector; 1 when the code is not vectorised across them. */
+  readonly itemsPerVector: number;
+  /** For one execution by `itemsPerVector` work-items, gathers and scatters included. */
+  readonly blocks: readonly BlockCost[];
+}
+
+/** Instructions, cycles of the divider, and cycles to the result, after Agner Fog's instruction tables. */
+const SEQUENCES: Record<InstructionClass, readonly [instructions: number, divider: number, latency: number]> = {
+  free: [0, 0, 0],
+  integer: [1, 0, 1],
+  float: [1, 0, 4],
+  load: [1, 0, 0],
+  store: [1, 0, 0],
+  constantDivide: [4, 0, 6],
+  integerDivide: [4, 6, 20],
+  divide: [1, 4, 12],
+  special: [3, 2, 12],
+  library: [40, 0, 40],
+};
+const LOCKED_CYCLES = 20;
+/** A work-item's state is saved and restored around a barrier. */
+const BARRIER_INSTRUCTIONS = 6;
+
+export function cpuCode(subject: Subject): CpuCode {
+  const { kernel, launch } = subject.workload;
+  const { cpu } = subject.chip;
+  const { analysis } = subject;
+  const classes = instructionClasses(kernel);
+  const lanes = Math.max(1, Math.floor(cpu.vectorWidth / (kernel.values.some(({ type }) => type === "f64") ? 8 : 4)));
+  const itemsPerVector = vectorizesAcrossItems(subject, classes) ? Math.min(lanes, launch.local[0]) : 1;
+  const latency = latencyOn(cpu, kernel, classes);
+
+  const counted = kernel.blocks.map((block, index) => {
+    let [instructions, floats, loads, stores, divider] = [block.exit.kind === "jump" ? 0 : 1, 0, 0, 0, 0];
+    if (kernel.loops.some(({ latch }) => latch === index) || index === 0) instructions++;
+    for (const id of block.values) {
+      const value = kernel.values[id]!;
+      const kind = classes[id]!;
+      // A compare fuses with its branch, and a scalar instruction takes a short vector whole.
+      if ((block.exit.kind === "branch" && block.exit.condition === id) || (value.packed && itemsPerVector === 1))
+        continue;
+      const scattered =
+        value.op === "access" &&
+        !analysis.accesses.some(({ site, interStride }) => site === value.site && Math.abs(interStride ?? 2) <= 1);
+      const repeats = scattered || kind === "integerDivide" ? itemsPerVector : 1;
+      instructions +=
+        value.op === "barrier" ? BARRIER_INSTRUCTIONS : SEQUENCES[kind][0] * (repeats > 1 ? 2 * repeats : 1);
+      divider += SEQUENCES[kind][1] * repeats + (value.op === "atomic" ? LOCKED_CYCLES * itemsPerVector : 0);
+      if (kind === "float") floats++;
+      if (kind === "load") loads += repeats;
+      if (kind === "store") stores += repeats;
+    }
+    return {
+      instructions,
+      issueCycles: Math.max(
+        instructions / cpu.issueWidth,
+        floats / cpu.floatPipes,
+        loads / cpu.loadPipes,
+        stores,
+        divider,
+      ),
+    };
+  });
+
+  const instructionsPerItem = counted.reduce(
+    (sum, { instructions }, block) => sum + instructions * analysis.blockExecutions[block]!,
+    1,
+  );
+  const blocks = counted.map(({ instructions, issueCycles }, index): BlockCost => {
+    const at = kernel.blocks[index]!.loop;
+    // Out of order, the next work-items, or the next runs of a loop, start while this one's chain drains.
+    const overlapped = (cycles: number, span: number): number => cycles / (1 + cpu.reorderWindow / span);
+    if (at === undefined) {
+      return {
+        instructions,
+        issueCycles,
+        chainCycles: overlapped(criticalPath(kernel, index, latency), instructionsPerItem),
+      };
+    }
+    const loop = kernel.loops[at]!;
+    if (itemsPerVector === 1 && vectorizesLoop(subject, loop, classes) && analysis.loopTrips[at]! >= lanes) {
+      return { instructions: instructions / lanes, issueCycles: Math.max(1, issueCycles) / lanes, chainCycles: 0 };
+    }
+    const body = counted.slice(loop.header, loop.latch + 1).reduce((sum, block) => sum + block.instructions, 0);
+    const carried = kernel.loops.some(({ parent }) => parent === at) ? 0 : recurrence(kernel, loop, latency);
+    const chainCycles = Math.max(
+      overlapped((carried * instructions) / body, body * Math.max(1, analysis.loopTrips[at]!)),
+      overlapped(criticalPath(kernel, index, latency), body),
+    );
+    // A core takes one branch a cycle.
+    return { instructions, issueCycles: index === loop.latch ? Math.max(1, issueCycles) : issueCycles, chainCycles };
+  });
+  return { itemsPerVector, blocks };
+}
+
+function latencyOn(
+  cpu: Cpu,
+  { values }: Kernel,
+  classes: readonly InstructionClass[],
+): (id: ValueId, operand?: ValueId) => number {
+  return (id, operand) => {
+    const value = values[id]!;
+    if (value.op === "load") return cpu.l1.latency * cpu.clock;
+    if (classes[id] !== "float") return SEQUENCES[classes[id]!][2];
+    // Compilers split a multiply-add that carries a sum, since the add alone is quicker.
+    const adds = value.op === "fadd" || value.op === "fsub" || (value.op === "math" && value.operands[2] === operand);
+    return adds ? cpu.addLatencyCycles : cpu.floatLatencyCycles;
+  };
+}
+
+function vectorizesAcrossItems(
+  { workload: { kernel }, chip, analysis }: Subject,
+  classes: readonly InstructionClass[],
+): boolean {
+  if (chip.cpu.vectorizer === "work-items") return true;
+  // Work-items are the innermost loop only between the barriers of a loop that has them.
+  const hasBarrier = (loop: Loop): boolean =>
+    kernel.values.some(({ op, block }) => op === "barrier" && holds(loop, block));
+  return (
+    kernel.loops.every(hasBarrier) &&
+    !classes.includes("library") &&
+    kernel.sites.every(({ op }) => op !== "atomic") &&
+    analysis.accesses.every(({ op, interStride }) => op === "read" || Math.abs(interStride ?? 2) <= 1)
+  );
+}
+
+/** A sum of floats must keep its order, so only loops that carry nothing but counters and integer sums qualify. */
+function vectorizesLoop(
+  { workload: { kernel }, analysis }: Subject,
+  loop: Loop,
+  classes: readonly InstructionClass[],
+): boolean {
+  const { values, sites } = kernel;
+  const counters = inductions(kernel, loop).map(({ phi }) => phi);
+  const body = kernel.blocks[loop.header]!.values;
+  const summed = (phi: ValueId): boolean => {
+    const { type, operands } = values[phi]!;
+    return (
+      type !== "void" &&
+      !isFloat(type) &&
+      operands.some((id) => values[id]!.op === "add" && values[id]!.operands.includes(phi))
+    );
+  };
+  return (
+    unrolls(kernel, loop) &&
+    headerPhis(kernel, loop).every((phi) => counters.includes(phi) || summed(phi)) &&
+    body.every((id) => classes[id] !== "library" && values[id]!.op !== "atomic") &&
+    analysis.accesses.every(
+      ({ site, op, intraStride }) =>
+        !body.includes(sites[site]!.value) || intraStride === 1 || (intraStride === 0 && op === "read"),
+    )
+  );
+}
