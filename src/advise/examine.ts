@@ -1,0 +1,12 @@
+import type { Subject } from "../analysis/analysis.js";
+import { analyze } from "../analysis/analyze.js";
+import type { Chip } from "../chip/chip.js";
+import type { Workload } from "../kernel/workload.js";
+import { takeSample } from "../trace/sample.js";
+
+/** Analyses a workload, and runs a few of its groups if data decides its addresses, branches or loops. */
+export function examine(workload: Workload, chip: Chip): Subject {
+  const analysis = analyze(workload, chip);
+  const subject = { workload, chip, analysis };
+  return analysis.dependsOnData ? { workload, chip, analysis: analyze(workload, chip, takeSample(subject)) } : subject;
+}

@@ -1,0 +1,40 @@
+/** What one request for memory costs. The analysis and a traced sample count it alike. */
+
+const BANK_BYTES = 4;
+
+/** The distinct lines that elements at these addresses lie on, once the lowest address is aligned to a line. */
+export function alignedLines(addresses: ArrayLike<number>, elementBytes: number, lineBytes: number): number {
+  const sorted = Float64Array.from(addresses).sort();
+  let [lines, covered] = [0, 0];
+  for (const address of sorted) {
+    const end = Math.ceil((address - sorted[0]! + elementBytes) / lineBytes);
+    lines += end - Math.max(covered, Math.floor((address - sorted[0]!) / lineBytes));
+    covered = end;
+  }
+  return Math.max(1, lines);
+}
+
+export function interEfficiency(lanes: number, elementBytes: number, lines: number, lineBytes: number): number {
+  return Math.min(1, (lanes * elementBytes) / (lines * lineBytes));
+}
+
+/** The iterations over which intra-thread efficiency is taken. */
+export function iterationsPerLine(elementBytes: number, lineBytes: number): number {
+  return Math.max(1, Math.floor(lineBytes / elementBytes));
+}
+
+/** An element wider than a line wastes nothing by needing several. */
+export function intraEfficiency(addresses: readonly number[], elementBytes: number, lineBytes: number): number {
+  return Math.min(1, Math.ceil(elementBytes / lineBytes) / alignedLines(addresses, elementBytes, lineBytes));
+}
+
+/** The most words that a request wants of one bank, over the fewest that so many words could need. */
+export function bankConflicts(addresses: readonly number[], elementBytes: number, banks: number): number {
+  const words = new Set<number>();
+  for (const address of addresses) {
+    for (let byte = 0; byte < elementBytes; byte += BANK_BYTES) words.add(Math.floor((address + byte) / BANK_BYTES));
+  }
+  const wanted = new Array<number>(banks).fill(0);
+  for (const word of words) wanted[((word % banks) + banks) % banks]!++;
+  return Math.max(1, Math.max(...wanted) / Math.max(1, Math.ceil(words.size / banks)));
+}

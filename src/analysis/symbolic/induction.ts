@@ -1,0 +1,136 @@
+/** Closed forms for the values that a loop carries, and for the iteration at which it ends. */
+import {
+  all,
+  any,
+  divide,
+  lessThan,
+  maximum,
+  minimum,
+  multiply,
+  nonNegative,
+  not,
+  partsOf,
+  power,
+  substituteOne,
+} from "./algebra.js";
+import {
+  add,
+  Certainty,
+  constant,
+  type Expression,
+  factorOf,
+  hasSlot,
+  isConstant,
+  nonAffineSlots,
+  ONE,
+  scale,
+  shift,
+  soleAtom,
+  subtract,
+  variable,
+  ZERO,
+} from "./expression.js";
+
+/** The range of a loop's counter until its end is known. */
+export const MOST_ITERATIONS = 2 ** 40;
+
+export function counter(slot: number): Expression {
+  return variable(slot, MOST_ITERATIONS);
+}
+
+/** The value in each iteration, given its first value and its `next` in terms of `carried`. */
+export function solveRecurrence(
+  carried: Expression,
+  first: Expression,
+  next: Expression,
+  slot: number,
+): Expression | undefined {
+  const iteration = counter(slot);
+  const step = subtract(next, carried);
+  if (!hasSlot(step.slots, slot)) return add(first, multiply(step, iteration));
+  if (!hasSlot(nonAffineSlots(step), slot)) {
+    const growth = factorOf(step, slot);
+    const pairs = divide(multiply(iteration, shift(iteration, -1)), constant(2));
+    return add(add(first, multiply(add(step, iteration, -growth), iteration)), pairs, growth);
+  }
+  const factor = next.terms[0]?.factor ?? 0;
+  if (factor > 1 && next.id === scale(carried, factor).id) return multiply(first, power(constant(factor), iteration));
+
+  const divisor = next.terms[0]?.atom.kind === "div" ? next.terms[0].atom.operands[1]! : ZERO;
+  if (!isConstant(divisor) || divisor.constant < 2) return undefined;
+  const divisors = power(divisor, iteration);
+  if (next.id === divide(carried, divisor).id) return divide(first, divisors);
+  const roundsUp = next.id === divide(shift(carried, divisor.constant - 1), divisor).id;
+  return roundsUp ? shift(divide(shift(first, -1), divisors), 1) : undefined;
+}
+
+export interface LoopEnd {
+  /** The counter in the last iteration; only an upper bound when it has no closed form. */
+  readonly last: Expression;
+  /** Whether the iteration that the counter names takes place. */
+  readonly runs: Expression;
+}
+
+export function endingAt(last: Expression, slot: number): LoopEnd {
+  return { last, runs: nonNegative(subtract(last, counter(slot))) };
+}
+
+/** Where a loop ends that is left as soon as one of `exits` holds. `entered` is what holds on entry. */
+export function solveExits(exits: readonly Expression[], entered: Expression, slot: number): LoopEnd | undefined {
+  const ends = exits
+    .flatMap((exit) => partsOf("any", exit))
+    .filter(({ certainty }) => certainty === Certainty.known)
+    .flatMap((exit) => {
+      const last = firstHolding(exit, entered, slot);
+      return last ? endingAt(last, slot) : (searchEnd(exit, slot) ?? []);
+    });
+  if (ends.length === 0) return undefined;
+  return { last: ends.map(({ last }) => last).reduce(minimum), runs: all(ends.map(({ runs }) => runs)) };
+}
+
+/** Solves `bound >= 0` and `bound == 0`, for a bound that is affine in the counter. */
+function firstHolding(exit: Expression, entered: Expression, slot: number): Expression | undefined {
+  if (isConstant(exit)) return exit.constant === 0 ? undefined : ZERO;
+  const atoms = partsOf("all", exit).map(soleAtom);
+  if (atoms.length > 2 || atoms.some((atom) => atom?.kind !== "nonNegative")) return undefined;
+  const bounds = atoms.map((atom) => atom!.operands[0]!);
+  const isEquality = bounds.length === 2 && add(bounds[0]!, bounds[1]!).id === ZERO.id;
+  const rising = bounds.find((bound) => factorOf(bound, slot) > 0);
+  if (!rising || hasSlot(nonAffineSlots(rising), slot) || (bounds.length === 2 && !isEquality)) return undefined;
+
+  const step = factorOf(rising, slot);
+  const distance = shift(scale(substituteOne(rising, slot, ZERO), -1), step - 1);
+  const last = divide(distance, constant(step));
+  return isEquality || implies(entered, distance) ? last : maximum(last, ZERO);
+}
+
+/** Whether the condition shows that `value >= 0`, as the guard before a rotated loop does. */
+function implies(condition: Expression, value: Expression): boolean {
+  return partsOf("all", condition).some((part) => {
+    const atom = soleAtom(part);
+    return atom?.kind === "nonNegative" && subtract(value, atom.operands[0]!).low >= 0;
+  });
+}
+
+/** Enough for a 64-bit value to be halved or doubled away. */
+const SEARCHED_IN_TURN = 66;
+
+/** Finds the first iteration by which every work-item has left, for an exit that stays true once it is. */
+function searchEnd(exit: Expression, slot: number): LoopEnd | undefined {
+  if (!hasSlot(exit.slots, slot)) return undefined;
+  const hasLeft = (iteration: number): boolean => substituteOne(exit, slot, constant(iteration)).id === ONE.id;
+  let [before, last] = [-1, 0];
+  while (!hasLeft(last)) {
+    [before, last] = [last, last < SEARCHED_IN_TURN ? last + 1 : last * 2];
+    if (last > 2 ** 32) return undefined;
+  }
+  while (last - before > 1) {
+    const middle = Math.floor((before + last) / 2);
+    if (hasLeft(middle)) last = middle;
+    else before = middle;
+  }
+  const end = endingAt(constant(last), slot);
+  if (exit.slots === 1 << slot) return end;
+  const stayed = not(substituteOne(exit, slot, shift(counter(slot), -1)));
+  return { last: end.last, runs: all([end.runs, any([lessThan(counter(slot), ONE), stayed])]) };
+}

@@ -1,0 +1,172 @@
+import type { Sample, Subject } from "../analysis/analysis.js";
+import { instructionsIn } from "../analysis/executions.js";
+import { groupCount, volume } from "../kernel/workload.js";
+import { randomAt } from "../support/random.js";
+import { sum } from "../support/sums.js";
+import type { ActiveLanes, TraceObserver } from "./observer.js";
+import { SiteRecorder } from "./site-recorder.js";
+import { Tracer } from "./tracer.js";
+
+/** One group is taken from each of this many equal parts of the launch, as far as the budget goes. */
+const PARTS = 64;
+const LEAST_GROUPS = 2;
+/** Instructions of work-items that a sample may run. A count, so that the sample does not depend on the machine. */
+const BUDGET = 1_500_000;
+/** Countable loops are cut to a window when one group alone would take more than this. */
+const GROUP_BUDGET = BUDGET / 4;
+
+/** Runs groups spread over the launch, in an order in which every beginning is itself spread over it. */
+export function takeSample(subject: Subject): Sample {
+  const { workload, chip } = subject;
+  const groups = groupCount(workload.launch);
+  const parts = Math.min(PARTS, groups);
+  const tracer = new Tracer(workload, {
+    mode: "address",
+    warpWidth: chip.gpu.warpWidth,
+    loopWindows: loopWindows(subject),
+  });
+  const recorder = new Recorder(subject);
+  const visits: Visit[] = [];
+  for (const part of spreadOrder(parts)) {
+    if (visits.length >= LEAST_GROUPS && recorder.spent > BUDGET) break;
+    // The first and last groups give the ends of the ranges that are walked in order.
+    const place = part === 0 ? 0 : (part + randomAt(workload.seed, part)) / parts;
+    const group = parts === groups ? part : part === parts - 1 ? groups - 1 : Math.floor(place * groups);
+    tracer.runGroup(group, recorder);
+    visits.push({ part, ...recorder.endGroup() });
+  }
+  return summarize(subject, visits, parts, recorder);
+}
+
+/** Both ends, then the middle, then the middles of the halves, and so on. */
+function spreadOrder(count: number): number[] {
+  const order = new Set([0, count - 1]);
+  for (let pieces = 2; order.size < count; pieces *= 2) {
+    for (let piece = 1; piece < pieces; piece += 2) order.add(Math.floor((piece * count) / pieces));
+  }
+  return [...order];
+}
+
+function loopWindows({ workload, analysis }: Subject): number[] {
+  const { kernel, launch } = workload;
+  const windows = analysis.loopTrips.map((trips) => Math.max(1, trips));
+  const cost = (): number =>
+    volume(launch.local) *
+    sum(
+      analysis.blockExecutions.map((executions, block) =>
+        kernel.loops.reduce(
+          (work, { header, latch }, loop) =>
+            block >= header && block <= latch ? (work * windows[loop]!) / Math.max(1, analysis.loopTrips[loop]!) : work,
+          executions * instructionsIn(kernel, block),
+        ),
+      ),
+    );
+  while (cost() > GROUP_BUDGET && Math.max(...windows) > LEAST_WINDOW)
+    windows[windows.indexOf(Math.max(...windows))]! /= 2;
+  return windows.map((window, loop) => (window < analysis.loopTrips[loop]! ? Math.ceil(window) : LONGEST_WINDOW));
+}
+
+const LEAST_WINDOW = 8;
+const LONGEST_WINDOW = 1024;
+
+interface GroupCounts {
+  /** Per block: executions by work-items, and the lanes that the warps running it had. */
+  readonly executions: Float64Array;
+  readonly lanes: Float64Array;
+  readonly entries: Float64Array;
+}
+
+interface Visit extends GroupCounts {
+  readonly part: number;
+}
+
+class Recorder implements TraceObserver {
+  readonly sites: SiteRecorder[];
+  spent = 0;
+  readonly #instructions: number[];
+  /** Per block, the loop that it is the header of, or -1. */
+  readonly #headed: number[];
+  readonly #latches: number[];
+  readonly #width: number;
+  #counts: GroupCounts;
+  #weight = 1;
+  #warp = 0;
+  /** Per warp, the last block that it ran. */
+  readonly #previous: number[] = [];
+
+  constructor({ workload: { kernel, launch }, chip }: Subject) {
+    this.sites = kernel.sites.map((site) => new SiteRecorder(site, chip));
+    this.#instructions = kernel.blocks.map((_, block) => instructionsIn(kernel, block));
+    this.#headed = kernel.blocks.map((_, block) => kernel.loops.findIndex(({ header }) => header === block));
+    this.#latches = kernel.loops.map(({ latch }) => latch);
+    this.#width = Math.min(chip.gpu.warpWidth, volume(launch.local));
+    this.#counts = this.#emptyCounts();
+  }
+
+  warp(index: number): void {
+    this.#warp = index;
+    this.#weight = 1;
+  }
+
+  block(block: number, { count }: ActiveLanes): void {
+    this.#counts.executions[block]! += count * this.#weight;
+    this.#counts.lanes[block]! += this.#width * this.#weight;
+    this.spent += count * this.#instructions[block]!;
+    const loop = this.#headed[block]!;
+    if (loop >= 0 && this.#previous[this.#warp]! < block) this.#counts.entries[loop]! += count * this.#weight;
+    this.#previous[this.#warp] = block;
+  }
+
+  access(site: number, pointers: Float64Array, active: ActiveLanes): void {
+    this.sites[site]!.request(pointers, active, this.#warp, this.#weight);
+  }
+
+  barrier(): void {}
+
+  weigh(weight: number): void {
+    this.#weight = weight;
+  }
+
+  endGroup(): GroupCounts {
+    const counts = this.#counts;
+    this.#counts = this.#emptyCounts();
+    for (const site of this.sites) site.endGroup();
+    return counts;
+  }
+
+  #emptyCounts(): GroupCounts {
+    const blocks = this.#instructions.length;
+    return {
+      executions: new Float64Array(blocks),
+      lanes: new Float64Array(blocks),
+      entries: new Float64Array(this.#latches.length),
+    };
+  }
+}
+
+/** Each part of the launch is taken to be like the nearest one that was visited. */
+function summarize(
+  { workload: { kernel, launch } }: Subject,
+  visits: readonly Visit[],
+  parts: number,
+  recorder: Recorder,
+): Sample {
+  const nearest = Array.from({ length: parts }, (_, part) =>
+    visits.reduce((best, visit) => (Math.abs(visit.part - part) < Math.abs(best.part - part) ? visit : best)),
+  );
+  const total = (counts: keyof GroupCounts, index: number): number =>
+    sum(nearest.map((visit) => visit[counts][index]!));
+  const items = (parts * volume(launch.global)) / groupCount(launch);
+  return {
+    groups: visits.length,
+    blockExecutions: kernel.blocks.map((_, block) => total("executions", block) / items),
+    activeLanes: kernel.blocks.map((_, block) => total("executions", block) / total("lanes", block) || 1),
+    loopTrips: kernel.loops.map(
+      ({ header }, loop) => total("executions", header) / Math.max(1, total("entries", loop)),
+    ),
+    sites: recorder.sites.map((site) => site.summary(visits.length)),
+    work: nearest.map(({ executions }) =>
+      sum(kernel.blocks.map((_, block) => executions[block]! * instructionsIn(kernel, block))),
+    ),
+  };
+}
