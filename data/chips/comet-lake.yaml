@@ -10,6 +10,7 @@ cpu:
   floatPipes: 2
   loadPipes: 2
   floatLatencyCycles: 4
+  addLatencyCycles: 4
   reorderWindow: 224
   missesInFlight: 10
   prefetchLines: 20
@@ -48,6 +49,7 @@ gpu:
   launchLatency: 29 us
   queuedLaunchLatency: 6 us
   dispatchInterval: 15 ns
+  groupTurnover: 200 ns
   gatedDispatch: false
   activePowerPerUnit: 4 W
   idlePower: 0.5 W

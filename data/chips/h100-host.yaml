@@ -10,6 +10,7 @@ cpu:
   floatPipes: 2
   loadPipes: 3
   floatLatencyCycles: 4
+  addLatencyCycles: 2
   reorderWindow: 512
   missesInFlight: 16
   prefetchLines: 30
@@ -49,6 +50,7 @@ gpu:
   launchLatency: 9.12 us
   queuedLaunchLatency: 1.88 us
   dispatchInterval: 0.604 ns
+  groupTurnover: 200 ns
   gatedDispatch: false
   discrete:
     dram:

@@ -7,6 +7,7 @@ cpu:
   issueWidth: 2
   floatPipes: 0.25
   floatLatencyCycles: 6
+  addLatencyCycles: 5
   reorderWindow: 128
   missesInFlight: 8
   prefetchLines: 6

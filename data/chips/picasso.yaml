@@ -10,6 +10,7 @@ cpu:
   floatPipes: 1
   loadPipes: 1
   floatLatencyCycles: 5
+  addLatencyCycles: 3
   reorderWindow: 192
   missesInFlight: 16
   prefetchLines: 20
@@ -48,6 +49,7 @@ gpu:
   launchLatency: 20 us
   queuedLaunchLatency: 4 us
   dispatchInterval: 6 ns
+  groupTurnover: 200 ns
   gatedDispatch: false
   activePowerPerUnit: 3 W
   idlePower: 1 W

@@ -10,21 +10,21 @@ const clock = quantity("frequency", 1e6, 1e11);
 const bandwidth = quantity("bandwidth", 1e6, 1e15);
 const power = quantity("power", 0, 1e4);
 const energy = quantity("energy", 0, 1e-5);
-const line = quantity("size", 8, 1 * KiB);
+const transfer = quantity("size", 8, 256);
 
 const cache = {
   size: quantity("size", 256, 2 * GiB),
-  line,
+  line: quantity("size", 32, 256),
   ways: count(1, 1024),
   latency: latency.describe("From a load to its use on a hit"),
   bandwidth: bandwidth.describe("Of one instance"),
 };
-const gpuCache = { ...cache, sector: line.describe("The part of a line that is fetched on its own") };
+const gpuCache = { ...cache, sector: transfer.describe("The part of a line that is fetched on its own") };
 
 const dram = z.strictObject({
   channels: count(1, 1024),
   bandwidth: bandwidth.describe("The peak of all channels together"),
-  burst: line.describe("The least that one read or write moves"),
+  burst: transfer.describe("The least that one read or write moves"),
   banks: count(1, 1024).describe("Per channel"),
   row: quantity("size", 64, 1 * MiB),
   latency: latency.describe("What a read of an open row adds to a miss in the last cache"),
@@ -49,7 +49,8 @@ const cpu = z.strictObject({
   issueWidth: count(1, 32).describe("Instructions a cycle"),
   floatPipes: z.number().min(0.125).max(16).describe("Full-width multiply-adds a cycle"),
   loadPipes: z.number().min(0.125).max(16).describe("Full-width loads a cycle"),
-  floatLatencyCycles: count(1, 100),
+  floatLatencyCycles: count(1, 100).describe("Of a multiply or multiply-add"),
+  addLatencyCycles: count(1, 100),
   reorderWindow: count(1, 4096).describe("Instructions in flight behind a load that misses"),
   missesInFlight: count(1, 1024).describe("First-level misses, per core"),
   prefetchLines: count(0, 1024).describe("How far the stream prefetcher runs ahead; 0 is off"),
@@ -98,6 +99,7 @@ const gpu = z.strictObject({
   launchLatency: overhead.describe("When the host waits for each launch"),
   queuedLaunchLatency: overhead.describe("When launches are queued back to back"),
   dispatchInterval: latency.describe("Between two groups leaving the dispatcher"),
+  groupTurnover: latency.describe("From a group's end to the start of the next in its place"),
   gatedDispatch: z.boolean().describe("The dispatcher can be held to a run-ahead distance"),
   discrete: z
     .strictObject({ dram, link: z.strictObject({ bandwidth, latency: overhead }) })

@@ -18,6 +18,9 @@ export function* inconsistencies(chip: Chip): Generator<Fault> {
   yield* cacheFaults(["cpu", "l1"], cpu.l1, cpu.cores);
   yield* cacheFaults(["cpu", "l2"], cpu.l2, cpu.cores / cpu.l2.sharedByCores);
   if (llc) yield* cacheFaults(["llc"], llc, 1);
+  yield* sameLine(["cpu", "l2"], cpu.l2, "cpu.l1", cpu.l1);
+  yield* sameLine(["llc"], llc, "cpu.l2", cpu.l2);
+  if (llc?.gpu !== "none") yield* sameLine(["gpu", "l2"], chip.gpu.l2, "llc", llc);
   yield* dramFaults(["dram"], dram);
   yield* gpuFaults(["gpu"], chip.gpu);
   for (const [index, gpu] of chip.moreGpus.entries()) {
@@ -50,6 +53,7 @@ function* gpuFaults(at: FieldPath, gpu: Gpu): Generator<Fault> {
       };
     }
   }
+  yield* sameLine([...at, "l1"], gpu.l1, `${at.join(".")}.l2`, gpu.l2);
   const { localMemory, registers } = gpu;
   if (localMemory.carvedFromL1 && localMemory.size >= (gpu.l1?.size ?? 0)) {
     yield {
@@ -80,6 +84,20 @@ function* cacheFaults(at: FieldPath, cache: CacheSpec, instances: number): Gener
     yield {
       field: [...at, "size"],
       problem: `is beyond the limit of ${MAX_CACHE_LINES} lines for all instances of one cache`,
+    };
+  }
+}
+
+function* sameLine(
+  at: FieldPath,
+  cache: CacheSpec | undefined,
+  otherName: string,
+  other?: CacheSpec,
+): Generator<Fault> {
+  if (cache && other && cache.line !== other.line) {
+    yield {
+      field: [...at, "line"],
+      problem: `must be ${size(other.line)} like ${otherName}.line, since lines pass between them`,
     };
   }
 }

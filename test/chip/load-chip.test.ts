@@ -87,6 +87,7 @@ test.each([
   ["cpu.cores=1.5", /cpu.cores must be a whole number/],
   ["cpu.l1.line=48", /cpu.l1.line must be a power of two/],
   ["gpu.l2.sector=128", /gpu.l2.sector must be the 64 B line/],
+  ["llc.line=128", /llc.line must be 64 B like cpu.l2.line/],
   ["powerLimit=1W", /powerLimit must exceed/],
   ["moreGpus.0.units=2", /moreGpus.0.discrete is missing/],
   ["__proto__.size=1", /has no field/],
