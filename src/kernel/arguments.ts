@@ -121,6 +121,12 @@ function floatValue({ name, type }: Argument, written: ArgumentValue): number {
 
 /** In the form of the kernel's own constants: two's complement read as signed. */
 function integerValue({ name, type, unsigned }: Argument, written: ArgumentValue): number | bigint {
+  if (/^\s*[+-]?0\d/.test(String(written))) {
+    throw new InputError(`--arg ${name}=${written} could be octal or decimal. Drop the leading zero.`);
+  }
+  if (typeof written === "number" && Math.abs(written) > Number.MAX_SAFE_INTEGER) {
+    throw new InputError(`The argument ${name} is above 2^53, where a plain number loses digits. Put it in quotes.`);
+  }
   const value = parseInteger(String(written));
   if (value === undefined) throw new InputError(`--arg ${name} must be a whole number, not ${quoted(written)}.`);
   const bits = integerBits(type as Parameters<typeof integerBits>[0]);
