@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/chip.json
 format: 1
 extends: h100-host
 description: NVIDIA A100-PCIE-40GB on PCIe 4 x16
