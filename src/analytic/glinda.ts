@@ -13,6 +13,8 @@ export interface SplitTimes {
 
 export type Decision = "cpu" | "gpu" | "both";
 
+export type Predictor = "no-transfers" | "split-transfers" | "whole-transfers" | "mixed";
+
 export interface Split {
   readonly gpuShare: number;
   readonly seconds: number;
@@ -102,11 +104,17 @@ export function glindaSplit(times: SplitTimes, granularity?: Granularity, thresh
     const exact = both.gpuShare * groups;
     both = faster(at(Math.floor(exact) / groups), at(Math.ceil(exact) / groups));
     const onGpu = Math.round(both.gpuShare * groups);
-    if (onGpu < gpuFill) return { ...single, reason: tooSmall("GPU", onGpu, gpuFill) };
-    if (groups - onGpu < cpuFill) return { ...single, reason: tooSmall("CPU", groups - onGpu, cpuFill) };
+    const reason = whyTooSmall("GPU", onGpu, gpuFill) ?? whyTooSmall("CPU", groups - onGpu, cpuFill);
+    if (reason !== undefined) return { ...single, reason };
   }
   const reason = whyNotWorthSplitting(single.seconds, both.seconds, thresholds);
   return reason === undefined ? both : { ...single, reason };
+}
+
+/** Which of the published predictors the times call for, named by the transfers that it counts. */
+export function predictorOf({ transferSeconds, fixedTransferSeconds }: SplitTimes): Predictor {
+  if (transferSeconds) return fixedTransferSeconds ? "mixed" : "split-transfers";
+  return fixedTransferSeconds ? "whole-transfers" : "no-transfers";
 }
 
 export function decisionOf(gpuShare: number): Decision {
@@ -125,7 +133,8 @@ export function whyNotWorthSplitting(single: number, split: number, thresholds: 
   return undefined;
 }
 
-function tooSmall(side: string, groups: number, fill: number): string {
+export function whyTooSmall(side: string, groups: number, fill: number): string | undefined {
+  if (groups >= fill) return undefined;
   return `The ${side}'s part would be ${groups} of the ${fill} work-groups that it takes to fill it.`;
 }
 

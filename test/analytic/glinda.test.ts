@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { balancedShares, glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
-import { fastestTiming, interpolatedSeconds, nextShare } from "../../src/analytic/measured-shares.js";
+import { fastestTiming, interpolatedSeconds, nextShare } from "../../src/analytic/partition/measured-shares.js";
 
 const anyTime = fc.double({ min: 0, noNaN: true, noDefaultInfinity: true });
 const usualTime = fc.integer({ min: 1, max: 1e6 }).map((micros) => micros * 1e-6);

@@ -28,8 +28,8 @@ const kernel = (uses, more = {}) => ({
   ...more,
 });
 
-const cpu = { name: "cpu", workers: 4, dispatchSeconds: 0 };
-const integrated = { name: "gpu", workers: 4, dispatchSeconds: 0 };
+const cpu = { name: "cpu", workers: 4, launchSeconds: 0, chunkSeconds: 0 };
+const integrated = { name: "gpu", workers: 4, launchSeconds: 0, chunkSeconds: 0 };
 const discrete = { ...integrated, link: { bandwidth: GB, latency: 0 } };
 const model = (devices, kernels, repeat = 1) => ({
   devices,
@@ -120,7 +120,7 @@ describe("a loop", () => {
 });
 
 test("every chunk pays the dispatch cost", () => {
-  const costly = [cpu, integrated].map((device) => ({ ...device, dispatchSeconds: 1 }));
+  const costly = [cpu, integrated].map((device) => ({ ...device, chunkSeconds: 1 }));
   const run = runStrategy({ ...model(costly, [there]), chunkGroups: 16 }, "DP-Perf");
   expect(run.tasks).toBe(64);
   expect(run.seconds).toBeGreaterThan(32);

@@ -7,7 +7,7 @@ import { searchSchedule } from "./search.js";
 export const SCHEDULE_ALGORITHMS = ["search", "variable-lmf", "variable-iwfd", "fixed", "blind"] as const;
 export type ScheduleAlgorithm = (typeof SCHEDULE_ALGORITHMS)[number];
 
-export const MAX_SCHEDULED_GROUPS = 2_000_000;
+const MAX_GROUPS = 2_000_000;
 const DEFAULT_SYNC_COST = 0.5;
 
 export interface ScheduleProblem {
@@ -23,6 +23,8 @@ export interface ScheduleProblem {
 
 export interface Schedule {
   readonly algorithm: ScheduleAlgorithm;
+  readonly capacity: number;
+  readonly maxConcurrent: number;
   /** The groups that run together, counted from 0. */
   readonly steps: readonly (readonly number[])[];
   /** Changes of concurrency from one step to the next. */
@@ -57,7 +59,8 @@ export function scheduleGroups(problem: ScheduleProblem): Schedule {
   };
   const priced = (steps: Step[], lowerBound: number, warnings: string[]): Schedule => {
     const syncs = steps.filter((step, index) => index > 0 && step.length !== steps[index - 1]!.length).length;
-    return { algorithm, steps, syncs, cost: steps.length + syncCost * syncs, lowerBound, warnings };
+    const cost = steps.length + syncCost * syncs;
+    return { algorithm, capacity, maxConcurrent: problem.maxConcurrent, steps, syncs, cost, lowerBound, warnings };
   };
 
   if (algorithm === "blind") {
@@ -77,13 +80,14 @@ export function scheduleGroups(problem: ScheduleProblem): Schedule {
   return priced(steps, found.lowerBound, oversized.length > 0 ? [oversizedWarning(oversized, capacity)] : []);
 }
 
+export function checkGroupCount(groups: number): void {
+  if (groups <= MAX_GROUPS) return;
+  throw new LimitError(`${groups} groups are over the limit of ${MAX_GROUPS}. Schedule them in parts.`);
+}
+
 function check({ sizes, capacity, maxConcurrent, syncCost }: ScheduleProblem & { syncCost: number }): void {
   if (sizes.length === 0) throw new InputError("There are no groups to schedule. Give sizes, as in --sizes 1,8,3.");
-  if (sizes.length > MAX_SCHEDULED_GROUPS) {
-    throw new LimitError(
-      `${sizes.length} groups are over the limit of ${MAX_SCHEDULED_GROUPS}. Schedule them in parts.`,
-    );
-  }
+  checkGroupCount(sizes.length);
   const bad = sizes.findIndex((size) => !(size >= 0 && size < Infinity));
   if (bad >= 0) throw new InputError(`Group ${bad} has a size of ${sizes[bad]}. Give sizes of 0 or more.`);
   if (!(capacity > 0 && capacity < Infinity)) {

@@ -17,8 +17,9 @@ export interface Device {
   readonly name: string;
   /** CPU threads or GPU units. */
   readonly workers: number;
-  /** To hand the device one launch or chunk. */
-  readonly dispatchSeconds: Seconds;
+  readonly launchSeconds: Seconds;
+  /** To hand the device one chunk of a dynamic strategy. */
+  readonly chunkSeconds: Seconds;
   /** Absent when the device works in the host's memory. */
   readonly link?: Link;
 }

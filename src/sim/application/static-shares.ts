@@ -21,15 +21,15 @@ export function fusedShares(model: ApplicationModel, kernels: readonly KernelMod
     copies += Number(isInput) + Number(isWritten);
   }
   return balancedShares(
-    model.devices.map(({ link, dispatchSeconds }, device) => {
+    model.devices.map(({ link, launchSeconds }, device) => {
       const once = kernels.reduce(
         (sum, each) => sum + each.seconds(device, wholeOf(each)) * each.slowdowns[device]!,
         0,
       );
-      const dispatches = repeat * kernels.length * dispatchSeconds;
+      const launches = repeat * kernels.length * launchSeconds;
       return {
         seconds: repeat * once + (link ? splitBytes / link.bandwidth : 0),
-        fixedSeconds: dispatches + (link ? wholeBytes / link.bandwidth + copies * link.latency : 0),
+        fixedSeconds: launches + (link ? wholeBytes / link.bandwidth + copies * link.latency : 0),
       };
     }),
   );

@@ -22,11 +22,11 @@ const SIMULATED_ROUNDS = 32;
 const DEFAULT_CHUNKS = 32;
 /** So that the last block, which a slow worker may take, is a small part of that worker's time. */
 const BLOCKS_PER_WORKER = 8;
-export const MAX_CHUNKS = 2048;
+const MAX_CHUNKS = 2048;
 
 /** Times a strategy on `model`. Its static shares come from `plan`, which is what the planner believes of it. */
 export function runStrategy(model: ApplicationModel, strategy: Strategy, plan = model): StrategyRun {
-  const dispatcher = new Dispatcher(model);
+  const dispatcher = new Dispatcher(model, strategy.startsWith("DP") ? "chunkSeconds" : "launchSeconds");
   const place = placements(dispatcher, plan)[strategy]();
   const { runtime } = dispatcher;
   const rounds = Math.min(model.repeat, SIMULATED_ROUNDS);
@@ -108,9 +108,11 @@ class Dispatcher {
   gpuGroups = 0;
   readonly #model: ApplicationModel;
   readonly #free: Seconds[];
+  readonly #dispatchSeconds: readonly Seconds[];
   #notBefore = 0;
 
-  constructor(model: ApplicationModel) {
+  constructor(model: ApplicationModel, dispatch: "chunkSeconds" | "launchSeconds") {
+    this.#dispatchSeconds = model.devices.map((device) => device[dispatch]);
     this.#model = model;
     this.runtime = new Runtime(model);
     this.#free = model.devices.map(() => 0);
@@ -146,13 +148,13 @@ class Dispatcher {
   throughQueue(kernel: KernelModel): void {
     const { devices } = this.#model;
     const workers = devices
-      .flatMap(({ workers: count, dispatchSeconds }, device) =>
-        Array.from({ length: count }, () => ({ device, dispatchSeconds })),
+      .flatMap(({ workers: count, launchSeconds }, device) =>
+        Array.from({ length: count }, () => ({ device, launchSeconds })),
       )
-      .sort((a, b) => a.dispatchSeconds - b.dispatchSeconds);
+      .sort((a, b) => a.launchSeconds - b.launchSeconds);
     // One launch on each device serves the whole queue, once the kernel before has drained it.
     const start = Math.max(this.#notBefore, this.runtime.totals.seconds);
-    const idlest = new LeastLoaded(Float64Array.from(workers, ({ dispatchSeconds }) => start + dispatchSeconds));
+    const idlest = new LeastLoaded(Float64Array.from(workers, ({ launchSeconds }) => start + launchSeconds));
     const oneWorker = devices.map(
       ({ workers: count }, device) => kernel.seconds(device, wholeOf(kernel)) * kernel.slowdowns[device]! * count,
     );
@@ -173,7 +175,7 @@ class Dispatcher {
   }
 
   #start(task: Task, device: number): Seconds {
-    return Math.max(task.ready, this.#free[device]!) + this.#model.devices[device]!.dispatchSeconds;
+    return Math.max(task.ready, this.#free[device]!) + this.#dispatchSeconds[device]!;
   }
 
   #seconds({ kernel, groups }: Task, device: number, contended: boolean): Seconds {
