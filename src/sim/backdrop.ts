@@ -1,0 +1,52 @@
+import type { LineTable } from "./line-table.js";
+
+/** The caches that several units or cores share. */
+export type SharedLevel = "l2" | "llc";
+
+/** Per buffer slot, each a fraction of the lines that a sample touches for the first time. */
+export interface BackdropOdds {
+  /** Those that the level must really fetch; the rest of the launch, or the launch before, has left it the others. */
+  readonly fetched: Readonly<Record<SharedLevel, Float64Array>>;
+  /** Those that, once written, reach DRAM before the launch ends. */
+  readonly writtenBack: Float64Array;
+}
+
+const SEEN: Record<SharedLevel, number> = { l2: 1 << 8, llc: 1 << 9 };
+const SECTORS = 0xff;
+
+/**
+ * Stands for the part of a launch that a sample leaves out. A sample starts on empty caches and ends before they fill,
+ * so alone it would fetch lines that others had brought in, and never write its own back.
+ */
+export class Backdrop {
+  constructor(
+    private readonly odds: BackdropOdds,
+    private readonly slotShift: number,
+    private readonly lines: LineTable,
+  ) {
+    lines.clear();
+  }
+
+  /** Whether a line that missed would have been in the cache. One that the sample itself lost is a true miss. */
+  supplies(level: SharedLevel, line: number, partlyPresent: boolean): boolean {
+    if (this.#draw(line) < this.odds.fetched[level][line >>> this.slotShift]!) return false;
+    return this.lines.mark(line, SEEN[level]) !== 0 || partlyPresent;
+  }
+
+  /** The sectors whose write-back is charged now, when they become dirty, since the sample may end before it. */
+  writeBackDue(line: number, sectors: number): number {
+    return this.#draw(line) < this.odds.writtenBack[line >>> this.slotShift]! ? this.lines.mark(line, sectors) : 0;
+  }
+
+  /** A dirty line leaves for DRAM. Gives the sectors that have not been charged. */
+  unpaid(line: number, sectors: number): number {
+    if (this.#draw(line) >= this.odds.writtenBack[line >>> this.slotShift]!) return sectors;
+    this.lines.unmark(line, SECTORS);
+    return 0;
+  }
+
+  /** Evenly spread over [0, 1), and alike for a few neighbouring lines, which share a DRAM row. */
+  #draw(line: number): number {
+    return (Math.imul(line >>> 2, 0x9e3779b1) >>> 8) / 2 ** 24;
+  }
+}

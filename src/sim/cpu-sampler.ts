@@ -1,0 +1,143 @@
+import type { Subject } from "../analysis/analysis.js";
+import { groupCount, volume } from "../kernel/workload.js";
+import { CpuRecorder, type ThreadTrace, visitCpuLines } from "./cpu-recorder.js";
+import { TraceCost } from "./effort.js";
+import { NANOSECONDS } from "./queue.js";
+import {
+  DISPLACEMENT,
+  groupAtWork,
+  groupShare,
+  heaviestEnd,
+  type PartTime,
+  type PieceTime,
+  type Slice,
+} from "./slice.js";
+
+/** Neighbouring work-items share lines, so a sample holds whole runs of as many as a line has floats. */
+const ITEMS_PER_RUN = 16;
+const MOST_ENTRIES_PER_RUN = 2 ** 18;
+/** Tracing a block or a lane, in the units of `TraceCost`. */
+const EVENT_COST = 0.1;
+/** Where in the launch's work each sampled thread starts. */
+const STARTS = [4, 2, 6, 1, 5, 3, 7, 0].map((eighths) => eighths / 8);
+
+interface ThreadSample {
+  readonly trace: ThreadTrace;
+  readonly share: number;
+  readonly measuredShare: number;
+}
+
+export interface CpuSlice extends Slice {
+  readonly threads: number;
+  /** The seconds that one of these threads would need for the whole launch. */
+  serialSeconds(times: readonly PieceTime[]): number;
+}
+
+/** Traces a stretch of consecutive work-items for each thread of one core, or of the cores that share a cache. */
+export class CpuSampler {
+  readonly #recorder: CpuRecorder;
+  readonly #samples: ThreadSample[] = [];
+  readonly #windows: readonly number[];
+  readonly #vectorsPerGroup: number;
+  readonly #vectorsPerRun: number;
+
+  constructor(
+    private readonly subject: Subject,
+    slots: readonly number[],
+    private readonly budget: number,
+  ) {
+    this.#recorder = new CpuRecorder(subject, slots);
+    const { code, tracer } = this.#recorder;
+    this.#vectorsPerGroup = Math.ceil(volume(subject.workload.launch.local) / code.itemsPerVector);
+    this.#vectorsPerRun = tracer.hasBarriers ? this.#vectorsPerGroup : Math.ceil(ITEMS_PER_RUN / code.itemsPerVector);
+    // A shortened loop would seem to fit caches that the whole one overflows, so loops get more than the budget.
+    this.#windows = new TraceCost(subject, "cpu").windowsWithin((4 * budget) / this.#vectorsPerRun);
+  }
+
+  slice(wanted: number): CpuSlice {
+    const { cpu } = this.subject.chip;
+    const threads = Math.min(wanted, groupCount(this.subject.workload.launch));
+    const active = Math.min(threads, cpu.cores);
+    const cores = Math.min(active, Math.max(Math.min(cpu.l2.sharedByCores, 4), threads % active === 0 ? 1 : 2));
+    const samples = Array.from(
+      { length: Math.round((threads * cores) / active) },
+      (_, thread) => (this.#samples[thread] ??= this.#sample(thread)),
+    );
+    const total = (of: (sample: ThreadSample, thread: number) => number): number =>
+      samples.reduce((sum, sample, thread) => sum + of(sample, thread), 0);
+    return {
+      device: "cpu",
+      copies: threads / samples.length,
+      active,
+      threads,
+      share: total(({ share }) => share),
+      measuredShare: total(({ measuredShare }) => measuredShare),
+      visitLines: (visit) => samples.forEach(({ trace }) => visitCpuLines(trace, visit)),
+      start: (hardware, requester, repeats, now, ended) => {
+        const times: PieceTime[] = [];
+        hardware.buildCpu(cores, requester).start(
+          {
+            count: samples.length * repeats,
+            width: samples.length,
+            trace: (piece) => samples[piece % samples.length]!.trace,
+            weight: () => 1 / repeats,
+            displacement: (piece) => DISPLACEMENT * (1 + Math.floor(piece / samples.length)),
+            pieceEnded: (piece, elapsed, stretch) => (times[piece] = { elapsed, stretch }),
+            ended: (time) => ended(time, times),
+          },
+          now,
+        );
+      },
+      serialSeconds: (times) =>
+        total((_, thread) => times[thread]!.elapsed * times[thread]!.stretch) /
+        NANOSECONDS /
+        total(({ measuredShare }) => measuredShare),
+    };
+  }
+
+  #sample(thread: number): ThreadSample {
+    const { subject } = this;
+    const recorder = this.#recorder;
+    const all = groupCount(subject.workload.launch);
+    const first = groupAtWork(subject, STARTS[thread % STARTS.length]!);
+    const end = Math.min(all, first + Math.ceil(all / STARTS.length));
+    const spent = (): boolean => recorder.entries + recorder.events * EVENT_COST >= this.budget;
+    const runs: { group: number; work: number; entries: number }[] = [];
+    const groupWork = new Map<number, number>();
+    recorder.tracer.setLoopWindows(this.#windows);
+    let vector = 0;
+    for (let group = first; group < end && !spent(); group++) {
+      // Only the first group can be too long to finish.
+      const step = group === first ? this.#vectorsPerRun : this.#vectorsPerGroup;
+      for (vector = 0; vector < this.#vectorsPerGroup && (vector === 0 || !spent()); vector += step) {
+        const work = recorder.record(group, MOST_ENTRIES_PER_RUN, vector, vector + step);
+        runs.push({ group, work, entries: recorder.entries });
+        groupWork.set(group, (groupWork.get(group) ?? 0) + work);
+      }
+    }
+    const warmUp = runs.length < 3 ? 0 : runs.findIndex(({ entries }) => entries > recorder.entries / 4);
+    const trace = recorder.take(runs[warmUp - 1]?.entries);
+    if (vector < this.#vectorsPerGroup) groupWork.set(first, groupWork.get(first)! + this.#workFrom(first, vector));
+    const shareOf = (some: typeof runs): number =>
+      some.reduce((sum, { group, work }) => sum + (groupShare(subject, group) * work) / groupWork.get(group)!, 0);
+    return { trace, share: shareOf(runs), measuredShare: shareOf(runs.slice(warmUp)) };
+  }
+
+  /** The instructions of the rest of a group, counted over the shortest windows. */
+  #workFrom(group: number, vector: number): number {
+    const recorder = this.#recorder;
+    recorder.tracer.setLoopWindows(this.#windows.map(() => 2));
+    const work = recorder.record(group, 0, vector);
+    recorder.take();
+    return work;
+  }
+}
+
+/** Threads take groups from a queue, so the last round may leave some of them idle. */
+export function cpuPartTime(subject: Subject, threads: number, serialSeconds: number): PartTime {
+  return (groups) => {
+    const count = groups.end - groups.first;
+    const perThread = (subject.analysis.workShare(groups) / count) * Math.ceil(count / threads);
+    return serialSeconds * Math.max(perThread, heaviestEnd(subject, groups));
+  };
+}

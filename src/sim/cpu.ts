@@ -1,0 +1,180 @@
+import type { Chip } from "../chip/chip.js";
+import { movedLine, SLOT_BYTES } from "./addresses.js";
+import { type Batch, Progress } from "./batch.js";
+import { Cache } from "./cache.js";
+import { CpuCore } from "./cpu-core.js";
+import { CONTENDED, DEPENDS, Entry, NO_LINE, type ThreadTrace, WRITES } from "./cpu-recorder.js";
+import { NANOSECONDS, Queue } from "./queue.js";
+import type { Requester } from "./requester.js";
+import type { Timeline } from "./timeline.js";
+import type { Uncore } from "./uncore.js";
+
+const LOADS_TRACKED = 128;
+
+/** A hardware thread, which runs on past a load that misses until its reorder window is full. */
+class CpuThread {
+  busy = false;
+  now = 0.0;
+  weightedTime = 0.0;
+  #trace: ThreadTrace | undefined;
+  #at = 0;
+  #weight = 1.0;
+  #displacement = 0;
+  #instructions = 0.0;
+  /** Per site, when its latest load arrives. */
+  readonly #arrivals = new Float64Array(256);
+  /** The loads still out, oldest first: their place in the instruction stream and their arrival. */
+  readonly #loadPlaces = new Float64Array(LOADS_TRACKED);
+  readonly #loadArrivals = new Float64Array(LOADS_TRACKED);
+  #oldest = 0;
+  #newest = 0;
+
+  constructor(
+    readonly core: CpuCore,
+    private readonly chip: Chip,
+    private readonly requester: Requester,
+    private readonly contendedLine: Queue,
+  ) {}
+
+  begin(trace: ThreadTrace, weight: number, displacement: number, now: number): void {
+    this.#trace = trace;
+    this.#weight = weight;
+    this.#displacement = displacement;
+    this.#at = this.weightedTime = 0;
+    this.now = now;
+    this.requester.tally.l1Reads += trace.sureHits * weight;
+  }
+
+  /** True once the trace has ended. */
+  run(horizon: number): boolean {
+    const { words, floats } = this.#trace!;
+    const { core, requester } = this;
+    const { tally } = requester;
+    const { cpu, llc } = this.chip;
+    const window = cpu.reorderWindow / core.busyThreads;
+    const slotMask = (SLOT_BYTES / cpu.l1.line - 1) | 0;
+    let { now } = this;
+    let at = this.#at;
+    for (; at < words.length && now <= horizon; at += Entry.size) {
+      const before = now;
+      const weight = (requester.weight = floats[at + Entry.weight]! * this.#weight);
+      const issueTime = floats[at + Entry.issueTime]!;
+      const instructions = floats[at + Entry.instructions]!;
+      const computing = Math.max(floats[at + Entry.time]!, issueTime * core.busyThreads);
+      now = this.#retire(now, computing, instructions, window);
+
+      if (words[at] !== NO_LINE) {
+        const flags = words[at + Entry.flags]!;
+        const known = flags & DEPENDS ? Math.max(now, this.#arrivals[(flags >>> 16) & 0xff]!) : now;
+        const arrival = core.access(movedLine(words[at]!, this.#displacement, slotMask), (flags & WRITES) !== 0, now);
+        const arrivesAt = Math.max(arrival, arrival + known - core.sentAt);
+        now = core.sentAt;
+        this.#arrivals[(flags >>> 8) & 0xff] = arrivesAt;
+        if (flags & CONTENDED)
+          now += this.contendedLine.join(now, (llc ?? cpu.l2).latency * NANOSECONDS * requester.copies);
+        else if ((flags & WRITES) === 0 && arrivesAt > now) {
+          this.#loadPlaces[this.#newest % LOADS_TRACKED] = this.#instructions;
+          this.#loadArrivals[this.#newest++ % LOADS_TRACKED] = arrivesAt;
+        }
+      }
+      this.weightedTime += (now - before) * weight;
+      tally.instructions += instructions * weight;
+      tally.issueBusy += issueTime * weight;
+      tally.clockedTime += computing * weight;
+      tally.aliveTime += (now - before) * weight;
+    }
+    this.now = now;
+    this.#at = at;
+    return at === words.length;
+  }
+
+  /** Computes for a while, stopping wherever a load that is still out reaches the end of the window. */
+  #retire(now: number, computing: number, instructions: number, window: number): number {
+    const reached = (this.#instructions += instructions);
+    let end = now + computing;
+    while (this.#oldest < this.#newest) {
+      const oldest = this.#oldest % LOADS_TRACKED;
+      const beyond = reached - this.#loadPlaces[oldest]! - window;
+      const arrival = this.#loadArrivals[oldest]!;
+      if (beyond > 0) end = Math.max(end, arrival + (computing * Math.min(beyond, instructions)) / (instructions || 1));
+      else if (arrival <= now || this.#newest - this.#oldest === LOADS_TRACKED) end = Math.max(end, arrival);
+      else break;
+      this.#oldest++;
+    }
+    return end;
+  }
+}
+
+/** Hands pieces of work to free threads, older batches first, and to idle cores before the siblings of busy threads. */
+export class CpuDispatcher {
+  readonly #threads: CpuThread[] = [];
+  readonly #contendedLine = new Queue();
+  readonly #secondLevels: Cache[] = [];
+  #batches: Progress<Batch<ThreadTrace>>[] = [];
+
+  constructor(
+    private readonly chip: Chip,
+    private readonly coreCount: number,
+    private readonly uncore: Uncore,
+    private readonly requester: Requester,
+    private readonly timeline: Timeline,
+    private readonly secondLevelBuilt?: (cache: Cache) => void,
+  ) {}
+
+  start(batch: Batch<ThreadTrace>, now: number): void {
+    this.#batches.push(new Progress(batch));
+    this.#dispatch(now);
+  }
+
+  #dispatch(now: number, preferred?: CpuThread): void {
+    for (const progress of this.#batches) {
+      while (progress.ready) {
+        const thread = preferred && !preferred.busy ? preferred : this.#freeThread();
+        if (!thread) return;
+        this.#place(progress, thread, now);
+      }
+    }
+  }
+
+  #freeThread(): CpuThread | undefined {
+    const { cpu } = this.chip;
+    const threads = this.#threads;
+    const free = threads.find(({ busy }) => !busy);
+    if (free || threads.length === this.coreCount * cpu.threadsPerCore) return free;
+    if (threads.length < this.coreCount && threads.length % cpu.l2.sharedByCores === 0) {
+      this.#secondLevels.push(new Cache(cpu.l2, false));
+      this.secondLevelBuilt?.(this.#secondLevels.at(-1)!);
+    }
+    const core =
+      threads[threads.length - this.coreCount]?.core ??
+      new CpuCore(this.chip, this.#secondLevels.at(-1)!, this.uncore, this.requester);
+    threads.push(new CpuThread(core, this.chip, this.requester, this.#contendedLine));
+    return threads.at(-1);
+  }
+
+  #place(progress: Progress<Batch<ThreadTrace>>, thread: CpuThread, startAt: number): void {
+    const { batch } = progress;
+    const piece = progress.dispatched++;
+    progress.running++;
+    thread.busy = true;
+    thread.core.busyThreads++;
+    thread.begin(batch.trace(piece), batch.weight?.(piece) ?? 1, batch.displacement?.(piece) ?? 0, startAt);
+    let finished = false;
+    this.timeline.start(startAt, (now, horizon) => {
+      if (!finished) {
+        finished = thread.run(horizon);
+        return thread.now;
+      }
+      thread.busy = false;
+      thread.core.busyThreads--;
+      progress.running--;
+      batch.pieceEnded?.(piece, now - startAt, thread.weightedTime / (now - startAt));
+      if (progress.done) {
+        this.#batches = this.#batches.filter((other) => other !== progress);
+        batch.ended(now);
+      }
+      this.#dispatch(now, thread);
+      return Infinity;
+    });
+  }
+}

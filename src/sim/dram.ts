@@ -1,0 +1,94 @@
+import type { Dram as DramSpec } from "../chip/chip.js";
+import { NANOSECONDS, Queue } from "./queue.js";
+import type { Requester } from "./requester.js";
+import type { Tally } from "./tally.js";
+
+/** Neighbouring pieces of this size alternate between two channels. */
+const INTERLEAVE_BYTES = 256;
+/** The controller gathers writes, and turns the bus round once for this many. */
+const WRITES_PER_TURN = 24;
+/** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */
+const ROWS_IN_QUEUE = 3;
+
+/** Channels with a data bus and a limit on opening rows, and banks with row buffers. */
+export class Dram {
+  readonly #buses: Queue[];
+  readonly #activations: Queue[];
+  readonly #banksPerChannel: number;
+  readonly #openRows: Int32Array;
+  readonly #latency: number;
+  readonly #rowMissLatency: number;
+  /** Nanoseconds of the whole memory, all channels working. */
+  readonly #perByte: number;
+  readonly #perActivation: number;
+  readonly #perWrittenByte: number;
+
+  /** For a slice of a device, builds one in every `copies` of the channels and banks. */
+  constructor(
+    readonly spec: DramSpec,
+    copies: number,
+    slack: number,
+  ) {
+    const channels = Math.max(1, Math.floor(spec.channels / copies));
+    this.#buses = Array.from({ length: channels }, () => new Queue(slack));
+    this.#activations = Array.from({ length: channels }, () => new Queue(slack));
+    this.#banksPerChannel = Math.max(1, Math.round((spec.channels * spec.banks) / copies / channels));
+    this.#openRows = new Int32Array(channels * this.#banksPerChannel * ROWS_IN_QUEUE).fill(-1);
+    this.#latency = spec.latency * NANOSECONDS;
+    this.#rowMissLatency = spec.rowMissLatency * NANOSECONDS;
+    this.#perByte = NANOSECONDS / (spec.bandwidth * (1 - spec.refreshShare));
+    this.#perActivation = (spec.activateInterval * NANOSECONDS) / spec.channels;
+    this.#perWrittenByte =
+      this.#perByte + (spec.turnaround * NANOSECONDS) / (WRITES_PER_TURN * spec.burst * spec.channels);
+  }
+
+  /** Gives the time until the data arrives. */
+  read(address: number, bytes: number, now: number, from: Requester): number {
+    from.tally.dramReadBytes += bytes * from.weight;
+    return this.#latency + this.#serve(address, bytes * this.#perByte, now, from);
+  }
+
+  /** Gives the time until the write is taken. */
+  write(address: number, bytes: number, now: number, from: Requester): number {
+    from.tally.dramWriteBytes += bytes * from.weight;
+    return this.#serve(address, bytes * this.#perWrittenByte, now, from);
+  }
+
+  #serve(address: number, busTime: number, now: number, { tally, weight, copies }: Requester): number {
+    const channels = this.#buses.length;
+    const rowPair = (address / (2 * this.spec.row)) | 0;
+    const half = (address / INTERLEAVE_BYTES) & 1;
+    const mixed = Math.imul(rowPair ^ (rowPair >>> 7), 0x9e3779b1) >>> 4;
+    const channel = ((mixed >>> 12) + half) % channels;
+    const bank = channel * this.#banksPerChannel + (((mixed >>> 3) + half) % this.#banksPerChannel);
+    tally.dramBusy += busTime * weight;
+    const wait = this.#buses[channel]!.join(now, busTime * copies * channels);
+    if (this.#isOpen(bank, 2 * rowPair + half)) return wait;
+    tally.rowsOpened += weight;
+    tally.activateBusy += this.#perActivation * weight;
+    const opened =
+      this.#activations[channel]!.join(now, this.#perActivation * copies * channels) + this.#rowMissLatency;
+    return Math.max(wait, opened);
+  }
+
+  /** Makes the row its bank's most recent. */
+  #isOpen(bank: number, row: number): boolean {
+    const rows = this.#openRows;
+    let moving = row;
+    for (let at = bank * ROWS_IN_QUEUE, end = at + ROWS_IN_QUEUE; at < end; at++) {
+      const displaced = rows[at]!;
+      rows[at] = moving;
+      if (displaced === row) return true;
+      moving = displaced;
+    }
+    return false;
+  }
+}
+
+/** What the accesses cost, without the background power. */
+export function accessJoules(spec: DramSpec, { dramReadBytes, dramWriteBytes, rowsOpened }: Tally): number {
+  return (
+    (dramReadBytes * spec.readEnergy + dramWriteBytes * spec.writeEnergy) / spec.burst +
+    rowsOpened * spec.activateEnergy
+  );
+}

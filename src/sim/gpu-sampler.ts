@@ -1,0 +1,162 @@
+import type { Subject } from "../analysis/analysis.js";
+import { groupCount } from "../kernel/workload.js";
+import { TraceCost, WARP_COST } from "./effort.js";
+import { GpuRecorder } from "./gpu-recorder.js";
+import { type GroupTrace, visitGpuLines } from "./gpu-trace.js";
+import { NANOSECONDS } from "./queue.js";
+import {
+  DISPLACEMENT,
+  groupAtWork,
+  groupShare,
+  heaviestEnd,
+  type PartTime,
+  type PieceTime,
+  type Slice,
+} from "./slice.js";
+
+const MOST_WAVES = 24;
+const MOST_WORDS_PER_GROUP = 2 ** 19;
+
+export interface GpuSlice extends Slice {
+  /** Groups resident on the whole GPU. */
+  readonly resident: number;
+  /** The seconds that one wave of groups of mean work takes, and what filling and draining the GPU adds once. */
+  waveSeconds(makespan: number, times: readonly PieceTime[]): { wave: number; ramp: number };
+}
+
+/** Chooses and traces the groups that one or two units would be dealt over a few waves in mid-launch. */
+export class GpuSampler {
+  readonly #recorder: GpuRecorder;
+  readonly #traces = new Map<number, GroupTrace>();
+  readonly #groupCost: number;
+  readonly #middle: number;
+
+  constructor(
+    private readonly subject: Subject,
+    slots: readonly number[],
+    private readonly budget: number,
+  ) {
+    const { groupsPerUnit, warpsPerGroup } = subject.analysis.occupancy;
+    const cost = new TraceCost(subject, "gpu");
+    const dealt = Math.ceil(groupCount(subject.workload.launch) / subject.chip.gpu.units);
+    const windows = cost.windowsWithin(budget / (Math.min(groupsPerUnit, dealt) * warpsPerGroup));
+    this.#groupCost = warpsPerGroup * (cost.of(windows) + WARP_COST);
+    this.#recorder = new GpuRecorder(subject, slots);
+    this.#recorder.tracer.setLoopWindows(windows);
+    this.#middle = groupAtWork(subject, 0.5);
+  }
+
+  slice(room: number, mostWaves = MOST_WAVES): GpuSlice {
+    const { subject } = this;
+    const all = groupCount(subject.workload.launch);
+    const resident = Math.min(room, all);
+    const active = Math.min(subject.chip.gpu.units, resident);
+    const units = resident % active === 0 ? 1 : 2;
+    // A single wave lasts as long as its fullest unit does.
+    const width = (resident === all ? Math.ceil : Math.round)((resident * units) / active);
+    const waves = Math.max(
+      1,
+      Math.min(mostWaves, Math.floor(all / resident), Math.floor(this.budget / (width * this.#groupCost))),
+    );
+    const groups = this.#dealt(width * waves, units, active);
+    // With enough waves, the first only warms up and the last only keeps the units full.
+    const weight = (piece: number): number => Number(waves < 4 || (piece >= width && piece < groups.length - width));
+    const shares = groups.map((group) => groupShare(subject, group));
+    const share = shares.reduce((sum, part) => sum + part, 0);
+    const measuredShare = shares.reduce((sum, part, piece) => sum + part * weight(piece), 0);
+    const { occupancy, localBytes } = subject.analysis;
+
+    return {
+      device: "gpu",
+      copies: resident === all ? Math.max(1, 1 / share) : resident / width,
+      active,
+      resident,
+      share,
+      measuredShare,
+      visitLines: (visit) =>
+        groups.forEach((group, piece) => {
+          const trace = this.#trace(group);
+          visitGpuLines(trace, (line, stepWeight) => visit(line, stepWeight * trace.overrun * weight(piece)));
+        }),
+      start: (hardware, requester, repeats, now, ended) => {
+        const times: PieceTime[] = [];
+        hardware.buildGpu(units, requester).start(
+          {
+            count: groups.length * repeats,
+            width,
+            groupsPerUnit: occupancy.groupsPerUnit,
+            localBytes,
+            trace: (piece) => this.#trace(groups[piece % groups.length]!),
+            weight: (piece) => weight(piece % groups.length) / repeats,
+            displacement: (piece) => -DISPLACEMENT * Math.floor(piece / groups.length),
+            pieceEnded: (piece, elapsed, stretch) => (times[piece] = { elapsed, stretch }),
+            ended: (time) => ended(time, times),
+          },
+          now,
+        );
+      },
+      waveSeconds: (makespan, times) => {
+        const total = (of: (time: PieceTime, piece: number) => number): number =>
+          times.reduce((sum, time, piece) => sum + of(time, piece), 0);
+        const stretched =
+          (makespan * total(({ elapsed, stretch }) => elapsed * stretch)) / total(({ elapsed }) => elapsed);
+        const whole = Math.max(stretched, ...times.map(({ elapsed, stretch }) => elapsed * stretch)) / NANOSECONDS;
+        if (resident === all) return { wave: whole, ramp: 0 };
+        if (waves < 4) return { wave: (whole * width) / (share * all), ramp: 0 };
+        const wave =
+          total(({ elapsed, stretch }, piece) => elapsed * stretch * weight(piece)) /
+          NANOSECONDS /
+          (measuredShare * all);
+        return { wave, ramp: Math.max(0, whole - (wave * share * all) / width) };
+      },
+    };
+  }
+
+  /** Groups go to units in turn, so a unit's are `active` apart. Takes the unit that is dealt the most work. */
+  #dealt(count: number, units: number, active: number): number[] {
+    const all = groupCount(this.subject.workload.launch);
+    const span = Math.ceil(count / units) * active;
+    const start = Math.max(0, Math.min(this.#middle - (this.#middle % active), all - span));
+    const dealtTo = (unit: number): number[] =>
+      Array.from(
+        { length: count },
+        (_, piece) => (start + unit + Math.floor(piece / units) * active + (piece % units)) % all,
+      );
+    if (span < all) return dealtTo(this.#middle % active);
+    const work = (unit: number): number =>
+      dealtTo(unit).reduce((sum, group) => sum + groupShare(this.subject, group), 0);
+    const works = Array.from({ length: active }, (_, unit) => work(unit));
+    return dealtTo(works.findIndex((amount) => amount >= Math.max(...works) * 0.999));
+  }
+
+  #trace(group: number): GroupTrace {
+    let trace = this.#traces.get(group);
+    if (!trace) this.#traces.set(group, (trace = this.#recorder.record(group, MOST_WORDS_PER_GROUP)));
+    return trace;
+  }
+}
+
+/**
+ * Whole waves, then a last one that is only partly full: it cannot beat `lone`, the time of one mean group with the GPU
+ * to itself, and nears a whole wave's time as it fills.
+ */
+export function gpuPartTime(
+  subject: Subject,
+  resident: number,
+  { wave, ramp }: { wave: number; ramp: number },
+  lone: number,
+): PartTime {
+  const all = groupCount(subject.workload.launch);
+  return (groups) => {
+    const count = groups.end - groups.first;
+    if (count === all && resident === all) return wave;
+    const full = Math.floor(count / resident);
+    const filled = (count / resident - full) ** 3;
+    const last = filled > 0 ? Math.cbrt(filled * wave ** 3 + (1 - filled) * Math.min(lone, wave) ** 3) : 0;
+    const heaviness = Math.max(1e-3, (subject.analysis.workShare(groups) * all) / count);
+    return Math.max(
+      (full * wave + last) * heaviness + (full > 0 ? ramp : 0),
+      Math.min(lone, wave) * heaviestEnd(subject, groups) * all,
+    );
+  };
+}

@@ -1,0 +1,83 @@
+import type { Gpu } from "../chip/chip.js";
+import { type Batch, Progress } from "./batch.js";
+import type { GpuMemory } from "./gpu-memory.js";
+import type { GroupTrace } from "./gpu-trace.js";
+import { GpuUnit, ResidentGroup } from "./gpu-unit.js";
+import { NANOSECONDS } from "./queue.js";
+import type { Requester } from "./requester.js";
+import type { Timeline } from "./timeline.js";
+
+export interface GpuBatch extends Batch<GroupTrace> {
+  readonly groupsPerUnit: number;
+  /** Local memory of one group. */
+  readonly localBytes: number;
+}
+
+/** Hands work-groups to the emptiest unit with room, older batches first. */
+export class GpuDispatcher {
+  readonly #units: GpuUnit[] = [];
+  #batches: Progress<GpuBatch>[] = [];
+  #nextDispatchAt = 0;
+
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly unitCount: number,
+    private readonly memory: GpuMemory,
+    private readonly requester: Requester,
+    private readonly timeline: Timeline,
+  ) {}
+
+  start(batch: GpuBatch, now: number): void {
+    this.#batches.push(new Progress(batch));
+    this.#dispatch(now, 0);
+  }
+
+  #dispatch(now: number, turnover: number): void {
+    for (const progress of this.#batches) {
+      while (progress.ready) {
+        const unit = this.#unitWithRoom(progress.batch);
+        if (!unit) return;
+        this.#place(progress, unit, now, turnover);
+      }
+    }
+  }
+
+  #unitWithRoom({ groupsPerUnit, localBytes, width }: GpuBatch): GpuUnit | undefined {
+    const { gpu } = this;
+    let emptiest = this.#units[0];
+    for (const unit of this.#units) if (unit.filled < emptiest!.filled - 1e-9) emptiest = unit;
+    if (this.#units.length < this.unitCount && (!emptiest || emptiest.filled > 1e-9)) {
+      const { carvedFromL1, reservedPerGroup } = gpu.localMemory;
+      const carved = carvedFromL1
+        ? Math.min(groupsPerUnit, Math.ceil(width / this.unitCount)) * (localBytes + reservedPerGroup)
+        : 0;
+      this.#units.push(
+        (emptiest = new GpuUnit(gpu, (gpu.l1?.size ?? 0) - carved, this.memory, this.requester, this.timeline)),
+      );
+    }
+    return emptiest!.filled + 1 / groupsPerUnit < 1 + 1e-9 ? emptiest : undefined;
+  }
+
+  #place(progress: Progress<GpuBatch>, unit: GpuUnit, now: number, turnover: number): void {
+    const { batch } = progress;
+    const piece = progress.dispatched++;
+    const trace = batch.trace(piece);
+    const ended = ({ latest, time, weightedTime }: ResidentGroup): void =>
+      this.timeline.once(latest, () => {
+        unit.filled -= 1 / batch.groupsPerUnit;
+        progress.running--;
+        batch.pieceEnded?.(piece, latest - now, (weightedTime / time) * trace.overrun);
+        if (progress.done) {
+          this.#batches = this.#batches.filter((other) => other !== progress);
+          batch.ended(latest);
+        }
+        this.#dispatch(latest, this.gpu.groupTurnover * NANOSECONDS);
+      });
+    progress.running++;
+    unit.filled += 1 / batch.groupsPerUnit;
+    const dispatchedAt = Math.max(now, this.#nextDispatchAt);
+    this.#nextDispatchAt = dispatchedAt + this.gpu.dispatchInterval * NANOSECONDS * this.requester.copies;
+    const weight = (batch.weight?.(piece) ?? 1) * trace.overrun;
+    unit.admit(new ResidentGroup(trace, weight, batch.displacement?.(piece) ?? 0, ended), dispatchedAt + turnover);
+  }
+}

@@ -1,0 +1,177 @@
+import type { Subject } from "../analysis/analysis.js";
+import { type Chip, hardwareThreads } from "../chip/chip.js";
+import { FULL_GPU, residentGroups } from "../chip/configuration.js";
+import type { GroupRange } from "../kernel/workload.js";
+import { AddressSpace } from "./addresses.js";
+import type { CpuDispatcher } from "./cpu.js";
+import { CpuRecorder } from "./cpu-recorder.js";
+import type { GpuDispatcher } from "./gpu.js";
+import { GpuRecorder } from "./gpu-recorder.js";
+import { type Device, Hardware } from "./hardware.js";
+import { NANOSECONDS } from "./queue.js";
+import { Requester } from "./requester.js";
+import type { DramUse } from "./result.js";
+import { Tally } from "./tally.js";
+import { dramUse } from "./usage.js";
+
+/** Per work-group; beyond it the rest of the group is counted and not replayed. */
+const MOST_RECORDED = 2 ** 23;
+/** CPU threads take runs of groups from their queue: long enough to stream, short enough to end together. */
+const LONGEST_CHUNK = 32;
+const CHUNKS_PER_THREAD = 16;
+
+/** A workload whose buffers have their places in a machine's memory. */
+export class Task {
+  #cpu: CpuRecorder | undefined;
+  #gpu: GpuRecorder | undefined;
+
+  constructor(
+    readonly subject: Subject,
+    private readonly slots: readonly number[],
+  ) {}
+
+  get cpu(): CpuRecorder {
+    return (this.#cpu ??= new CpuRecorder(this.subject, this.slots));
+  }
+
+  get gpu(): GpuRecorder {
+    return (this.#gpu ??= new GpuRecorder(this.subject, this.slots));
+  }
+}
+
+export interface JobSpec {
+  readonly task: Task;
+  readonly device: Device;
+  /** Dispatched in this order. */
+  readonly groups: GroupRange | readonly number[];
+  /** How many groups run at once: all that the device can, unless one of these is given. */
+  readonly cpuThreads?: number;
+  readonly gpuLevel?: number;
+  readonly residentGroups?: number;
+  /** Jobs that must end first. */
+  readonly after?: readonly Job[];
+  /** What starting costs: the device's launch latency (the default), nothing, or so many seconds. */
+  readonly launch?: boolean | number;
+}
+
+/** Times are seconds from the start of the `run` that held the job. */
+export class Job {
+  startedAt = NaN;
+  endedAt = NaN;
+  waitingFor = 0;
+  readonly followers: Job[] = [];
+
+  constructor(readonly spec: JobSpec) {}
+}
+
+export interface MachineReport {
+  readonly seconds: number;
+  readonly dram: DramUse;
+  readonly cpu: Tally;
+  readonly gpu: Tally;
+}
+
+export interface MachineOptions {
+  /** A bound on the bytes that all jobs touch, which spares building more cache than they can fill. */
+  readonly footprintBytes?: number;
+  /** False when no job reads what another device wrote, so that misses need not ask the other caches. */
+  readonly coherent?: boolean;
+}
+
+/** The whole chip, simulated in full: every group of every job, in one timeline, over caches that outlast a `run`. */
+export class Machine {
+  readonly #addresses = new AddressSpace();
+  readonly #hardware: Hardware;
+  readonly #requesters = { cpu: new Requester(), gpu: new Requester() };
+  #cpu: CpuDispatcher | undefined;
+  #gpu: GpuDispatcher | undefined;
+  #runBegan = 0;
+  #latest = 0;
+
+  constructor(
+    private readonly chip: Chip,
+    { footprintBytes = Infinity, coherent = true }: MachineOptions = {},
+  ) {
+    const ample = Math.max(2 ** 20, 16 * footprintBytes);
+    const scale = {
+      copies: 1,
+      llcBytes: Math.min(ample, chip.llc?.size ?? 0),
+      gpuL2Bytes: Math.min(ample, chip.gpu.l2.size),
+    };
+    this.#hardware = new Hardware(chip, scale, coherent);
+  }
+
+  /** Buffers of the same name, after renaming by `names`, are the same memory in every task. */
+  load(subject: Subject, names?: ReadonlyMap<string, string>): Task {
+    return new Task(subject, this.#addresses.slotsOf(subject.workload.kernel, names));
+  }
+
+  submit(spec: JobSpec): Job {
+    const job = new Job(spec);
+    const pending = (spec.after ?? []).filter(({ endedAt }) => Number.isNaN(endedAt));
+    job.waitingFor = pending.length;
+    for (const earlier of pending) earlier.followers.push(job);
+    if (pending.length === 0) this.#launch(job, this.#runBegan);
+    return job;
+  }
+
+  /** Runs the jobs submitted since the last run, and reports on them alone. */
+  run(): MachineReport {
+    this.#hardware.timeline.run();
+    const seconds = (this.#latest - this.#runBegan) / NANOSECONDS;
+    this.#runBegan = this.#latest;
+    const [cpu, gpu] = [this.#requesters.cpu, this.#requesters.gpu].map(({ tally }) => {
+      const counted = tally.scaled(1);
+      Object.assign(tally, new Tally());
+      return counted;
+    }) as [Tally, Tally];
+    return { seconds, dram: dramUse(this.chip, { cpu, gpu }, seconds), cpu, gpu };
+  }
+
+  #launch(job: Job, now: number): void {
+    const { device, launch = true } = job.spec;
+    const latency = launch === true ? this.chip[device].launchLatency : Number(launch);
+    this.#hardware.timeline.once(now + latency * NANOSECONDS, (time) => this.#start(job, time));
+  }
+
+  #start(job: Job, now: number): void {
+    const { chip } = this;
+    const { task, device, groups, cpuThreads = hardwareThreads(chip), gpuLevel = FULL_GPU } = job.spec;
+    const count = "first" in groups ? groups.end - groups.first : groups.length;
+    const groupAt = (index: number): number => ("first" in groups ? groups.first + index : groups[index]!);
+    const ended = (time: number): void => {
+      job.endedAt = (time - this.#runBegan) / NANOSECONDS;
+      this.#latest = Math.max(this.#latest, time);
+      for (const follower of job.followers) if (--follower.waitingFor === 0) this.#launch(follower, time);
+    };
+    job.startedAt = (now - this.#runBegan) / NANOSECONDS;
+    if (count === 0) return ended(now);
+    if (device === "gpu") {
+      const {
+        occupancy: { groupsPerUnit },
+        localBytes,
+      } = task.subject.analysis;
+      const width = Math.min(count, job.spec.residentGroups ?? residentGroups(gpuLevel, chip.gpu.units, groupsPerUnit));
+      this.#gpu ??= this.#hardware.buildGpu(chip.gpu.units, this.#requesters.gpu);
+      return this.#gpu.start(
+        {
+          count,
+          width,
+          groupsPerUnit,
+          localBytes,
+          ended,
+          trace: (piece) => task.gpu.record(groupAt(piece), MOST_RECORDED),
+        },
+        now,
+      );
+    }
+    const chunk = Math.max(1, Math.min(LONGEST_CHUNK, Math.floor(count / (cpuThreads * CHUNKS_PER_THREAD))));
+    this.#cpu ??= this.#hardware.buildCpu(chip.cpu.cores, this.#requesters.cpu);
+    const trace = (piece: number): ReturnType<CpuRecorder["take"]> => {
+      for (let index = piece * chunk; index < Math.min(count, (piece + 1) * chunk); index++)
+        task.cpu.record(groupAt(index), MOST_RECORDED / 8 / chunk);
+      return task.cpu.take();
+    };
+    this.#cpu.start({ count: Math.ceil(count / chunk), width: cpuThreads, trace, ended }, now);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Chip } from "../chip/chip.js";
+import { type Usage, utilizations } from "./usage.js";
+
+/** What a core or unit that is awake but stalled draws, of its active power: clocks and caches go on. */
+const STALLED_POWER = 0.4;
+
+/** One device while it runs: how many times longer the lowered clock makes it take, and its watts above idle. */
+export interface Throttled {
+  readonly stretch: number;
+  readonly watts: number;
+}
+
+/** Lowers the clocks of the devices that run together until the package is within its limit. Power goes as clock cubed. */
+export function throttle(chip: Chip, running: readonly Usage[]): Throttled[] {
+  const { cpu, gpu, powerLimit = Infinity } = chip;
+  const sides = running.map((usage) => {
+    const { device, tally, active } = usage;
+    const busy = utilizations(usage);
+    const full = active * (device === "cpu" ? cpu.activePowerPerCore : gpu.activePowerPerUnit);
+    return {
+      inPackage: device === "cpu" || !gpu.discrete,
+      watts: full * (STALLED_POWER + (1 - STALLED_POWER) * busy[device]!),
+      // Waiting for DRAM takes no longer at a lower clock.
+      clocked: Math.max(busy[device]!, busy[`${device}.l1`]!, tally.clockedTime / (tally.aliveTime || Infinity)),
+    };
+  });
+  const drawn = sides.reduce((sum, { inPackage, watts }) => sum + (inPackage ? watts : 0), 0);
+  const allowed = Math.min(
+    1,
+    Math.max(0.01, (powerLimit - cpu.idlePower - (gpu.discrete ? 0 : gpu.idlePower)) / drawn),
+  );
+  return sides.map(({ inPackage, watts, clocked }) =>
+    inPackage ? { stretch: 1 + clocked * (1 / Math.cbrt(allowed) - 1), watts: watts * allowed } : { stretch: 1, watts },
+  );
+}

@@ -1,0 +1,160 @@
+import type { Subject } from "../analysis/analysis.js";
+import type { Slowdowns } from "../analytic/co-run.js";
+import { residentGroups } from "../chip/configuration.js";
+import { groupCount } from "../kernel/workload.js";
+import { AddressSpace, log2 } from "./addresses.js";
+import { Backdrop } from "./backdrop.js";
+import { cpuPartTime, CpuSampler } from "./cpu-sampler.js";
+import { gpuPartTime, GpuSampler } from "./gpu-sampler.js";
+import { type Device, Hardware, sharesLastLevel } from "./hardware.js";
+import { LineTable } from "./line-table.js";
+import { Requester } from "./requester.js";
+import type { PartTime, PieceTime, Slice } from "./slice.js";
+import { Surroundings } from "./surroundings.js";
+import type { Tally } from "./tally.js";
+
+/** One device alone on the launch, at its nominal clock. */
+export interface SoloRun {
+  readonly slice: Slice;
+  readonly surroundings: Surroundings;
+  /** Nanoseconds that the sample took. */
+  readonly makespan: number;
+  readonly partTime: PartTime;
+  /** Scaled up to the whole launch. */
+  readonly tally: Tally;
+}
+
+export interface CoRun {
+  readonly slowdowns: Slowdowns;
+  readonly tallies: Readonly<Record<Device, Tally>>;
+}
+
+interface Entrant {
+  readonly slice: Slice;
+  readonly surroundings: Surroundings;
+  readonly llcShare: number;
+  readonly repeats: number;
+  readonly startAt: number;
+}
+
+interface Outcome {
+  readonly endedAt: number;
+  readonly times: readonly PieceTime[];
+  readonly tally: Tally;
+}
+
+const MOST_REPEATS = 4;
+/** A cache this many times a sample's lines evicts none of them, so a larger one need not be built. */
+const AMPLE = 4;
+
+/** Simulates slices of the devices on samples of the launch, alone and together. Traces are made once. */
+export class SampledRuns {
+  readonly #slots: readonly number[];
+  readonly #tables = { cpu: new LineTable(), gpu: new LineTable() };
+  #cpu: CpuSampler | undefined;
+  #gpu: GpuSampler | undefined;
+  #loneGroupSeconds: number | undefined;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly budget: number,
+  ) {
+    this.#slots = new AddressSpace().slotsOf(subject.workload.kernel);
+  }
+
+  cpu(threads: number): SoloRun {
+    const slice = (this.#cpu ??= new CpuSampler(this.subject, this.#slots, this.budget / 3)).slice(threads);
+    const { times, ...run } = this.#alone(slice);
+    return { ...run, partTime: cpuPartTime(this.subject, slice.threads, slice.serialSeconds(times)) };
+  }
+
+  gpu(level: number): SoloRun {
+    const { chip, analysis, workload } = this.subject;
+    const sampler = (this.#gpu ??= new GpuSampler(this.subject, this.#slots, this.budget));
+    const slice = sampler.slice(residentGroups(level, chip.gpu.units, analysis.occupancy.groupsPerUnit));
+    const { times, ...run } = this.#alone(slice);
+    if (this.#loneGroupSeconds === undefined) {
+      const lone = sampler.slice(1, 1);
+      const { makespan, times: loneTimes } = this.#alone(lone);
+      this.#loneGroupSeconds = lone.waveSeconds(makespan, loneTimes).wave;
+    }
+    const pace = slice.waveSeconds(run.makespan, times);
+    return {
+      ...run,
+      partTime: gpuPartTime(
+        this.subject,
+        Math.min(slice.resident, groupCount(workload.launch)),
+        pace,
+        this.#loneGroupSeconds,
+      ),
+    };
+  }
+
+  /** Both samples in one timeline. The shorter repeats, and sits in the middle of the longer. */
+  together(cpu: SoloRun, gpu: SoloRun): CoRun {
+    const runs = [cpu, gpu];
+    const longest = Math.max(cpu.makespan, gpu.makespan);
+    // Under LRU each side holds the cache in proportion to the rate at which it brings lines in.
+    const fillRates = runs.map(({ surroundings, makespan }) => surroundings.deviceBytes / makespan + Number.MIN_VALUE);
+    const { chip, analysis } = this.subject;
+    const competes = sharesLastLevel(chip) && analysis.footprintBytes > chip.llc!.size;
+    const entrants = runs.map((run, side): Entrant => {
+      const repeats = Math.min(MOST_REPEATS, Math.max(1, Math.round(longest / run.makespan)));
+      const llcShare = competes ? fillRates[side]! / (fillRates[0]! + fillRates[1]!) : 1;
+      return { ...run, llcShare, repeats, startAt: Math.max(0, longest - repeats * run.makespan) / 2 };
+    });
+    const outcomes = this.#run(entrants);
+    const overlap =
+      Math.min(...outcomes.map(({ endedAt }) => endedAt)) - Math.max(...entrants.map(({ startAt }) => startAt));
+    const [onCpu, onGpu] = entrants.map(({ startAt, repeats }, side) => {
+      const lost = outcomes[side]!.endedAt - startAt - repeats * runs[side]!.makespan;
+      return 1 / (1 - Math.min(0.98, Math.max(0, lost / overlap)));
+    });
+    return { slowdowns: { cpu: onCpu!, gpu: onGpu! }, tallies: { cpu: outcomes[0]!.tally, gpu: outcomes[1]!.tally } };
+  }
+
+  #alone(slice: Slice): Omit<SoloRun, "partTime"> & { times: readonly PieceTime[] } {
+    const surroundings = new Surroundings(this.subject, this.#slots, slice, this.#tables[slice.device]);
+    const [{ endedAt, times, tally }] = this.#run([{ slice, surroundings, llcShare: 1, repeats: 1, startAt: 0 }]) as [
+      Outcome,
+    ];
+    return { slice, surroundings, makespan: endedAt, times, tally };
+  }
+
+  #run(entrants: readonly Entrant[]): Outcome[] {
+    const { chip } = this.subject;
+    // Slices get the part of a shared cache that their lines are of all lines in use: all of it, for data that all share.
+    const partOf = (size: number, users: readonly Entrant[]): number => {
+      const sampled = users.reduce((sum, { surroundings, repeats }) => sum + surroundings.sampleBytes * repeats, 0);
+      const inUse = users.reduce((sum, { surroundings, repeats }) => sum + surroundings.deviceBytes * repeats, 0);
+      return sampled * Math.min(AMPLE, size / Math.max(1, inUse));
+    };
+    const hardware = new Hardware(chip, {
+      copies: Math.min(...entrants.map(({ slice }) => slice.copies)),
+      llcBytes: partOf(
+        chip.llc?.size ?? 0,
+        entrants.filter(({ slice }) => slice.device === "cpu" || sharesLastLevel(chip)),
+      ),
+      gpuL2Bytes: partOf(
+        chip.gpu.l2.size,
+        entrants.filter(({ slice }) => slice.device === "gpu"),
+      ),
+    });
+    const outcomes: Outcome[] = [];
+    entrants.forEach(({ slice, surroundings, llcShare, repeats, startAt }, side) => {
+      const backdrop = new Backdrop(
+        surroundings.odds(llcShare),
+        31 - log2(surroundings.lineBytes),
+        this.#tables[slice.device],
+      );
+      const requester = new Requester(slice.copies, backdrop);
+      hardware.timeline.once(startAt, (now) =>
+        slice.start(hardware, requester, repeats, now, (endedAt, times) => {
+          outcomes[side] = { endedAt, times, tally: requester.tally.scaled(1 / slice.measuredShare) };
+        }),
+      );
+    });
+    hardware.timeline.run();
+    return outcomes;
+  }
+}

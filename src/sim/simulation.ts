@@ -1,0 +1,257 @@
+import type { Subject } from "../analysis/analysis.js";
+import { cheapestCount, coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "../analytic/co-run.js";
+import { idleWatts, linkSeconds } from "../analytic/forecast.js";
+import { hardwareThreads } from "../chip/chip.js";
+import {
+  checkConfiguration,
+  type Configuration,
+  FULL_GPU,
+  gpuGroups,
+  residentGroups,
+  type Resources,
+} from "../chip/configuration.js";
+import { groupCount, type GroupRange } from "../kernel/workload.js";
+import { LimitError } from "../support/errors.js";
+import { launchCost } from "./effort.js";
+import type { Device } from "./hardware.js";
+import { Machine, type MachineReport } from "./machine.js";
+import { throttle } from "./power.js";
+import type { SimulationResult } from "./result.js";
+import { type CoRun, SampledRuns, type SoloRun } from "./sampled-runs.js";
+import { Tally } from "./tally.js";
+import { dramUse, gpuReport, sideReport, type Usage } from "./usage.js";
+
+export interface SimulationOptions {
+  /** Runs every work-group and iteration. */
+  readonly exact?: boolean;
+  /** Scales the sample; 1 by default. */
+  readonly effort?: number;
+}
+
+export type Objective = "time" | "energy" | "energy-delay";
+
+/** One device on the whole launch, with its data in place. */
+export interface Alone {
+  readonly seconds: number;
+  readonly joules: number;
+}
+
+/** The cost of a sample, and the most that `exact` takes on, in the units of `TraceCost`. */
+const SAMPLE_BUDGET = 60_000;
+const EXACT_LIMIT = 2e9;
+
+/** Each device's part at its nominal clock, and what running together does to them. */
+interface Parts {
+  readonly usage: Readonly<Record<Device, Usage>>;
+  readonly slowdowns: Slowdowns;
+}
+
+/** Simulates one workload on one chip, in any configuration. It keeps its traces and runs, so later ones cost less. */
+export class Simulation {
+  readonly #groups: number;
+  readonly #runs: SampledRuns;
+  readonly #exact: boolean;
+  readonly #solos = new Map<string, SoloRun>();
+  readonly #coRuns = new Map<string, CoRun>();
+
+  constructor(
+    private readonly subject: Subject,
+    { exact = false, effort = 1 }: SimulationOptions = {},
+  ) {
+    const cost = launchCost(subject);
+    if (exact && cost > EXACT_LIMIT) {
+      throw new LimitError(
+        `${subject.workload.name} is about ${Math.ceil(cost / EXACT_LIMIT)} times too long to simulate in full. Drop --exact, or shrink the launch.`,
+      );
+    }
+    this.#groups = groupCount(subject.workload.launch);
+    this.#runs = new SampledRuns(subject, SAMPLE_BUDGET * effort);
+    this.#exact = exact || cost < SAMPLE_BUDGET * effort;
+  }
+
+  run(config: Configuration): SimulationResult {
+    checkConfiguration(this.subject.chip, config);
+    const onGpu = gpuGroups(config.gpuShare, this.#groups);
+    const parts = this.#exact ? this.#exactParts(config, onGpu) : this.#sampledParts(config, onGpu);
+    return this.#explained(this.#finish(config, parts), parts);
+  }
+
+  /** The configuration's result at the share that suits the objective best. */
+  best(resources: Resources, objective: Objective = "time"): SimulationResult {
+    checkConfiguration(this.subject.chip, resources);
+    const { cpuThreads, gpuLevel } = resources;
+    const all = this.#groups;
+    const at = (onGpu: number): Configuration => ({ cpuThreads, gpuLevel, gpuShare: onGpu / all });
+    if (cpuThreads === 0 || gpuLevel === 0) return this.run(at(gpuLevel === 0 ? 0 : all));
+    const score = ({ seconds, joules }: SimulationResult): number =>
+      objective === "time" ? seconds : objective === "energy" ? joules : joules * seconds;
+    const cost = (onGpu: number): number => score(this.#finish(at(onGpu), this.#sampledParts(resources, onGpu)));
+    const split = this.subject.analysis.splitObstacle === undefined && all > 1 ? [cheapestCount(1, all - 1, cost)] : [];
+    return [all, 0, ...split]
+      .map((onGpu) => this.run(at(onGpu)))
+      .reduce((best, next) => (score(next) < score(best) ? next : best));
+  }
+
+  cpuAlone(cpuThreads = hardwareThreads(this.subject.chip)): Alone {
+    return this.run({ cpuThreads, gpuLevel: 0, gpuShare: 0 });
+  }
+
+  gpuAlone(gpuLevel = FULL_GPU): Alone {
+    const { gpuSeconds, transferSeconds, joules } = this.run({ cpuThreads: 0, gpuLevel, gpuShare: 1 });
+    return { seconds: gpuSeconds, joules: joules - transferSeconds * idleWatts(this.subject.chip) };
+  }
+
+  /** Through the memory that the devices share and through the package's power limit. */
+  slowdowns({ cpuThreads, gpuLevel }: Resources): Slowdowns {
+    if (cpuThreads === 0 || gpuLevel === 0) return NO_SLOWDOWN;
+    const whole = { first: 0, end: this.#groups };
+    const usage = { cpu: this.#usage("cpu", cpuThreads, whole), gpu: this.#usage("gpu", gpuLevel, whole) };
+    return this.#clocked({ usage, slowdowns: this.#coRun(cpuThreads, gpuLevel)?.slowdowns ?? NO_SLOWDOWN }).slowdowns;
+  }
+
+  #solo(device: Device, setting: number): SoloRun {
+    const key = `${device} ${setting}`;
+    if (!this.#solos.has(key)) this.#solos.set(key, this.#runs[device](setting));
+    return this.#solos.get(key)!;
+  }
+
+  /** Undefined for a discrete GPU, which shares no memory with the CPU. */
+  #coRun(cpuThreads: number, gpuLevel: number): CoRun | undefined {
+    if (this.subject.chip.gpu.discrete) return undefined;
+    const key = `${cpuThreads} ${gpuLevel}`;
+    if (!this.#coRuns.has(key))
+      this.#coRuns.set(key, this.#runs.together(this.#solo("cpu", cpuThreads), this.#solo("gpu", gpuLevel)));
+    return this.#coRuns.get(key);
+  }
+
+  #usage(device: Device, setting: number, groups: GroupRange, beside?: CoRun): Usage {
+    if (groups.end === groups.first) return { device, tally: new Tally(), active: 0, seconds: 0 };
+    const { tally, slice, partTime } = this.#solo(device, setting);
+    const share = this.subject.analysis.workShare(groups);
+    const part = tally.scaled(share);
+    // Sharing a cache can add misses.
+    for (const counter of ["dramReadBytes", "dramWriteBytes", "rowsOpened", "llcMisses"] as const) {
+      if (beside) part[counter] = Math.max(part[counter], beside.tallies[device][counter] * share);
+    }
+    return {
+      device,
+      tally: part,
+      active: Math.min(slice.active, groups.end - groups.first),
+      seconds: partTime(groups),
+    };
+  }
+
+  #sampledParts({ cpuThreads, gpuLevel }: Resources, onGpu: number): Parts {
+    const coRun = onGpu > 0 && onGpu < this.#groups ? this.#coRun(cpuThreads, gpuLevel) : undefined;
+    const usage = {
+      cpu: this.#usage("cpu", cpuThreads, { first: onGpu, end: this.#groups }, coRun),
+      gpu: this.#usage("gpu", gpuLevel, { first: 0, end: onGpu }, coRun),
+    };
+    return { usage, slowdowns: coRun?.slowdowns ?? NO_SLOWDOWN };
+  }
+
+  #exactParts({ cpuThreads, gpuLevel }: Resources, onGpu: number): Parts {
+    const { chip, workload, analysis } = this.subject;
+    const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
+    const task = machine.load(this.subject);
+    const launch = (): { report: MachineReport; cpu: number; gpu: number } => {
+      const cpu = machine.submit({
+        task,
+        device: "cpu",
+        groups: { first: onGpu, end: this.#groups },
+        cpuThreads,
+        launch: false,
+      });
+      const gpu = machine.submit({ task, device: "gpu", groups: { first: 0, end: onGpu }, gpuLevel, launch: false });
+      return { report: machine.run(), cpu: cpu.endedAt, gpu: gpu.endedAt };
+    };
+    if (workload.warm) launch();
+    const { report, cpu, gpu } = launch();
+    const usage = {
+      cpu: {
+        device: "cpu",
+        tally: report.cpu,
+        active: Math.min(cpuThreads, chip.cpu.cores, this.#groups - onGpu),
+        seconds: cpu,
+      },
+      gpu: {
+        device: "gpu",
+        tally: report.gpu,
+        active: Math.min(chip.gpu.units, this.#resident(gpuLevel, onGpu)),
+        seconds: gpu,
+      },
+    } as const;
+    return { usage, slowdowns: NO_SLOWDOWN };
+  }
+
+  #resident(gpuLevel: number, onGpu: number): number {
+    return Math.min(
+      onGpu,
+      residentGroups(gpuLevel, this.subject.chip.gpu.units, this.subject.analysis.occupancy.groupsPerUnit),
+    );
+  }
+
+  /** Applies the power limit: to each side alone, and to both together. */
+  #clocked({ usage, slowdowns }: Parts): {
+    alone: Record<Device, { seconds: number; watts: number }>;
+    slowdowns: Slowdowns;
+    sharedWatts: number;
+  } {
+    const { chip } = this.subject;
+    const [cpu, gpu] = [usage.cpu, usage.gpu].map((side) => throttle(chip, [side])[0]!);
+    const [cpuBeside, gpuBeside] = throttle(chip, [usage.cpu, usage.gpu]);
+    return {
+      alone: {
+        cpu: { seconds: usage.cpu.seconds * cpu!.stretch, watts: cpu!.watts },
+        gpu: { seconds: usage.gpu.seconds * gpu!.stretch, watts: gpu!.watts },
+      },
+      // A side that waits longer for memory has time to spare for its lower clock, so the greater cause decides.
+      slowdowns: {
+        cpu: Math.max(slowdowns.cpu, cpuBeside!.stretch / cpu!.stretch),
+        gpu: Math.max(slowdowns.gpu, gpuBeside!.stretch / gpu!.stretch),
+      },
+      sharedWatts: cpuBeside!.watts + gpuBeside!.watts,
+    };
+  }
+
+  #finish(config: Configuration, parts: Parts): SimulationResult {
+    const { chip, workload } = this.subject;
+    const { usage } = parts;
+    const onGpu = gpuGroups(config.gpuShare, this.#groups);
+    const { alone, slowdowns, sharedWatts } = this.#clocked(parts);
+    const ends = coRunSeconds(alone.cpu.seconds, alone.gpu.seconds, slowdowns);
+    const queued = workload.warm && workload.dataOn === "device";
+    const cpuSeconds = onGpu < this.#groups ? chip.cpu.launchLatency + ends.cpu : 0;
+    const gpuSeconds = onGpu > 0 ? (queued ? chip.gpu.queuedLaunchLatency : chip.gpu.launchLatency) + ends.gpu : 0;
+    const transferSeconds = linkSeconds(this.subject, { first: 0, end: onGpu });
+    const seconds = Math.max(cpuSeconds, gpuSeconds + transferSeconds);
+
+    const together = Math.min(ends.cpu, ends.gpu);
+    const activeJoules =
+      together * sharedWatts + (ends.cpu - together) * alone.cpu.watts + (ends.gpu - together) * alone.gpu.watts;
+    const dram = dramUse(chip, { cpu: usage.cpu.tally, gpu: usage.gpu.tally }, seconds);
+    const joules = dram.joules + activeJoules + (chip.cpu.idlePower + chip.gpu.idlePower) * seconds;
+    const { cpuThreads, gpuLevel, gpuShare } = config;
+    return {
+      config: { cpuThreads, gpuLevel, gpuShare },
+      seconds,
+      cpuSeconds,
+      gpuSeconds,
+      transferSeconds,
+      dram,
+      joules,
+      sampled: !this.#exact,
+    };
+  }
+
+  #explained(result: SimulationResult, { usage }: Parts): SimulationResult {
+    const { chip, analysis } = this.subject;
+    const { gpuLevel, gpuShare } = result.config;
+    const warps = this.#resident(gpuLevel, gpuGroups(gpuShare, this.#groups)) * analysis.occupancy.warpsPerGroup;
+    return {
+      ...result,
+      ...(result.cpuSeconds > 0 && { cpu: sideReport(chip, usage.cpu) }),
+      ...(result.gpuSeconds > 0 && { gpu: gpuReport(chip, usage.gpu, warps) }),
+    };
+  }
+}

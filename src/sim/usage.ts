@@ -1,0 +1,81 @@
+import type { Chip, Dram } from "../chip/chip.js";
+import { accessJoules } from "./dram.js";
+import { type Device, sharesLastLevel } from "./hardware.js";
+import { NANOSECONDS } from "./queue.js";
+import type { Bound, CacheUse, DramUse, GpuReport, SideReport } from "./result.js";
+import type { Tally } from "./tally.js";
+
+/** What one device did on its part, with `active` units or cores, in `seconds` without the launch's latency. */
+export interface Usage {
+  readonly device: Device;
+  readonly tally: Tally;
+  readonly active: number;
+  readonly seconds: number;
+}
+
+/** Below this, no resource is busy enough to be what holds the device back. */
+const SATURATED = 0.7;
+
+function dramOf(chip: Chip, device: Device): Dram {
+  return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
+}
+
+export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Tally>>, seconds: number): DramUse {
+  const background = chip.dram.backgroundPower + (chip.gpu.discrete?.dram.backgroundPower ?? 0);
+  return {
+    readBytes: Math.round(cpu.dramReadBytes + gpu.dramReadBytes),
+    writeBytes: Math.round(cpu.dramWriteBytes + gpu.dramWriteBytes),
+    joules: accessJoules(chip.dram, cpu) + accessJoules(dramOf(chip, "gpu"), gpu) + background * seconds,
+  };
+}
+
+/** The fraction of the time that each resource was busy, by its name in the chip file. */
+export function utilizations({ device, tally, active, seconds }: Usage): Record<string, number> {
+  const ofOne = (busy: number): number => Math.min(1, busy / (seconds * NANOSECONDS || Infinity));
+  return {
+    [device]: ofOne(tally.issueBusy / active),
+    [`${device}.l1`]: ofOne(tally.l1Busy / active),
+    [`${device}.l2`]: ofOne(tally.l2Busy / (device === "cpu" ? active : 1)),
+    llc: ofOne(tally.llcBusy),
+    dram: ofOne(Math.max(tally.dramBusy, tally.activateBusy)),
+  };
+}
+
+export function sideReport(chip: Chip, usage: Usage): SideReport {
+  const { device, tally, seconds } = usage;
+  const [busiest, utilization] = Object.entries(utilizations(usage)).reduce((most, next) =>
+    next[1] > most[1] ? next : most,
+  );
+  const bound: Bound = utilization < SATURATED ? "latency" : busiest === device ? "compute" : "memory";
+  const level = (name: string, accesses: number, misses: number): CacheUse[] => [
+    { name, accesses: Math.round(accesses), misses: Math.round(Math.min(accesses, misses)) },
+  ];
+  // On a GPU, the recorder leaves out requests that repeat one still in flight; the first cache there is serves them.
+  const caches = [
+    ...(device === "cpu"
+      ? level("cpu.l1", tally.l1Reads, tally.l1Misses)
+      : chip.gpu.l1
+        ? level("gpu.l1", tally.loadSectors, tally.l1Misses)
+        : []),
+    ...level(`${device}.l2`, device === "gpu" && !chip.gpu.l1 ? tally.loadSectors : tally.l2Reads, tally.l2Misses),
+    ...((device === "cpu" ? chip.llc : sharesLastLevel(chip)) ? level("llc", tally.llcReads, tally.llcMisses) : []),
+  ];
+  return {
+    bound,
+    busiest,
+    utilization,
+    dramBytesPerSecond: (tally.dramReadBytes + tally.dramWriteBytes) / (seconds || Infinity),
+    caches,
+  };
+}
+
+export function gpuReport(chip: Chip, usage: Usage, residentWarps: number): GpuReport {
+  const { gpu } = chip;
+  const { tally, seconds } = usage;
+  return {
+    ...sideReport(chip, usage),
+    occupancy: residentWarps / (gpu.units * gpu.residentWarps),
+    cyclesPerWarpInstruction: (seconds * gpu.clock * gpu.units) / (tally.instructions || Infinity),
+    sectorsPerLoadRequest: tally.loadSectors / (tally.loadRequests || Infinity),
+  };
+}
