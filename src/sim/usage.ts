@@ -31,7 +31,7 @@ export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Tally>
 
 /** The fraction of the time that each resource was busy, by its name in the chip file. */
 export function utilizations({ device, tally, active, seconds }: Usage): Record<string, number> {
-  const ofOne = (busy: number): number => Math.min(1, busy / (seconds * NANOSECONDS || Infinity));
+  const ofOne = (busy: number): number => (seconds > 0 ? Math.min(1, busy / (seconds * NANOSECONDS)) : 0);
   return {
     [device]: ofOne(tally.issueBusy / active),
     [`${device}.l1`]: ofOne(tally.l1Busy / active),

@@ -66,7 +66,7 @@ function generate(
         contents.kind === "constant"
           ? contents.value
           : contents.kind === "iota"
-            ? index
+            ? index * (contents.step ?? 1)
             : contents.low + randomAt(seed, index) * (contents.high - contents.low);
       writeScalar(view, type, at, whole ? Math.floor(value) : value);
     }
