@@ -4,9 +4,11 @@ import { InputError } from "./errors.js";
 import { readText } from "./files.js";
 import { type FieldPath, isMapping, type PlaceOf, validate } from "./schema.js";
 import { KiB } from "./units.js";
-import { sameName } from "./wording.js";
+import { quoted, sameName } from "./wording.js";
 
 const MAX_DOCUMENT_BYTES = 256 * KiB;
+/** Text that is copied from a web page has no-break spaces in its indentation and after its colons. */
+const PASTED_SPACES = /(?<=^|:)[ \u00a0]+/gm;
 
 export interface Document {
   readonly data: Record<string, unknown>;
@@ -22,12 +24,16 @@ export function readDocument<Schema extends z.ZodType>(path: string, what: strin
 /** The same, not yet checked against a schema. */
 export function openDocument(path: string, what: string): Document {
   const lineCounter = new LineCounter();
-  const text = readText(path, what, MAX_DOCUMENT_BYTES);
+  const text = readText(path, what, MAX_DOCUMENT_BYTES).replace(PASTED_SPACES, (spaces) => " ".repeat(spaces.length));
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
   const placeAt = (offset?: number): string =>
     offset === undefined ? path : `${path}:${lineCounter.linePos(offset).line}`;
   const [fault] = document.errors;
-  if (fault) throw new InputError(`${placeAt(fault.pos[0])}: this is not valid YAML or JSON. ${fault.message}.`);
+  if (fault) {
+    const line = text.split("\n")[lineCounter.linePos(fault.pos[0]).line - 1] ?? "";
+    const reason = /^\s*\/[/*]/.test(line) ? "A comment begins with #" : fault.message;
+    throw new InputError(`${placeAt(fault.pos[0])}: ${quoted(line.trim())} is not valid YAML or JSON. ${reason}.`);
+  }
   let data: unknown;
   try {
     data = JSON.parse(JSON.stringify(document.toJS(), keepNonFinite));

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "./errors.js";
-import { type Dimension, formatQuantity, parseQuantity } from "./units.js";
+import { type Dimension, formatQuantity, parseNumber, parseQuantity } from "./units.js";
 import { didYouMean, listed, quoted, sameName } from "./wording.js";
 
 export type FieldPath = readonly PropertyKey[];
@@ -61,19 +61,16 @@ export function fieldsOf(schema: z.core.$ZodType): Record<string, z.ZodType> {
 export function schemaAt(schema: z.core.$ZodType, key: PropertyKey): z.core.$ZodType {
   for (const option of alternatives(schema)) {
     if (option instanceof z.ZodArray && typeof key === "number") return option.element;
-    if (option instanceof z.ZodRecord) return option.valueType;
+    if (option instanceof z.ZodRecord && typeof key === "string") return option.valueType;
   }
   const fields = fieldsOf(schema);
   return Object.hasOwn(fields, key) ? fields[String(key)]! : z.unknown();
 }
 
-/** Respells keys and enumerated words as the schema has them, and drops fields that were left empty. */
+/** Respells keys, enumerated words and quoted numbers as the schema has them, and drops lists that were left empty. */
 export function respelt(value: unknown, schema: z.core.$ZodType): unknown {
   if (Array.isArray(value)) return value.map((item, index) => respelt(item, schemaAt(schema, index)));
-  if (typeof value === "string") {
-    const words = alternatives(schema).flatMap((option) => (option instanceof z.ZodEnum ? option.options : []));
-    return sameName(value, words.map(String)) ?? value;
-  }
+  if (typeof value === "string") return respeltText(value, alternatives(schema));
   if (!isMapping(value)) return value;
   const names = Object.keys(fieldsOf(schema));
   const taken = new Set(Object.keys(value));
@@ -84,7 +81,30 @@ export function respelt(value: unknown, schema: z.core.$ZodType): unknown {
     taken.add(name);
     return [name, respelt(field, schemaAt(schema, name))] as const;
   });
-  return Object.fromEntries(entries.filter(([name, field]) => field !== null || !names.includes(name)));
+  const isCollection = (option: z.core.$ZodType): boolean =>
+    option instanceof z.ZodRecord || option instanceof z.ZodArray;
+  return Object.fromEntries(
+    entries.filter(([name, field]) => field !== null || !alternatives(schemaAt(schema, name)).every(isCollection)),
+  );
+}
+
+const TRUTH_VALUES = new Map([
+  ["true", true],
+  ["yes", true],
+  ["on", true],
+  ["false", false],
+  ["no", false],
+  ["off", false],
+]);
+
+function respeltText(text: string, options: readonly z.core.$ZodType[]): unknown {
+  if (options.some((option) => option instanceof z.ZodString)) return text;
+  const words = options.flatMap((option) => (option instanceof z.ZodEnum ? option.options : []));
+  const truth = options.some((option) => option instanceof z.ZodBoolean)
+    ? TRUTH_VALUES.get(text.trim().toLowerCase())
+    : undefined;
+  const takesNumber = options.some((option) => option instanceof z.ZodNumber || option instanceof z.ZodLiteral);
+  return sameName(text, words.map(String)) ?? truth ?? (takesNumber ? parseNumber(text) : undefined) ?? text;
 }
 
 /** Checks a value against a schema. Each fault is reported with its place and its field's name. */
@@ -100,8 +120,9 @@ export function validate<Schema extends z.ZodType>(value: unknown, schema: Schem
 
 function faults(issue: z.core.$ZodIssue, schema: z.ZodType, placeOf: PlaceOf): string[] {
   if (issue.code !== "unrecognized_keys") {
-    const isMissing = issue.input === undefined && issue.code !== "custom";
-    return [`${placeOf(issue.path)}: ${issue.path.join(".") || "it"} ${isMissing ? "is missing" : issue.message}.`];
+    const absence = issue.input === null ? "is empty. Give it a value or remove it" : "is missing";
+    const isAbsent = (issue.input ?? undefined) === undefined && issue.code !== "custom";
+    return [`${placeOf(issue.path)}: ${issue.path.join(".") || "it"} ${isAbsent ? absence : issue.message}.`];
   }
   const known = Object.keys(fieldsOf(issue.path.reduce(schemaAt, schema)));
   return issue.keys.map((key) => {

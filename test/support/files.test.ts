@@ -40,8 +40,9 @@ describe("documents", () => {
 
   test.each([
     "stages: [{ device: gpu, itemBytes: 1024 }]",
+    'format:\u00a0"1"\nstages:\n\u00a0\u00a0- { device: gpu, itemBytes: "1024" }',
     '{\n\t"stages": [\n\t\t{"device": "gpu", "itemBytes": "1KiB"},\n\t]\n}',
-    "\ufeff---\r\nNote:\r\nSTAGES:\r\n  - Device: GPU\r\n    item_bytes: 1 kb\r\n",
+    "\ufeff---\r\nSTAGES:\r\n  - Device: GPU\r\n    item_bytes: 1 kb\r\n",
   ])("%j is read", (text) => {
     expect(read(text)).toEqual({ stages: [{ device: "gpu", itemBytes: 1024 }] });
   });
@@ -56,7 +57,9 @@ describe("documents", () => {
     ["stages: [{ device: gpu, itemBytes: .inf }]", /itemBytes must be a size from 1 B to 4 KiB, not "Infinity"/],
     ["stages: []\nStages: []", /doc.yaml:2: Stages is given twice/],
     ["format: 2\nstages: []", /doc.yaml:1: format is 2, but this release of cotune reads format 1/],
-    ["stages: [\nnote: a", /doc.yaml:2: this is not valid YAML or JSON/],
+    ["stages: [\nnote: a", /doc.yaml:2: "note: a" is not valid YAML or JSON/],
+    ['// mine\n{ "stages": [] }', /A comment begins with #/],
+    ["stages: []\nnote:", /doc.yaml:2: note is empty/],
     ["stages: &a [*a]", /aliases/],
     ["# nothing", /is empty/],
     ["- 1", /is not a plan/],
