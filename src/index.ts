@@ -7,5 +7,7 @@ export { chipToJson, chipToYaml } from "./chip/chip-text.js";
 export { type ChipOptions, loadChip, PRESETS } from "./chip/load-chip.js";
 export type { WorkloadSpec } from "./kernel/workload-spec.js";
 export type { Subject } from "./analysis/analysis.js";
-export { type OwnTimings, partitionFromTimings, type TimedPartition } from "./advise/partition/from-timings.js";
 export { loadSubject } from "./advise/subject.js";
+export * from "./advise/on-devices.js";
+export { type AccessReport, features, type KernelFeatures } from "./advise/features.js";
+export * from "./advise/splitting.js";

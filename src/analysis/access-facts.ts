@@ -153,14 +153,20 @@ function strideAlong(
   const strides = points.flatMap((point) => {
     const count = countAt(point);
     const addresses = walk(address, point, slot, Math.max(2, Math.min(STEPS_PER_PROBE + 1, count)), count);
-    return (
-      usualStep(
-        addresses.slice(1).map((next, index) => next - addresses[index]!),
-        elementBytes,
-      ) ?? []
-    );
+    const steps = addresses.slice(1).map((next, index) => next - addresses[index]!);
+    return usualStep(steps, elementBytes) ?? (isGeometric(address, slot) ? median(steps) : []);
   });
   return strides.length * 2 > points.length ? median(strides) : null;
+}
+
+/** Whether the variable only counts halvings or doublings, which give a stride that changes but is no less regular. */
+function isGeometric({ terms }: Expression, slot: number): boolean {
+  return terms.every(
+    ({ atom }) =>
+      !hasSlot(atom.slots, slot) ||
+      atom.kind === "pow" ||
+      (atom.kind !== "variable" && atom.operands.every((operand) => isGeometric(operand, slot))),
+  );
 }
 
 /** An address that moves by one step now and then, as `a[i / 2]` does, has the mean as its stride. */

@@ -1,4 +1,4 @@
-import { coordinates, groupCounts, type Launch, volume } from "../kernel/workload.js";
+import { coordinates, groupCounts, type Launch } from "../kernel/workload.js";
 import { product } from "../support/sums.js";
 import { type Piece, span } from "./counting/pieces.js";
 import { all, partsOf, substitute } from "./symbolic/algebra.js";
@@ -39,13 +39,13 @@ export function halves(launch: Launch, dimension: number): [LaunchBox, LaunchBox
   ];
 }
 
-/** Runs of consecutive work-items, each inside the next: from the middle one of `group` up to the whole launch. */
+/** Runs of consecutive work-items, each inside the next: from the middle of the slab of `group` to the whole launch. */
 export function nestedRuns(launch: Launch, group: number): LaunchBox[] {
   const whole = wholeLaunch(launch).counts;
-  const centre = [
-    ...coordinates(Math.floor(volume(launch.local) / 2), launch.local),
-    ...coordinates(group, groupCounts(launch)),
-  ];
+  const dimension = slowestDimension(launch);
+  const centre = whole
+    .map((count) => Math.floor(count / 2))
+    .with(groupSlot(dimension), coordinates(group, groupCounts(launch))[dimension]!);
   let run: LaunchBox = { starts: centre, counts: whole.map(() => 1) };
   const runs = [run];
   whole.forEach((all, slot) => {

@@ -28,13 +28,18 @@ export function intraEfficiency(addresses: readonly number[], elementBytes: numb
   return Math.min(1, Math.ceil(elementBytes / lineBytes) / alignedLines(addresses, elementBytes, lineBytes));
 }
 
-/** The most words that a request wants of one bank, over the fewest that so many words could need. */
+/** Lanes are served as many at a time as the banks have room for; each such set takes a turn for each word of its busiest bank. */
 export function bankConflicts(addresses: readonly number[], elementBytes: number, banks: number): number {
-  const words = new Set<number>();
-  for (const address of addresses) {
-    for (let byte = 0; byte < elementBytes; byte += BANK_BYTES) words.add(Math.floor((address + byte) / BANK_BYTES));
+  const together = Math.max(1, Math.floor(banks / Math.ceil(elementBytes / BANK_BYTES)));
+  let turns = 0;
+  for (let first = 0; first < addresses.length; first += together) {
+    const words = new Set<number>();
+    for (const address of addresses.slice(first, first + together)) {
+      for (let byte = 0; byte < elementBytes; byte += BANK_BYTES) words.add(Math.floor((address + byte) / BANK_BYTES));
+    }
+    const wanted = new Array<number>(banks).fill(0);
+    for (const word of words) wanted[((word % banks) + banks) % banks]!++;
+    turns += Math.max(...wanted);
   }
-  const wanted = new Array<number>(banks).fill(0);
-  for (const word of words) wanted[((word % banks) + banks) % banks]!++;
-  return Math.max(1, Math.max(...wanted) / Math.max(1, Math.ceil(words.size / banks)));
+  return turns / Math.ceil(addresses.length / together);
 }

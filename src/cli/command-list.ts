@@ -2,5 +2,10 @@ import type { Command } from "commander";
 
 /** Each module gives its command a description, options and an action. */
 export const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
+  features: () => import("./commands/features.js"),
   chip: () => import("./commands/chip.js"),
+  rewrite: () => import("./commands/rewrite.js"),
+  measure: () => import("./commands/measure.js"),
+  partition: () => import("./commands/partition.js"),
+  schedule: () => import("./commands/schedule.js"),
 };

@@ -4,7 +4,7 @@ export function holds(loop: Loop, block: number): boolean {
   return block >= loop.header && block <= loop.latch;
 }
 
-function immediateDominators({ blocks }: Kernel): number[] {
+export function immediateDominators({ blocks }: Kernel): number[] {
   const dominators = [0];
   const common = (a: number, b: number): number => {
     while (a !== b) [a, b] = a > b ? [dominators[a]!, b] : [a, dominators[b]!];

@@ -1,4 +1,5 @@
 import type { Block, Kernel } from "../../kernel/program.js";
+import { immediateDominators } from "../../kernel/uniformity.js";
 
 /** What the shape of a kernel's control flow says, whatever its arguments. */
 export interface ControlFlow {
@@ -16,11 +17,12 @@ export function successors({ exit }: Block): number[] {
   return exit.kind === "jump" ? [exit.to] : [exit.ifTrue, exit.ifFalse];
 }
 
-export function controlFlow({ blocks, loops }: Kernel): ControlFlow {
+export function controlFlow(kernel: Kernel): ControlFlow {
+  const { blocks, loops } = kernel;
   const nestOf = (loop: number | undefined): number[] =>
     loop === undefined ? [] : [...nestOf(loops[loop]!.parent), loop];
   const nests = blocks.map(({ loop }) => nestOf(loop));
-  const dominators = immediateDominators(blocks);
+  const dominators = immediateDominators(kernel);
   const anchors = dominators.map((dominator, block) => {
     const left = nests[dominator]!.find((loop) => !nests[block]!.includes(loop));
     return left === undefined ? dominator : loops[left]!.header;
@@ -34,22 +36,6 @@ export function controlFlow({ blocks, loops }: Kernel): ControlFlow {
       return a === b;
     },
   };
-}
-
-/** Cooper, Harvey and Kennedy's algorithm, which needs one pass when only latches go back. */
-function immediateDominators(blocks: readonly Block[]): number[] {
-  const dominators: number[] = [];
-  const common = (a: number, b: number): number => {
-    while (a !== b) {
-      if (a > b) a = dominators[a]!;
-      else b = dominators[b]!;
-    }
-    return a;
-  };
-  blocks.forEach(({ predecessors }, block) => {
-    dominators.push(block === 0 ? 0 : predecessors.filter((from) => from < block).reduce(common));
-  });
-  return dominators;
 }
 
 function alwaysReaches(blocks: readonly Block[], from: number, to: number): boolean {

@@ -1,0 +1,67 @@
+import type { AccessFacts, BufferFacts, Subject } from "../analysis/analysis.js";
+import { featureValues } from "../analysis/features/features.js";
+import { type Suggestion, suggestions } from "../analysis/suggestions.js";
+import { trafficShares } from "../analysis/traffic.js";
+import { gpuLineBytes } from "../chip/chip.js";
+import type { Occupancy } from "../chip/occupancy.js";
+import { groupCount } from "../kernel/workload.js";
+import { assumptionsOf } from "./subject.js";
+
+export interface AccessReport extends Omit<AccessFacts, "site" | "loop" | "idStrides" | "loopStrides"> {
+  /** Its part of the lines that the kernel requests of global memory. */
+  readonly trafficShare: number;
+}
+
+export interface KernelFeatures {
+  readonly kernel: string;
+  readonly chip: string;
+  readonly global: readonly number[];
+  readonly local: readonly number[];
+  readonly groups: number;
+  /** The line in which efficiencies and footprints are counted. */
+  readonly lineBytes: number;
+  readonly accesses: readonly AccessReport[];
+  readonly buffers: readonly Omit<BufferFacts, "region">[];
+  readonly footprintBytes: number;
+  readonly occupancy: Occupancy & { readonly registers: number; readonly localBytes: number };
+  readonly split: { readonly possible: boolean; readonly obstacle?: string };
+  readonly suggestions: readonly Suggestion[];
+  readonly features: Readonly<Record<string, number>>;
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** How a kernel uses memory and the GPU, access by access. */
+export function features(subject: Subject): KernelFeatures {
+  const { workload, chip, analysis } = subject;
+  const { launch } = workload;
+  const values = featureValues(subject);
+  const shareOf = trafficShares(subject);
+  const { footprintBytes, registers, localBytes, splitObstacle } = analysis;
+  const emptiness = footprintBytes === 0 ? ["This launch touches no global memory, so there is nothing to tune."] : [];
+  return {
+    kernel: workload.kernel.name,
+    chip: chip.name,
+    global: launch.global.slice(0, launch.dimensions),
+    local: launch.local.slice(0, launch.dimensions),
+    groups: groupCount(launch),
+    lineBytes: gpuLineBytes(chip),
+    accesses: analysis.accesses.map((access) => ({
+      ...without(access, ["site", "loop", "idStrides", "loopStrides"]),
+      trafficShare: shareOf(access),
+    })),
+    buffers: analysis.buffers.map((buffer) => without(buffer, ["region"])),
+    footprintBytes,
+    occupancy: { ...analysis.occupancy, registers, localBytes },
+    split: { possible: splitObstacle === undefined, obstacle: splitObstacle },
+    suggestions: suggestions(subject, values),
+    features: values,
+    assumptions: assumptionsOf(subject),
+    warnings: [...workload.warnings, ...emptiness],
+  };
+}
+
+/** Indices into the compiled kernel mean nothing to a caller. */
+function without<Facts extends object, Key extends keyof Facts>(facts: Facts, keys: readonly Key[]): Omit<Facts, Key> {
+  return Object.fromEntries(Object.entries(facts).filter(([key]) => !keys.includes(key as Key))) as Omit<Facts, Key>;
+}
