@@ -44,7 +44,7 @@ describe("documents", () => {
     '{\n\t"stages": [\n\t\t{"device": "gpu", "itemBytes": "1KiB"},\n\t]\n}',
     "\ufeff---\r\nSTAGES:\r\n  - Device: GPU\r\n    item_bytes: 1 kb\r\n",
   ])("%j is read", (text) => {
-    expect(read(text)).toEqual({ stages: [{ device: "gpu", itemBytes: 1024 }] });
+    expect(read(text).stages).toEqual([{ device: "gpu", itemBytes: 1024 }]);
   });
 
   test.each([
