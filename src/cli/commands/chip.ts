@@ -3,6 +3,7 @@ import { chipHash, chipToJson, chipToYaml, loadChip, PRESETS } from "../../index
 import { chipTable } from "../../report/chips.js";
 import { addChipOptions, addExamples, addJsonOption, type ChipFlags, type JsonFlag } from "../options.js";
 import { print } from "../output.js";
+import { defineCalibrate } from "./chip-calibrate.js";
 
 export function define(command: Command): void {
   command.description("list the preset chips, print one as a file, or measure your own");
@@ -22,4 +23,6 @@ export function define(command: Command): void {
     const chip = await loadChip(name ?? flags.chip, flags);
     print(chipToJson(chip), flags, () => chipToYaml(chip));
   });
+
+  defineCalibrate(command.command("calibrate"));
 }

@@ -1,56 +1,49 @@
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { posix } from "node:path";
 import type { Tree } from "@yowasp/clang";
 
-export interface Diagnostic {
+export interface Place {
   /** A path in the sandbox. */
   readonly file: string;
   readonly line: number;
   readonly column: number;
-  readonly message: string;
-  /** The places of its notes, such as the call from which a template was instantiated. */
-  readonly notes: { readonly file: string; readonly line: number; readonly column: number; readonly message: string }[];
 }
 
-/** The IR, or else the errors. */
+export interface Diagnostic extends Place {
+  readonly message: string;
+  /** The places of its notes, such as the call from which a template was instantiated. */
+  readonly notes: Place[];
+}
+
+/** What clang wrote, a byte to a character, or else its errors. */
 export interface Compilation {
-  readonly ir?: string;
+  readonly output?: string;
   readonly errors: readonly Diagnostic[];
 }
 
-const diskRoot = "/disk";
+type Files = ReadonlyMap<string, string | Uint8Array>;
 
 /** Optimised as a GPU's compiler would, but with loops left as they were written. */
 const commonFlags = [
-  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on", "-emit-llvm", "-debug-info-kind=standalone"],
+  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on", "-debug-info-kind=standalone"],
   ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
   ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "0"],
   ["-internal-isystem", "/usr/include"],
 ].flat();
 
-/** Where a file on disk appears in clang's sandbox. */
-export function sandboxPath(path: string): string {
-  return diskRoot + decodeURIComponent(pathToFileURL(path).pathname).replace(/\/$/, "");
-}
-
-export function diskPath(path: string): string | undefined {
-  if (!path.startsWith(`${diskRoot}/`)) return undefined;
-  return fileURLToPath(`file://${path.slice(diskRoot.length).split("/").map(encodeURIComponent).join("/")}`);
-}
-
 /** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. */
-export async function runClang(flags: readonly string[], files: ReadonlyMap<string, string>): Promise<Compilation> {
+export async function runClang(flags: readonly string[], files: Files): Promise<Compilation> {
   const { runLLVM, Exit } = await import("@yowasp/clang");
   const output: Uint8Array[] = [];
   const collect = (bytes: Uint8Array | null): void => void (bytes && output.push(bytes.slice()));
   try {
-    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "out.ll"];
+    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "out"];
     const written = await runLLVM(args, treeOf(files), {
       stdout: collect,
       stderr: collect,
       fetchProgress() {},
       decodeASCII: false,
     });
-    return { ir: Buffer.from(written!["out.ll"] as Uint8Array).toString("latin1"), errors: [] };
+    return { output: Buffer.from(written!.out as Uint8Array).toString("latin1"), errors: [] };
   } catch (error) {
     const errors = readDiagnostics(Buffer.concat(output).toString());
     if (errors.length > 0) return { errors };
@@ -60,7 +53,7 @@ export async function runClang(flags: readonly string[], files: ReadonlyMap<stri
   }
 }
 
-function treeOf(files: ReadonlyMap<string, string>): Tree {
+function treeOf(files: Files): Tree {
   const root = Object.create(null) as Tree;
   for (const [path, text] of files) {
     const parts = path.split("/").slice(1);
@@ -74,8 +67,8 @@ function readDiagnostics(output: string): Diagnostic[] {
   const errors: Diagnostic[] = [];
   for (const match of output.matchAll(/^(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|note): (.*)$/gm)) {
     const [, file = "", line = 0, column = 0, kind, message = ""] = match;
-    const found = { file, line: Number(line), column: Number(column), message };
-    if (kind === "error") errors.push({ ...found, notes: [] });
+    const found = { file: posix.normalize(file), line: Number(line), column: Number(column) };
+    if (kind === "error") errors.push({ ...found, message, notes: [] });
     else errors.at(-1)?.notes.push(found);
   }
   return errors;

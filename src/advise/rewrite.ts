@@ -1,0 +1,73 @@
+import type { Subject } from "../analysis/analysis.js";
+import { hardwareThreads } from "../chip/chip.js";
+import { checkConfiguration, type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
+import { groupCount } from "../kernel/workload.js";
+import { checkSplit, type KernelLaunch, launchOf, rewriteKernels } from "../rewrite/rewrite.js";
+import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
+import { InputError } from "../support/errors.js";
+import { formatBytes, KiB } from "../support/units.js";
+import { assumptionsOf } from "./subject.js";
+
+export interface RewriteOptions extends ThrottleChoice {
+  /** The predicted configuration is applied when none of these three is given. */
+  readonly gpuLevel?: number;
+  readonly cpuThreads?: number;
+  readonly gpuShare?: number;
+}
+
+/** The kernel and launch at the top do the whole of the original launch, on one device. */
+export interface Rewriting extends KernelLaunch {
+  readonly config: Configuration;
+  readonly throttle: Throttle;
+  /** When both devices have work: the two launches that together do the same. */
+  readonly split?: { readonly gpu: KernelLaunch; readonly cpu: KernelLaunch };
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** What every OpenCL device must give one work-group. */
+const PORTABLE_LOCAL_BYTES = 32 * KiB;
+
+/** The subject's kernel, written so that it runs at a configuration. */
+export async function rewrite(subject: Subject, options: RewriteOptions = {}): Promise<Rewriting> {
+  const { workload, analysis } = subject;
+  const config = await configurationOf(subject, options);
+  checkSplit(subject, config.gpuShare);
+  const throttle = config.gpuLevel === 0 ? NO_THROTTLE : throttleFor(subject, config.gpuLevel, options);
+  const groups = groupCount(workload.launch);
+  const boundary = gpuGroups(config.gpuShare, groups);
+  const isSplit = boundary > 0 && boundary < groups;
+  const [throttled, sliced] = await rewriteKernels(workload, isSplit ? [throttle, NO_THROTTLE] : [throttle]);
+  const split = sliced && {
+    gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
+    cpu: launchOf(sliced, workload, NO_THROTTLE, { first: boundary, end: groups }),
+  };
+  const warnings = [...workload.warnings];
+  const localBytes = throttle.kind === "local-memory" ? throttle.bytes + analysis.localBytes : 0;
+  if (localBytes > PORTABLE_LOCAL_BYTES) {
+    warnings.push(`A group now takes ${formatBytes(localBytes)} of local memory, which not every driver allows.`);
+  }
+  return {
+    ...launchOf(throttled!, workload, throttle),
+    config,
+    throttle,
+    split,
+    assumptions: assumptionsOf(subject),
+    warnings,
+  };
+}
+
+async function configurationOf(subject: Subject, options: RewriteOptions): Promise<Configuration> {
+  if ((options.gpuLevel ?? options.cpuThreads ?? options.gpuShare) === undefined) {
+    const { predict } = await import("./predict.js");
+    return (await predict(subject)).config;
+  }
+  const { gpuLevel = FULL_GPU } = options;
+  if (options.gpuShare === undefined && gpuLevel > 0 && (options.cpuThreads ?? 0) > 0) {
+    throw new InputError("Both devices are on. Add --gpu-share, or drop --cpu and --gpu to apply the prediction.");
+  }
+  const { gpuShare = gpuLevel === 0 ? 0 : 1, cpuThreads = gpuShare < 1 ? hardwareThreads(subject.chip) : 0 } = options;
+  const config = { cpuThreads, gpuLevel, gpuShare };
+  checkConfiguration(subject.chip, config);
+  return config;
+}

@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { InputError, loadSubject, rewrite, type ThrottleChoice } from "../../index.js";
+import { launchFlags, rewrittenFile } from "../../report/rewrite.js";
+import { writeAtomically } from "../../support/files.js";
+import { addThrottleOptions } from "../device-options.js";
+import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
+import { print } from "../output.js";
+
+interface Flags extends WorkloadFlags, ThrottleChoice {
+  readonly cpu?: number;
+  readonly gpu?: number;
+  readonly gpuShare?: number;
+  readonly out?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .description("write a kernel so that it runs at a given or predicted configuration")
+    .argument("<file>", "a kernel or a workload file")
+    .option("--gpu <level>", "0 (off) to 8 (default: the predicted configuration)", wholeNumber(0, 8))
+    .option("--cpu <threads>", "CPU threads, for the host lines of a split", wholeNumber())
+    .option("--gpu-share <fraction>", "split the launch, with this part of the work-groups on the GPU", number)
+    .option("--out <file>", "write the source here instead of printing it");
+  addWorkloadOptions(addThrottleOptions(command));
+  addExamples(
+    command,
+    "cotune rewrite data/examples/matmul.yaml --gpu 4 --out matmul-4.cl",
+    "cotune rewrite data/examples/heat.yaml --gpu 2 --throttle lanes --cpu 6 --gpu-share 0.4",
+  );
+  command.action(async (file: string, flags: Flags) => {
+    const { cpu: cpuThreads, gpu: gpuLevel, gpuShare, throttle, mod, out } = flags;
+    const subject = await loadSubject(workloadSpec(file, flags));
+    const { kernel, source } = subject.workload;
+    if (out !== undefined && [file, source.path].some((path) => resolve(path) === resolve(out))) {
+      throw new InputError(`${out} is the original. Give --out another file.`);
+    }
+    const result = await rewrite(subject, { cpuThreads, gpuLevel, gpuShare, throttle, mod });
+    if (out !== undefined) await writeAtomically(out, rewrittenFile(result, kernel));
+    if (flags.json || out !== undefined) {
+      print(
+        result,
+        flags,
+        () => `Wrote ${out}. To simulate it, give the original's arguments, --gpu 8 and:\n  ${launchFlags(result)}`,
+      );
+    } else {
+      // The assumptions go in the comment, so that what is printed can be built.
+      print({ warnings: result.warnings }, flags, () => rewrittenFile(result, kernel, result.assumptions));
+    }
+  });
+}

@@ -1,0 +1,28 @@
+import { type Command, Option } from "commander";
+import type { DeviceOptions, ThrottleChoice } from "../index.js";
+import { seconds, wholeNumber } from "./options.js";
+
+export type DeviceFlags = Pick<DeviceOptions, "cpuDevice" | "gpuDevice" | "timeLimit" | "repeats">;
+
+/** The flags of every command that uses this machine's OpenCL devices. */
+export function addDeviceOptions(command: Command): Command {
+  return command
+    .option("--cpu-device <name>", "part of the name of the OpenCL CPU device to use (default: the first)")
+    .option("--gpu-device <name>", "the same for the GPU")
+    .option("--time-limit <time>", "stop a device that takes longer over one configuration (default: 60s)", seconds);
+}
+
+export function deviceOptions({ cpuDevice, gpuDevice, timeLimit, repeats }: DeviceFlags): DeviceFlags {
+  return { cpuDevice, gpuDevice, timeLimit, repeats };
+}
+
+export function addThrottleOptions(command: Command): Command {
+  const names: NonNullable<ThrottleChoice["throttle"]>[] = ["persistent", "lanes", "local-memory"];
+  return command
+    .addOption(new Option("--throttle <way>", "how the GPU level is applied (default: persistent)").choices(names))
+    .option(
+      "--mod <n>",
+      "for the lane throttle, the run of work-items of which some work (default: 8)",
+      wholeNumber(1),
+    );
+}

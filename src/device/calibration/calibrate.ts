@@ -1,0 +1,109 @@
+import type { Chip } from "../../chip/chip.js";
+import { chipToYaml } from "../../chip/chip-text.js";
+import { checkedChip, loadChip } from "../../chip/load-chip.js";
+import type { Monitor } from "../../support/progress.js";
+import type { DeviceFacts } from "../devices.js";
+import { type DriverOptions, DriverProcess } from "../driver-process.js";
+import type { Devices } from "../rig.js";
+import { surveyCpu } from "./cpu.js";
+import { surveyGpu } from "./gpu.js";
+import { type Finding, Survey } from "./survey.js";
+
+export interface CalibrateOptions extends DriverOptions, Monitor {
+  /** The chip's name; `this-machine` unless given. */
+  readonly name?: string;
+  /** The preset or chip file that gives what cannot be probed; by default, presets from the devices' vendors. */
+  readonly like?: string;
+}
+
+export interface Calibration {
+  readonly chip: Chip;
+  /** The chip file, with every value marked as probed, reported or assumed. */
+  readonly text: string;
+  readonly findings: readonly Finding[];
+  readonly warnings: readonly string[];
+}
+
+/** Describes this machine from what its drivers say and what short probes find. */
+export async function calibrate(options: CalibrateOptions = {}): Promise<Calibration> {
+  const driver = new DriverProcess(options);
+  try {
+    const devices = await driver.call("devices");
+    const base = await baseChip(devices, options.like);
+    const findings: Finding[] = [];
+    const warnings: string[] = [];
+    for (const [side, fillIn] of [
+      ["cpu", surveyCpu],
+      ["gpu", surveyGpu],
+    ] as const) {
+      const facts = devices[side];
+      if (!facts) {
+        warnings.push(`OpenCL lists no ${side.toUpperCase()}, so the chip's is wholly assumed, from ${base.name}.`);
+        continue;
+      }
+      const survey = new Survey(driver, side, facts, base, options);
+      await fillIn(survey);
+      findings.push(...survey.findings);
+    }
+    const present = [devices.cpu, devices.gpu].filter((facts) => facts !== undefined);
+    const chip = checkedChip({
+      ...findings.reduce(withFinding, base),
+      name: options.name ?? "this-machine",
+      description: present.map(({ name }) => name).join(" with "),
+      sources: [
+        ...present.map(({ name, platform, driver }) => `Reported and probed: ${name}, through ${platform} ${driver}.`),
+        `Assumed: as in ${base.name}.`,
+      ],
+    });
+    return { chip, text: marked(chipToYaml(chip), findings), findings, warnings };
+  } finally {
+    driver.close();
+  }
+}
+
+/** A preset's CPU and a preset's GPU, each from the same vendor as ours. A power limit is left to the user. */
+async function baseChip({ cpu, gpu }: Devices, like: string | undefined): Promise<Chip> {
+  const host = await loadChip(like ?? presetFor(cpu ?? gpu));
+  if (!gpu) return { ...host, powerLimit: undefined };
+  const donor = await loadChip(like ?? presetFor(gpu));
+  const discrete = gpu.sharesHostMemory
+    ? undefined
+    : (donor.gpu.discrete ?? (await loadChip("h100-host")).gpu.discrete);
+  return {
+    ...host,
+    name: [...new Set([host.name, donor.name])].join(" and "),
+    gpu: { ...donor.gpu, discrete },
+    moreGpus: [],
+    llc: host.llc && { ...host.llc, gpu: discrete ? "none" : (donor.llc?.gpu ?? "none") },
+    powerLimit: undefined,
+  };
+}
+
+function presetFor(device: DeviceFacts | undefined): string {
+  const vendor = device?.vendor ?? "";
+  if (/intel/i.test(vendor)) return "comet-lake";
+  if (/amd|advanced micro/i.test(vendor)) return "phoenix";
+  return /nvidia/i.test(vendor) && !device?.sharesHostMemory ? "h100-host" : "orin";
+}
+
+function withFinding(part: object, { field, ...finding }: Finding): object {
+  const [key, ...rest] = field.split(".") as [string, ...string[]];
+  const inner = (): object => withFinding(Reflect.get(part, key), { ...finding, field: rest.join(".") });
+  return { ...part, [key]: rest.length === 0 ? finding.value : inner() };
+}
+
+const MARK_COLUMN = 34;
+
+/** Puts each value's origin at the start of its comment. */
+function marked(yaml: string, findings: readonly Finding[]): string {
+  const path: string[] = [];
+  return yaml.replace(
+    /^( *)(\w+):(.*?)(?: +# (.*))?$/gm,
+    (line, indent: string, key: string, value: string, comment) => {
+      path.splice(indent.length / 2, Infinity, key);
+      if (indent === "" || value === "") return line;
+      const origin = findings.find(({ field }) => field === path.join("."))?.origin ?? "assumed";
+      return `${`${indent}${key}:${value}`.padEnd(MARK_COLUMN)} # ${origin}${comment ? `. ${comment}` : ""}`;
+    },
+  );
+}

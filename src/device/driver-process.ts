@@ -1,0 +1,88 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { InputError, LimitError } from "../support/errors.js";
+import type { DeviceChoice } from "./job.js";
+import type { Rig } from "./rig.js";
+
+export interface Request {
+  readonly choice: DeviceChoice;
+  readonly method: keyof Rig;
+  readonly args: readonly unknown[];
+}
+
+export type Reply = { readonly value: unknown } | { readonly refusal: string } | { readonly fault: Error };
+
+export interface DriverOptions extends DeviceChoice {
+  /** Seconds that one configuration or probe may take, building and repeats included. */
+  readonly timeLimit?: number;
+  readonly signal?: AbortSignal;
+}
+
+export const DEFAULT_TIME_LIMIT = 60;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Calls a `Rig` in a child process, since drivers hang and crash. After a failure, the next call starts a new one. */
+export class DriverProcess {
+  #child?: ChildProcess;
+
+  constructor(private readonly options: DriverOptions = {}) {}
+
+  get running(): boolean {
+    return this.#child?.connected ?? false;
+  }
+
+  async call<M extends keyof Rig>(method: M, ...args: Parameters<Rig[M]>): Promise<ReturnType<Rig[M]>> {
+    const { cpuDevice, gpuDevice } = this.options;
+    try {
+      const reply = await this.#exchange({ choice: { cpuDevice, gpuDevice }, method, args });
+      if ("value" in reply) return reply.value as ReturnType<Rig[M]>;
+      throw "refusal" in reply ? new InputError(reply.refusal) : reply.fault;
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#child?.kill("SIGKILL");
+    this.#child = undefined;
+  }
+
+  #exchange(request: Request): Promise<Reply> {
+    const { timeLimit = DEFAULT_TIME_LIMIT, signal } = this.options;
+    signal?.throwIfAborted();
+    // What a kernel prints, and what a driver warns of, must not get into the results on stdout.
+    const child = (this.#child ??= fork(new URL("./driver-child.js", import.meta.url), {
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+      execArgv: [],
+    }));
+    return new Promise((resolve, reject) => {
+      const settle = <T>(how: (outcome: T) => void, outcome: T): void => {
+        clearTimeout(timer);
+        child.removeAllListeners("message").removeAllListeners("exit");
+        signal?.removeEventListener("abort", abort);
+        how(outcome);
+      };
+      const abort = (): void => settle(reject, signal!.reason);
+      const timer = setTimeout(() => settle(reject, overTime(timeLimit)), Math.min(timeLimit * 1000, LONGEST_TIMER_MS));
+      signal?.addEventListener("abort", abort);
+      child.once("message", (reply: Reply) => settle(resolve, reply));
+      child.once("exit", (status, killedBy) => settle(reject, crashed(killedBy ?? `status ${status}`)));
+      child.send(request, (error) => error && settle(reject, crashed(error.message)));
+    });
+  }
+}
+
+function overTime(seconds: number): LimitError {
+  return new LimitError(
+    `The device had not finished after ${seconds} s, and was stopped. ` +
+      "If the kernel does end on this data, raise --time-limit or make the launch smaller.",
+  );
+}
+
+function crashed(how: string): InputError {
+  return new InputError(
+    `The OpenCL driver crashed (${how}). A kernel that leaves its buffers does that: check the arguments, ` +
+      "and give real data with --buffer for every buffer that holds indices.",
+  );
+}

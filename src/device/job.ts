@@ -1,0 +1,59 @@
+import type { MovedRange } from "../analysis/analysis.js";
+import type { Workload } from "../kernel/workload.js";
+import type { KernelLaunch } from "../rewrite/rewrite.js";
+import type { DeviceKind } from "./devices.js";
+import type { OutputCheck } from "./outputs.js";
+
+// What passes between cotune and the process that talks to the drivers.
+
+/** Parts of the devices' names. Without one, the first device of its kind is used. */
+export interface DeviceChoice {
+  readonly cpuDevice?: string;
+  readonly gpuDevice?: string;
+}
+
+export type DeviceLaunch = KernelLaunch & { readonly offset?: readonly number[] };
+
+export interface JobBuffer {
+  readonly region: number;
+  readonly bytes: number;
+  readonly read: boolean;
+  readonly written: boolean;
+}
+
+/** A workload with all that was inferred about it. */
+export interface Job {
+  readonly workload: Workload;
+  /** One for each buffer or image among the parameters. */
+  readonly buffers: readonly JobBuffer[];
+  /** By name; `__local` parameters take their sizes from here. */
+  readonly regionBytes: ReadonlyMap<string, number>;
+  /** The launch whose outputs count as right. */
+  readonly plain: DeviceLaunch;
+}
+
+/** What one device does in a run. */
+export interface Part {
+  readonly side: DeviceKind;
+  /** For the CPU. */
+  readonly threads?: number;
+  readonly launch: DeviceLaunch;
+  /** Over the link, before and after the kernel. They are timed with it. */
+  readonly copies: readonly MovedRange[];
+  /** This much other data is read before each run, to empty the caches. */
+  readonly evictedBytes: number;
+}
+
+export interface Sample {
+  /** By the host's clock, from the first command's queueing to the last one's end. */
+  readonly seconds: number;
+  readonly cpuSeconds: number;
+  /** Without transfers. */
+  readonly gpuSeconds: number;
+  readonly transferSeconds: number;
+}
+
+export interface Runs {
+  readonly samples: readonly Sample[];
+  readonly outputs: OutputCheck;
+}

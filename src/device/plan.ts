@@ -1,0 +1,110 @@
+import type { Subject } from "../analysis/analysis.js";
+import { type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
+import { groupCount, type GroupRange } from "../kernel/workload.js";
+import { isRagged } from "../rewrite/added-arguments.js";
+import { launchOf, rewriteKernel } from "../rewrite/rewrite.js";
+import { standaloneText } from "../rewrite/standalone.js";
+import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
+import { InputError, LimitError } from "../support/errors.js";
+import { formatBytes, GiB, MiB } from "../support/units.js";
+import type { DeviceFacts } from "./devices.js";
+import type { DeviceLaunch, Job, JobBuffer, Part } from "./job.js";
+import type { Devices } from "./rig.js";
+
+/** The host and each device hold a copy, and checking outputs takes two more. */
+const MOST_BUFFER_BYTES = 4 * GiB;
+const MOST_EVICTED_BYTES = 512 * MiB;
+
+export async function planJob(subject: Subject): Promise<Job> {
+  const { workload, analysis } = subject;
+  const { kernel, source } = workload;
+  if (kernel.language !== "opencl") {
+    throw new InputError(`${source.path}: only OpenCL kernels run on a device. For this one, use cotune simulate.`);
+  }
+  const image = kernel.parameters.find(({ kind }) => kind === "image" || kind === "sampler");
+  if (image) {
+    throw new InputError(
+      `${source.path}: ${image.name} needs an image format, which a workload does not give. Use cotune simulate.`,
+    );
+  }
+  const buffers = buffersOf(subject);
+  const total = buffers.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (total > MOST_BUFFER_BYTES) {
+    throw new LimitError(
+      `${workload.name} needs ${formatBytes(total)} of buffers, and at most ${formatBytes(MOST_BUFFER_BYTES)} are measured. Try a smaller launch.`,
+    );
+  }
+  return { workload, buffers, regionBytes: analysis.regionBytes, plain: await plainLaunch(subject) };
+}
+
+function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
+  return workload.kernel.regions.flatMap(({ name, parameter, space, element }, region) => {
+    if (parameter === undefined || space === "local" || space === "private") return [];
+    const facts = analysis.buffers.find((buffer) => buffer.region === region);
+    const bytes = Math.max(1, Math.ceil((analysis.regionBytes.get(name) ?? 0) / element.bytes)) * element.bytes;
+    return [{ region, bytes, read: facts?.read ?? false, written: facts?.written ?? false }];
+  });
+}
+
+/** The kernel as its author would launch it. Few drivers take a ragged launch, so that runs as a slice of itself. */
+async function plainLaunch({ workload }: Subject): Promise<DeviceLaunch> {
+  const { kernel, launch, source } = workload;
+  if (isRagged(launch)) return launchOf(await rewriteKernel(workload, NO_THROTTLE), workload, NO_THROTTLE);
+  const [global, local, offset] = [launch.global, launch.local, launch.offset].map((size) =>
+    size.slice(0, launch.dimensions),
+  );
+  return {
+    source: await standaloneText(source),
+    kernel: kernel.name,
+    global: global!,
+    local: local!,
+    offset,
+    args: {},
+  };
+}
+
+/** What each device does under a configuration, the GPU first. */
+export async function planParts(
+  subject: Subject,
+  job: Job,
+  devices: Devices,
+  { cpuThreads, gpuLevel, gpuShare }: Configuration,
+  choice: ThrottleChoice,
+): Promise<Part[]> {
+  const { workload, chip, analysis } = subject;
+  const groups = groupCount(workload.launch);
+  const boundary = gpuGroups(gpuShare, groups);
+  const launch = async (throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> =>
+    throttle.kind === "none" && range.end - range.first === groups
+      ? job.plain
+      : launchOf(await rewriteKernel(workload, throttle), workload, throttle, range);
+  const evictedBytes = (device: DeviceFacts, ...caches: (number | undefined)[]): number =>
+    workload.warm
+      ? 0
+      : Math.min(MOST_EVICTED_BYTES, 2 * Math.max(MiB, device.cacheBytes, ...caches.map((size) => size ?? 0)));
+
+  const parts: Part[] = [];
+  if (boundary > 0) {
+    const range = { first: 0, end: boundary };
+    const device = devices.gpu ?? devices.cpu!;
+    const crossesLink = !device.sharesHostMemory && workload.dataOn === "host";
+    // With every group that fits resident, the device's own dispatcher does what persistent groups would.
+    const throttle = gpuLevel === FULL_GPU && !choice.throttle ? NO_THROTTLE : throttleFor(subject, gpuLevel, choice);
+    parts.push({
+      side: "gpu",
+      launch: await launch(throttle, range),
+      copies: crossesLink ? analysis.transfers(range).ranges : [],
+      evictedBytes: evictedBytes(device, chip.gpu.l2.size, chip.llc?.gpu === "none" ? 0 : chip.llc?.size),
+    });
+  }
+  if (boundary < groups) {
+    parts.push({
+      side: "cpu",
+      threads: cpuThreads,
+      launch: await launch(NO_THROTTLE, { first: boundary, end: groups }),
+      copies: [],
+      evictedBytes: evictedBytes(devices.cpu!),
+    });
+  }
+  return parts;
+}

@@ -1,0 +1,158 @@
+import { max, median, min } from "simple-statistics";
+import type { Subject } from "../analysis/analysis.js";
+import type { Chip } from "../chip/chip.js";
+import { checkConfiguration, type Configuration, gpuGroups, type Resources } from "../chip/configuration.js";
+import { groupCount } from "../kernel/workload.js";
+import { checkSplit } from "../rewrite/rewrite.js";
+import type { ThrottleChoice } from "../rewrite/throttle.js";
+import { InputError } from "../support/errors.js";
+import { counted } from "../support/wording.js";
+import { type DriverOptions, DriverProcess } from "./driver-process.js";
+import type { Job, Sample } from "./job.js";
+import type { Mismatch } from "./outputs.js";
+import { planJob, planParts } from "./plan.js";
+import type { Devices } from "./rig.js";
+
+export interface TestbedOptions extends DriverOptions, ThrottleChoice {
+  /** Timed runs after the warm-up. A slow launch gets fewer, but at least three. */
+  readonly repeats?: number;
+}
+
+/** Each time is the median of the repeats. */
+export interface Measurement extends Sample {
+  readonly config: Configuration;
+  readonly spread: { readonly repeats: number; readonly fastestSeconds: number; readonly slowestSeconds: number };
+  /** With the plain launch's: integers exactly, and floats to within rounding. */
+  readonly outputsMatch: boolean;
+  readonly outputsIdentical: boolean;
+  readonly mismatch?: Mismatch;
+}
+
+export const DEFAULT_REPEATS = 9;
+const MOST_REPEATS = 10_000;
+const BALANCING_STEPS = 3;
+
+/** This machine's OpenCL devices, ready to run workloads. Close it when done. */
+export class Testbed {
+  #loaded?: { readonly subject: Subject; readonly job: Job; readonly known: Map<string, Measurement> };
+
+  private constructor(
+    private readonly driver: DriverProcess,
+    readonly devices: Devices,
+    private readonly options: TestbedOptions,
+  ) {}
+
+  static async open(options: TestbedOptions = {}): Promise<Testbed> {
+    const { repeats = DEFAULT_REPEATS } = options;
+    if (!Number.isInteger(repeats) || repeats < 1 || repeats > MOST_REPEATS) {
+      throw new InputError(`Give --repeats a whole number from 1 to ${MOST_REPEATS}, not ${repeats}.`);
+    }
+    const driver = new DriverProcess(options);
+    return new Testbed(driver, await driver.call("devices"), options);
+  }
+
+  /** Opens a testbed for the length of one piece of work. */
+  static async using<T>(options: TestbedOptions, work: (testbed: Testbed) => Promise<T>): Promise<T> {
+    const testbed = await Testbed.open(options);
+    try {
+      return await work(testbed);
+    } finally {
+      testbed.close();
+    }
+  }
+
+  close(): void {
+    this.driver.close();
+  }
+
+  /** Without a share, at the best that a few trials find. */
+  async measure(subject: Subject, config: Resources & { readonly gpuShare?: number }): Promise<Measurement> {
+    const { cpuThreads, gpuLevel } = config;
+    const gpuShare = config.gpuShare ?? (gpuLevel === 0 ? 0 : cpuThreads === 0 ? 1 : undefined);
+    this.#check(subject.chip, config);
+    if (gpuShare === undefined) return this.#balanced(subject, config);
+    checkSplit(subject, gpuShare);
+
+    const { job, known } = await this.#load(subject);
+    const groups = groupCount(subject.workload.launch);
+    const onGpu = gpuGroups(gpuShare, groups);
+    const key = `${onGpu < groups ? cpuThreads : 0} ${onGpu > 0 ? gpuLevel : 0} ${onGpu}`;
+    const asked = { cpuThreads, gpuLevel, gpuShare };
+    if (!known.has(key)) known.set(key, await this.#run(subject, job, asked));
+    return { ...known.get(key)!, config: asked };
+  }
+
+  /** Starts from each side's speed alone, and moves the share towards the side that ended first. */
+  async #balanced(subject: Subject, { cpuThreads, gpuLevel }: Resources): Promise<Measurement> {
+    const at = (gpuShare: number): Promise<Measurement> => this.measure(subject, { cpuThreads, gpuLevel, gpuShare });
+    const groups = groupCount(subject.workload.launch);
+    const trials = [await at(0), await at(1)];
+    let [cpuWhole, gpuWhole] = [trials[0]!.seconds, trials[1]!.seconds];
+    for (let step = 0; step < BALANCING_STEPS && subject.analysis.splitObstacle === undefined; step++) {
+      const share = gpuGroups(cpuWhole / (cpuWhole + gpuWhole), groups) / groups;
+      if (share === 0 || share === 1) break;
+      const trial = await at(share);
+      trials.push(trial);
+      [cpuWhole, gpuWhole] = [trial.cpuSeconds / (1 - share), (trial.gpuSeconds + trial.transferSeconds) / share];
+    }
+    return trials.reduce((best, trial) => (trial.seconds < best.seconds ? trial : best));
+  }
+
+  async #run(subject: Subject, job: Job, config: Configuration): Promise<Measurement> {
+    const parts = await planParts(subject, job, this.devices, config, this.options);
+    if (!this.driver.running) await this.driver.call("load", job);
+    const { samples, outputs } = await this.driver.call("run", parts, this.options.repeats ?? DEFAULT_REPEATS);
+    const all = (time: keyof Sample): number[] => samples.map((sample) => sample[time]);
+    return {
+      config,
+      seconds: median(all("seconds")),
+      cpuSeconds: median(all("cpuSeconds")),
+      gpuSeconds: median(all("gpuSeconds")),
+      transferSeconds: median(all("transferSeconds")),
+      spread: { repeats: samples.length, fastestSeconds: min(all("seconds")), slowestSeconds: max(all("seconds")) },
+      outputsMatch: outputs.mismatch === undefined,
+      outputsIdentical: outputs.identical,
+      mismatch: outputs.mismatch,
+    };
+  }
+
+  async #load(subject: Subject): Promise<{ job: Job; known: Map<string, Measurement> }> {
+    if (this.#loaded?.subject !== subject) {
+      const job = await planJob(subject);
+      this.#loaded = undefined;
+      await this.driver.call("load", job);
+      this.#loaded = { subject, job, known: new Map() };
+    }
+    return this.#loaded;
+  }
+
+  /** What a reader must know to make sense of this chip's configurations as run on these devices. */
+  caveats(chip: Chip, configs: readonly Resources[]): string[] {
+    const { cpu, gpu, standInThreads = 0 } = this.devices;
+    const onGpu = configs.filter(({ gpuLevel }) => gpuLevel > 0);
+    if (onGpu.length === 0) return [];
+    if (gpu) {
+      if (gpu.units % chip.gpu.units === 0 && gpu.sharesHostMemory === !chip.gpu.discrete) return [];
+      return [
+        `GPU levels are counted for ${chip.name}, which does not describe ${gpu.name}. Run cotune chip calibrate.`,
+      ];
+    }
+    const overlaps = onGpu.some(({ cpuThreads }) => cpuThreads + standInThreads > cpu!.units);
+    return [
+      `OpenCL lists no GPU, so a sub-device of the CPU with ${counted(standInThreads, "thread")} stands in for it` +
+        `${overlaps ? ", on threads that the CPU's part uses too" : ""}. This checks the outputs, but its times are not a GPU's.`,
+    ];
+  }
+
+  /** The threads are held against the real CPU, whichever chip the levels are counted for. */
+  #check(chip: Chip, config: Resources & { readonly gpuShare?: number }): void {
+    const { cpu, gpu } = this.devices;
+    if (!cpu && (config.cpuThreads > 0 || !gpu)) {
+      throw new InputError(
+        "OpenCL lists no CPU device. Install PoCL (on Debian or Ubuntu: apt install pocl-opencl-icd), or give --cpu 0.",
+      );
+    }
+    const real = { ...chip.cpu, cores: cpu?.units ?? 0, threadsPerCore: 1 };
+    checkConfiguration({ ...chip, name: "This machine", cpu: real }, config);
+  }
+}
