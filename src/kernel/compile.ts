@@ -1,47 +1,64 @@
 import { InputError, LimitError } from "../support/errors.js";
-import { gatherSources, languageOf } from "./clang/sources.js";
+import { didYouMean, listed } from "../support/wording.js";
+import { describeErrors } from "./clang/diagnostics.js";
+import { cacheKey, gatherSources, type Sources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
-import type { Refusal } from "./lower/lower-kernel.js";
 import type { Kernel } from "./program.js";
+import type { Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
-/** Part of every cache key. Raise it with any change to clang, its flags, the preludes or the lowering. */
-const frontEndVersion = 1;
+/** Part of every cache key. Raise it with any change to clang, its flags, data/cuda or the lowering. */
+const frontEndVersion = 3;
 
-/** The kernel called `name`, which may be left out when the source has only one. */
+/**
+ * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or
+ * without namespaces, and a template by its arguments too: `k<float, 32>`.
+ */
 export async function compileKernel(source: KernelSource, name?: string): Promise<Kernel> {
-  const kernels = await translate(source);
-  const matches = name === undefined ? kernels : kernels.filter((kernel) => kernel.name === name);
-  if (matches.length === 1) return accepted(source, matches[0]!);
-  if (kernels.length === 0) throw new InputError(`${source.path} has no kernel.`);
-  const problem = name === undefined ? "has several kernels" : `has no kernel called ${name}`;
-  throw new InputError(
-    `${source.path} ${problem}. Choose one with --kernel: ${kernels.map((kernel) => kernel.name).join(", ")}.`,
-  );
+  const sources = gatherSources(source);
+  const instance = sources.language === "cuda" && name?.includes("<") ? name : undefined;
+  const kernels = await kernelsOf(source, sources, instance);
+  const matches = name === undefined || instance !== undefined ? kernels : kernelsCalled(name, kernels);
+  if (matches.length === 1) return accepted(source, sources, matches[0]!);
+  if (kernels.length === 0) {
+    throw new InputError(`${source.path} defines no kernel. If a macro switches it on, give that with -D.`);
+  }
+  const names = (matches.length > 1 ? matches : kernels).map((kernel) => kernel.name);
+  const problem =
+    matches.length > 1 ? "has several kernels." : `has no kernel called ${name}.${didYouMean(name!, names)}`;
+  throw new InputError(`${source.path} ${problem} Choose ${listed(names, "or")} with --kernel.`);
 }
 
-/** Every kernel of the source; for C, every function. */
+/** Every kernel of the source. For C, every function that cotune can model. */
 export async function compileKernels(source: KernelSource): Promise<Kernel[]> {
-  return (await translate(source)).map((kernel) => accepted(source, kernel));
+  const sources = gatherSources(source);
+  const kernels = await kernelsOf(source, sources, undefined);
+  return kernels
+    .filter((kernel) => sources.language !== "c" || !("errors" in kernel))
+    .map((kernel) => accepted(source, sources, kernel));
 }
 
-function accepted(source: KernelSource, kernel: Kernel | Refusal): Kernel {
-  if (!("reason" in kernel)) return kernel;
-  throw new (kernel.isLimit ? LimitError : InputError)(`${source.path}:${kernel.line}: ${kernel.reason}`);
-}
-
-async function translate(source: KernelSource): Promise<(Kernel | Refusal)[]> {
-  const language = languageOf(source);
-  const files = gatherSources(source);
-  // No path is in the key, so that a cache can move between machines.
-  const key = [frontEndVersion, language, source.defines, files.map(({ includedAs, text }) => [includedAs, text])];
-  return cached(key, async () => {
-    const [{ compileToIr }, { IrModule }, { entryPoints, lowerKernel }] = await Promise.all([
-      import("./clang/to-ir.js"),
-      import("./ir/module.js"),
-      import("./lower/lower-kernel.js"),
-    ]);
-    const module = new IrModule(await compileToIr(source, files));
-    return entryPoints(module, language).map((entry) => lowerKernel(module, entry, language));
+async function kernelsOf(
+  source: KernelSource,
+  sources: Sources,
+  instance: string | undefined,
+): Promise<readonly (Kernel | Refusal)[]> {
+  return cached([frontEndVersion, instance, cacheKey(source, sources)], async () => {
+    const { translate } = await import("./translate.js");
+    return translate(source, sources, instance);
   });
+}
+
+function kernelsCalled(name: string, kernels: readonly (Kernel | Refusal)[]): (Kernel | Refusal)[] {
+  const compact = (text: string): string => text.replace(/\s/g, "");
+  const exact = kernels.filter((kernel) => compact(kernel.name) === compact(name));
+  const isShortFor = (full: string): boolean =>
+    [full, full.replace(/[<(].*/, "")].some((each) => `::${each}`.endsWith(`::${compact(name)}`));
+  return exact.length > 0 ? exact : kernels.filter((kernel) => isShortFor(compact(kernel.name)));
+}
+
+function accepted(source: KernelSource, sources: Sources, kernel: Kernel | Refusal): Kernel {
+  if (!("errors" in kernel)) return kernel;
+  const message = describeErrors(source, sources, kernel.errors, kernel.ignoredHeaders);
+  throw kernel.isLimit ? new LimitError(message) : new InputError(message);
 }

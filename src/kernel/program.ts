@@ -23,6 +23,8 @@ export interface Kernel {
   readonly requiredLocalSize?: readonly [number, number, number];
   /** From `__launch_bounds__`. */
   readonly maxGroupSize?: number;
+  /** What the compilation had to pass over, such as a header that was not found. */
+  readonly warnings?: readonly string[];
 }
 
 export type ValueId = number;

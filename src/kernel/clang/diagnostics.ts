@@ -1,39 +1,57 @@
-import { dirname, join, relative, resolve } from "node:path";
-import { InputError } from "../../support/errors.js";
+import { dirname, join, relative } from "node:path";
+import { listed } from "../../support/wording.js";
 import type { KernelSource } from "../workload.js";
-import { diskPath, type Diagnostic } from "./clang.js";
+import type { Diagnostic } from "./clang.js";
+import { sandboxPath } from "./sandbox.js";
+import type { Sources } from "./sources.js";
+
+/** An error whose place is an index into `Sources.files`, so that it can be cached without a path. */
+export interface SourceError {
+  readonly place?: { readonly file: number; readonly line: number; readonly column?: number };
+  readonly message: string;
+}
 
 const mostErrorsShown = 5;
 
-/** Clang's own messages, at the user's paths, then the flags that may mend them. */
-export function compileError(source: KernelSource, errors: readonly Diagnostic[]): InputError {
-  const distinct = errors.filter(
-    (error, index) => errors.findIndex(({ message }) => message === error.message) === index,
-  );
-  const lines = distinct.slice(0, mostErrorsShown).map((error) => `${placeOf(source, error)}: error: ${error.message}`);
+export function sourceErrors({ files }: Sources, errors: readonly Diagnostic[]): SourceError[] {
+  const paths = files.map(({ path }) => sandboxPath(path));
+  return errors.map((error) => {
+    const place = [error, ...error.notes].find(({ file }) => paths.includes(file));
+    return {
+      ...(place && { place: { file: paths.indexOf(place.file), line: place.line, column: place.column } }),
+      message: `error: ${error.message}`,
+    };
+  });
+}
+
+/** The errors at the user's paths, then the flags that may mend them. */
+export function describeErrors(
+  source: KernelSource,
+  sources: Sources,
+  errors: readonly SourceError[],
+  ignoredHeaders: readonly string[] = [],
+): string {
+  const distinct = [...new Map(errors.toReversed().map((error) => [error.message, error])).values()];
+  distinct.sort((a, b) => errors.indexOf(a) - errors.indexOf(b));
+  const lines = distinct
+    .slice(0, mostErrorsShown)
+    .map(({ place, message }) => `${placeText(source, sources, place)}: ${message}`);
   if (distinct.length > mostErrorsShown) lines.push(`... and ${distinct.length - mostErrorsShown} more.`);
-  return new InputError([...lines, ...remedies(distinct)].join("\n"));
-}
 
-function placeOf(source: KernelSource, error: Diagnostic): string {
-  const place = [error, ...error.notes].find(({ file }) => diskPath(file) !== undefined);
-  if (!place) return source.path;
-  const path = diskPath(place.file)!;
-  const shown =
-    path === resolve(source.path) ? source.path : join(dirname(source.path), relative(dirname(source.path), path));
-  return `${shown}:${place.line}:${place.column}`;
-}
-
-function remedies(errors: readonly Diagnostic[]): string[] {
   const named = (pattern: RegExp): string[] => [
-    ...new Set(errors.flatMap(({ message }) => pattern.exec(message)?.[1] ?? [])),
+    ...new Set(distinct.flatMap(({ message }) => pattern.exec(message)?.[1] ?? [])),
   ];
+  const headers = [...named(/'(.*)' file not found/), ...ignoredHeaders];
+  if (headers.length > 0) lines.push(`Give the folder that holds ${listed(headers)} with -I FOLDER.`);
   const macros = named(/(?:undeclared identifier|unknown type name) '(_*[A-Z][A-Z\d_]*)'/);
-  const flags = macros.map((macro) => `-D ${macro}=VALUE`).join(" ");
-  return [
-    ...named(/^'(.*)' file not found/).map((header) => `Give the folder that holds ${header} with -I FOLDER.`),
-    ...(macros.length > 0
-      ? [`If the host program defines ${macros.join(", ")} when it builds the kernel, add ${flags}.`]
-      : []),
-  ];
+  if (macros.length > 0) {
+    lines.push(`If the build defines ${listed(macros)}, add ${macros.map((macro) => `-D ${macro}=VALUE`).join(" ")}.`);
+  }
+  return lines.join("\n");
+}
+
+function placeText({ path }: KernelSource, { files }: Sources, place: SourceError["place"]): string {
+  if (!place) return path;
+  const file = place.file === 0 ? path : join(dirname(path), relative(dirname(path), files[place.file]!.path));
+  return [file, place.line, place.column].filter(Boolean).join(":");
 }

@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { LimitError } from "../../support/errors.js";
+import { readText } from "../../support/files.js";
 import type { Kernel } from "../program.js";
 import type { KernelSource } from "../workload.js";
 
@@ -9,9 +10,20 @@ export const mostSourceBytes = 16 * 2 ** 20;
 export interface SourceFile {
   /** Absolute. */
   readonly path: string;
-  /** As an `#include` spells it; empty for the main file. */
-  readonly includedAs: string;
   readonly text: string;
+  /** The paths of the headers that it names, by their spelling. */
+  readonly headers: Map<string, string>;
+}
+
+/**
+ * All that clang sees of the disk, and so all that the compile cache must watch. Conditions are not evaluated, so some
+ * headers may go unused.
+ */
+export interface Sources {
+  readonly language: Kernel["language"];
+  /** The main file, then every header on disk that it may include. */
+  readonly files: readonly SourceFile[];
+  readonly absentHeaders: readonly string[];
 }
 
 const languages: Partial<Record<string, Kernel["language"]>> = {
@@ -21,19 +33,15 @@ const languages: Partial<Record<string, Kernel["language"]>> = {
   ".c": "c",
 };
 
-export function languageOf({ path, text }: KernelSource): Kernel["language"] {
+function languageOf({ path, text }: KernelSource): Kernel["language"] {
   const extension = extname(path).toLowerCase();
   if (extension === ".cl") return "opencl";
   if (/^\s*__kernel\s+(?:void|__attribute__)/m.test(text)) return "opencl";
   return languages[extension] ?? (/\b__global__\b/.test(text) ? "cuda" : "opencl");
 }
 
-/**
- * The main file, then every header on disk that it may include. Clang runs in a sandbox that sees only these, and they
- * are all that the compile cache must watch. Conditions are not evaluated, so some may go unused.
- */
-export function gatherSources(source: KernelSource): SourceFile[] {
-  const main = { path: resolve(source.path), includedAs: "", text: source.text };
+export function gatherSources(source: KernelSource): Sources {
+  const main = { path: resolve(source.path), text: source.text, headers: new Map<string, string>() };
   const files = new Map<string, SourceFile>([[main.path, main]]);
   let total = 0;
   const count = (bytes: number): void => {
@@ -44,21 +52,31 @@ export function gatherSources(source: KernelSource): SourceFile[] {
     );
   };
   count(main.text.length);
+  const absent = new Set<string>();
   for (const file of files.values()) {
-    for (const includedAs of includedNames(file.text, source.defines)) {
-      for (const folder of searchPath(source, file.path)) {
-        const path = resolve(folder, includedAs);
-        const bytes = fileBytes(path);
-        if (bytes === undefined) continue;
-        if (!files.has(path)) {
-          count(bytes);
-          files.set(path, { path, includedAs, text: readFileSync(path, "utf8") });
-        }
-        break;
-      }
+    for (const { name, isCertain } of includedNames(file.text, source.defines)) {
+      const path = [dirname(file.path), ...includeFolders(source)]
+        .map((folder) => resolve(folder, name.replaceAll("\\", "/")))
+        .find(isFile);
+      if (path === undefined && isCertain) absent.add(name);
+      if (path === undefined) continue;
+      file.headers.set(name, path);
+      if (files.has(path)) continue;
+      count(statSync(path).size);
+      files.set(path, { path, text: readText(path, "header"), headers: new Map() });
     }
   }
-  return [...files.values()];
+  return { language: languageOf(source), files: [...files.values()], absentHeaders: [...absent] };
+}
+
+/** All that decides what clang makes of a source. No path is in it, so that a cache can move between machines. */
+export function cacheKey({ defines }: KernelSource, { language, files }: Sources): unknown {
+  const paths = files.map(({ path }) => path);
+  const contents = files.map(({ text, headers }) => [
+    text,
+    [...headers].map(([name, path]) => [name, paths.indexOf(path)]),
+  ]);
+  return [language, defines, contents];
 }
 
 /** Where headers are looked for, after the folder of the file that includes them. */
@@ -66,22 +84,18 @@ export function includeFolders(source: KernelSource): string[] {
   return [...source.includeFolders, dirname(source.path)].map((folder) => resolve(folder));
 }
 
-function searchPath(source: KernelSource, includer: string): string[] {
-  return [dirname(includer), ...includeFolders(source)];
-}
-
 /** `#include MACRO` may name any header that a macro's definition does. */
-function includedNames(text: string, defines: readonly string[]): string[] {
-  const direct = text.matchAll(/#[ \t]*(?:include[ \t]*|define[ \t]+\w+[ \t]+)["<]([^">\n]+)[">]/g);
-  const given = /#[ \t]*include[ \t]+\w/.test(text) ? defines.map((define) => /=["<]?([^">]+)/.exec(define)) : [];
-  return [...direct, ...given].flatMap((match) => (match ? [match[1]!.replaceAll("\\", "/")] : []));
+function includedNames(text: string, defines: readonly string[]): { name: string; isCertain: boolean }[] {
+  const written = text.matchAll(/^\uFEFF?[ \t]*#[ \t]*(include[ \t]*|define[ \t]+\w+[ \t]+)["<]([^">\n]+)[">]/gm);
+  const given = /#[ \t]*include[ \t]+\w/.test(text)
+    ? defines.flatMap((define) => /=["<]?([^">]+)/.exec(define)?.[1] ?? [])
+    : [];
+  return [
+    ...[...written].map(([, directive, name]) => ({ name: name!, isCertain: directive!.startsWith("include") })),
+    ...given.map((name) => ({ name, isCertain: false })),
+  ];
 }
 
-function fileBytes(path: string): number | undefined {
-  try {
-    const status = statSync(path);
-    return status.isFile() ? status.size : undefined;
-  } catch {
-    return undefined;
-  }
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }

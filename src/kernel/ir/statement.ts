@@ -132,7 +132,7 @@ export class Statement extends Tokens {
       case "ret":
         return { type: voidType, operands: this.accept("void") ? [] : [this.#operand()] };
       case "load":
-        return { type: this.type(), operands: this.#moreOperands() };
+        return { type: this.type(), operands: this.#moreOperands(), alignment: this.#alignment() };
       case "alloca":
       case "getelementptr":
         return { type: pointerType, elementType: this.type(), operands: this.#moreOperands() };
@@ -140,7 +140,7 @@ export class Statement extends Tokens {
         const operands = [this.#operand(), ...this.#moreOperands()];
         const path: number[] = [];
         while (/^\d/.test(this.peek(1)) && this.accept(",")) path.push(this.count());
-        return { operands, path, type: this.#resultType(opcode, operands, path) };
+        return { operands, path, alignment: this.#alignment(), type: this.#resultType(opcode, operands, path) };
       }
     }
   }
@@ -234,6 +234,10 @@ export class Statement extends Tokens {
       else this.skipGroup();
     }
     return { words, alignment, byValue };
+  }
+
+  #alignment(): number | undefined {
+    return this.peek(1) === "align" && this.accept(",") && this.accept("align") ? this.count() : undefined;
   }
 
   #operand(): Operand {

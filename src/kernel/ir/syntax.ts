@@ -27,7 +27,7 @@ export interface Instruction {
   /** Absent in a call through a pointer or of inline assembly. */
   readonly callee?: string;
   readonly assembly?: string;
-  /** The least alignment among a call's pointer arguments. */
+  /** That of a load or store, or the least among a call's pointer arguments. */
   readonly alignment?: number;
   /** Metadata attachments, such as `dbg` and `llvm.loop`. */
   readonly attachments?: Attachments;

@@ -30,6 +30,7 @@ export interface DraftBlock {
 export interface DraftSite extends Pick<Site, "op" | "bytes" | "value"> {
   /** Absent for a generic pointer, whose regions decide. */
   readonly space: Space | undefined;
+  readonly alignment?: number;
 }
 
 /** A kernel under construction. Its blocks are in no order, and its phis are keyed by predecessor. */
@@ -145,6 +146,15 @@ export class Builder {
 
   advanceBy(pointer: ValueId, bytes: number | bigint): ValueId {
     return this.advance(pointer, this.constant("i64", bytes));
+  }
+
+  /** An address as a base and a constant distance from it. */
+  splitAddress(address: ValueId): { base: ValueId; offset: number } {
+    const [pointer, step] = this.values[address]!.operands as [ValueId, ValueId];
+    const bytes = this.pointerSums.has(address) ? this.integerValue(step) : undefined;
+    if (bytes === undefined) return { base: address, offset: 0 };
+    const { base, offset } = this.splitAddress(pointer);
+    return { base, offset: offset + Number(bytes) };
   }
 
   cast(op: CastOp, value: ValueId, type: ScalarType): ValueId {

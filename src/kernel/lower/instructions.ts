@@ -118,7 +118,10 @@ function lowerAccess({ build, memory }: Context, instruction: Instruction, opera
   const { opcode, keywords } = instruction;
   const [first, second, third] = operands as [Scalars, Scalars, Scalars];
   const at = opcode === "store" ? 1 : 0;
-  const pointer = memory.pointer(operands[at]![0]!, instruction.operands[at]!.type);
+  const pointer = {
+    ...memory.pointer(operands[at]![0]!, instruction.operands[at]!.type),
+    alignment: instruction.alignment,
+  };
   if (opcode === "load") return memory.load(pointer, slotsOf(instruction.type));
   if (opcode === "store") {
     memory.store(pointer, piecesOf(slotsOf(instruction.operands[0]!.type), first));

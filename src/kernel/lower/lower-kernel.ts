@@ -1,51 +1,55 @@
+import { posix } from "node:path";
 import { LimitError } from "../../support/errors.js";
 import type { IrModule } from "../ir/module.js";
 import { SourceTypes } from "../ir/source-types.js";
 import { Unsupported, type IrFunction } from "../ir/syntax.js";
 import type { Kernel } from "../program.js";
+import type { Refusal } from "../translate.js";
 import { Builder } from "./builder.js";
 import type { Context } from "./context.js";
 import { finish } from "./finish.js";
 import { lowerFunction } from "./function.js";
 import { Memory } from "./memory.js";
+import { mergeAccesses } from "./merge-accesses.js";
 import { lowerParameters } from "./parameters.js";
 
 export interface EntryPoint {
   /** With its namespaces and template arguments. */
   readonly name: string;
   readonly symbol: string;
+  readonly debug: string | undefined;
+  /** The index of the source file that defines it. */
+  readonly file: number;
 }
 
-/** A kernel that compiles but that cotune cannot model. */
-export interface Refusal {
-  readonly name: string;
-  readonly line: number;
-  readonly reason: string;
-  readonly isLimit?: true;
-}
-
-/** The kernels of a module; in C, its functions. */
-export function entryPoints(module: IrModule, language: Kernel["language"]): EntryPoint[] {
+/** The kernels of a module; in C, the functions of its first file. `paths` are those of the source files. */
+export function entryPoints(module: IrModule, language: Kernel["language"], paths: readonly string[]): EntryPoint[] {
   const { metadata } = module;
+  const types = new SourceTypes(metadata);
   const qualifiedName = (reference: string | undefined): string => {
     const { name, scope } = metadata.node(reference);
     const outer = metadata.node(scope).class === "DINamespace" ? qualifiedName(scope) : "";
     return [outer, name].filter(Boolean).join("::");
   };
-  return module
-    .functionIndex()
-    .filter(({ isKernel }) => isKernel || language === "c")
-    .map(({ symbol, debug }) => ({ symbol, name: qualifiedName(debug) || symbol }));
+  const entries = module.functionIndex().flatMap(({ symbol, debug, isKernel }) => {
+    const file = paths.indexOf(posix.normalize(metadata.fileOf(debug) ?? ""));
+    const isEntry = language === "c" ? file === 0 : isKernel;
+    return isEntry ? [{ symbol, debug, file: Math.max(0, file), name: qualifiedName(debug) || symbol }] : [];
+  });
+  return entries.map((entry) => {
+    if (entries.every((other) => other === entry || other.name !== entry.name)) return entry;
+    const [, ...parameters] = metadata.list(metadata.node(metadata.node(entry.debug).type).types);
+    return { ...entry, name: `${entry.name}(${parameters.map((type) => types.spelling(type)).join(", ")})` };
+  });
 }
 
 export function lowerKernel(
   module: IrModule,
-  { name, symbol }: EntryPoint,
+  { name, symbol, debug, file }: EntryPoint,
   language: Kernel["language"],
 ): Kernel | Refusal {
   const { metadata } = module;
   const build = new Builder();
-  const debug = module.functionIndex().find((entry) => entry.symbol === symbol)?.debug;
   build.line = Number(metadata.node(debug).line ?? 1);
   const context: Context = {
     module,
@@ -63,6 +67,7 @@ export function lowerKernel(
     const source = module.function(`__clang_ocl_kern_imp_${symbol}`) ?? module.function(symbol)!;
     const { parameters, values } = lowerParameters(context, source);
     lowerFunction(context, source, values);
+    if (language === "cuda") mergeAccesses(build);
     return {
       name,
       language,
@@ -72,10 +77,10 @@ export function lowerKernel(
       ...launchBounds(module, source),
     };
   } catch (error) {
-    if (error instanceof Unsupported)
-      return { name, line: build.line, reason: `cotune cannot model ${name}: it uses ${error.message}.` };
-    if (error instanceof LimitError) return { name, line: build.line, reason: error.message, isLimit: true };
-    throw error;
+    const place = { file, line: build.line };
+    if (error instanceof LimitError) return { name, errors: [{ place, message: error.message }], isLimit: true };
+    if (!(error instanceof Unsupported)) throw error;
+    return { name, errors: [{ place, message: `cotune cannot model ${name}: it uses ${error.message}.` }] };
   }
 }
 

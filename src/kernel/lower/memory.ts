@@ -8,6 +8,7 @@ export interface Pointer {
   readonly address: ValueId;
   /** Absent for a generic pointer. */
   readonly space: Space | undefined;
+  readonly alignment?: number;
 }
 
 const addressSpaces: Record<Kernel["language"], Partial<Record<number, Space>>> = {
@@ -15,7 +16,7 @@ const addressSpaces: Record<Kernel["language"], Partial<Record<number, Space>>> 
   cuda: { 1: "global", 3: "local", 4: "constant", 5: "private" },
   c: {},
 };
-const widestRequestBytes = 16;
+export const widestRequestBytes = 16;
 const longestUnrolledCopy = 16;
 
 /** Emits memory accesses. */
@@ -44,11 +45,9 @@ export class Memory {
 
   load(pointer: Pointer, slots: readonly Slot[]): ValueId[] {
     const build = this.#build;
-    const known = this.#knownContents(pointer.address);
-    if (known)
-      return slots.map((slot) =>
-        extractSlot(build, known.pieces, { ...slot, firstBit: slot.firstBit + known.firstBit }),
-      );
+    const { base, offset } = build.splitAddress(pointer.address);
+    const known = this.#unchanging.get(base);
+    if (known) return slots.map((slot) => extractSlot(build, known, { ...slot, firstBit: slot.firstBit + offset * 8 }));
     const words = slots.flatMap(machineWords);
     const site = this.#access("read", pointer, words);
     const pieces = build.components(words.length, (index) => {
@@ -142,29 +141,16 @@ export class Memory {
     return constant !== undefined && (op === "shl" ? 1n << (constant & 63n) : constant) % factor === 0n;
   }
 
-  #access(op: Site["op"], { address, space }: Pointer, words: readonly Slot[]): number {
+  #access(op: Site["op"], { address, space, alignment }: Pointer, words: readonly Slot[]): number {
     const build = this.#build;
     const bytes = words.reduce((end, word) => Math.max(end, (word.firstBit + word.bits) / 8), 1);
     const site = build.sites.length;
-    build.sites.push({ op, space, bytes, value: build.emit({ op: "access", site }, "void", [address]) });
+    build.sites.push({ op, space, alignment, bytes, value: build.emit({ op: "access", site }, "void", [address]) });
     return site;
   }
 
   #addressOf({ address }: Pointer, word: Slot): ValueId {
     return this.#build.advanceBy(address, word.firstBit / 8);
-  }
-
-  #knownContents(address: ValueId): { pieces: readonly Piece[]; firstBit: number } | undefined {
-    const build = this.#build;
-    let [base, offset] = [address, 0n];
-    while (build.pointerSums.has(base)) {
-      const [pointer, step] = build.values[base]!.operands as [ValueId, ValueId];
-      const bytes = build.integerValue(step);
-      if (bytes === undefined) return undefined;
-      [base, offset] = [pointer, offset + bytes];
-    }
-    const pieces = this.#unchanging.get(base);
-    return pieces && { pieces, firstBit: Number(offset) * 8 };
   }
 }
 

@@ -8,6 +8,7 @@ import { slotsOf } from "./bits.js";
 import type { Context } from "./context.js";
 
 export const mostVariableBytes = 2 ** 28;
+const dynamicShared = "dynamic shared memory";
 
 /** The address of a variable declared outside any function, or in local memory. */
 export function globalAddress(context: Context, name: string): ValueId {
@@ -15,7 +16,11 @@ export function globalAddress(context: Context, name: string): ValueId {
   if (known !== undefined) return known;
   const global = context.module.global(name);
   if (!global) throw new Unsupported(`a pointer to the function ${name}`);
-  const address = context.build.addRegion(globalRegion(context, global));
+  const region = globalRegion(context, global);
+  // All arrays of dynamic shared memory start at the same address.
+  const key = region.space === "local" && region.bytes === undefined ? dynamicShared : name;
+  const address = context.globals.get(key) ?? context.build.addRegion(region);
+  context.globals.set(key, address);
   context.globals.set(name, address);
   return address;
 }

@@ -76,5 +76,9 @@ function demangle(symbol: string): { name: string; signature: string } {
   const [prefix, length] = /^_Z(\d+)/.exec(symbol) ?? [];
   if (prefix === undefined) return { name: symbol.replace(/(?:\.(?:v\d+)?[ifp]\d+)+$/, ""), signature: "" };
   const end = prefix.length + Number(length);
-  return { name: symbol.slice(prefix.length, end).replace(/^__cl_/, ""), signature: symbol.slice(end) };
+  // In a template, the first template argument stands for the first parameter.
+  return {
+    name: symbol.slice(prefix.length, end).replace(/^__cl_/, ""),
+    signature: symbol.slice(end).replace(/^I/, ""),
+  };
 }

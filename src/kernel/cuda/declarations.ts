@@ -1,0 +1,115 @@
+/** One declaration at namespace scope in preprocessed C++. Only its brackets are matched; nothing is parsed. */
+export interface Declaration {
+  readonly start: number;
+  readonly end: number;
+  /** Its tokens outside all brackets, in which a bracketed group stands as its opening bracket. */
+  readonly outline: readonly Token[];
+  /** Every identifier in it. */
+  readonly mentions: ReadonlySet<string>;
+  /** The enclosing namespaces, outermost first. */
+  readonly namespaces: readonly string[];
+  /** Whether it defines a function. */
+  readonly hasBody: boolean;
+  /** What a class that it defines declares. */
+  readonly members: readonly Declaration[];
+}
+
+export interface Token {
+  readonly text: string;
+  readonly start: number;
+  /** For an opening bracket, what it holds. `end` then lies past the closing one. */
+  readonly inside: Token[];
+  end: number;
+}
+
+const tokenPattern =
+  /^#.*|R"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|\w+|::|[<>=!]=|->|\S/gm;
+const attributeNames = /^(?:__attribute__|alignas|__declspec|decltype|noexcept|throw)$/;
+const classKeys = /^(?:struct|class|union|enum)$/;
+
+export function declarationsOf(text: string): Declaration[] {
+  const root: Token = { text: "", start: 0, end: text.length, inside: [] };
+  const open = [root];
+  for (const { 0: word, index } of text.matchAll(tokenPattern)) {
+    const token = { text: word, start: index, end: index + word.length, inside: [] };
+    if (/^[)\]}]$/.test(word) && open.length > 1) open.pop()!.end = token.end;
+    else if (!word.startsWith("#")) open.at(-1)!.inside.push(token);
+    if (/^[([{]$/.test(word)) open.push(token);
+  }
+  return split(root.inside, []);
+}
+
+export function has({ outline }: Declaration, ...words: string[]): boolean {
+  return outline.some(({ text }) => words.includes(text));
+}
+
+/** The name that a function, class or variable is declared by; absent for an operator. */
+export function nameOf({ outline }: Declaration): string | undefined {
+  const tokens = significant(outline);
+  if (tokens.some(({ text }) => text === "operator")) return undefined;
+  const end = tokens.findIndex(({ text }) => /^[([{=;:]$/.test(text));
+  return tokens.slice(0, end).findLast(({ text }) => /^\w/.test(text))?.text ?? tokens.at(-2)?.text;
+}
+
+function split(tokens: readonly Token[], namespaces: readonly string[]): Declaration[] {
+  const declarations: Declaration[] = [];
+  let outline: Token[] = [];
+  tokens.forEach((token, index) => {
+    outline.push(token);
+    const words = token.text === "{" ? outline.slice(0, -1).map(({ text }) => text) : [];
+    if (words.includes("namespace") || (words.length === 2 && words[0] === "extern")) {
+      const names = words.filter((word) => /^\w/.test(word) && !/^(?:namespace|inline|extern)$/.test(word));
+      for (const inner of split(token.inside, [...namespaces, ...names])) declarations.push(inner);
+    } else if (/^(?:public|private|protected)$/.test(outline[0]!.text)) {
+      if (token.text !== ":") return;
+    } else {
+      // In a constructor's list of initialisers, braces are followed by a comma or by the body.
+      const hasBody = token.text === "{" && isFunction(outline) && !/^[,{]$/.test(tokens[index + 1]?.text ?? "");
+      if (!hasBody && token.text !== ";" && index < tokens.length - 1) return;
+      const body =
+        hasBody || !outline.some(({ text }) => classKeys.test(text))
+          ? undefined
+          : outline.find(({ text }) => text === "{");
+      const members = body ? split(body.inside, namespaces) : [];
+      declarations.push({
+        start: outline[0]!.start,
+        end: token.end,
+        outline,
+        mentions: identifiers(outline),
+        namespaces,
+        hasBody,
+        members,
+      });
+    }
+    outline = [];
+  });
+  return declarations;
+}
+
+function isFunction(outline: readonly Token[]): boolean {
+  return /^(?:\(|operator)$/.test(
+    significant(outline).find(({ text }) => /^(?:[({=]|operator)$/.test(text))?.text ?? "",
+  );
+}
+
+/** Without attributes, and without what stands between angle brackets. */
+function significant(outline: readonly Token[]): Token[] {
+  let depth = 0;
+  return outline.filter(({ text }, index) => {
+    const previous = outline[index - 1]?.text ?? "";
+    if (text === "<" && previous !== "operator") depth++;
+    const isOutside = depth === 0;
+    if (text === ">" && depth > 0) depth--;
+    return isOutside && !attributeNames.test(text) && !(text === "(" && attributeNames.test(previous));
+  });
+}
+
+function identifiers(outline: readonly Token[]): Set<string> {
+  const found = new Set<string>();
+  const pending = [...outline];
+  for (const { text, inside } of pending) {
+    if (/^[A-Za-z_]/.test(text)) found.add(text);
+    for (const token of inside) pending.push(token);
+  }
+  return found;
+}
