@@ -13,7 +13,7 @@ cpu:
   addLatencyCycles: 2
   reorderWindow: 512
   missesInFlight: 16
-  prefetchLines: 30
+  prefetchLines: 22
   l1: { size: 48 KiB, line: 64 B, ways: 12, latency: 5 cycles, bandwidth: 116 B/cycle }
   l2: { size: 2 MiB, line: 64 B, ways: 16, latency: 16 cycles, bandwidth: 48 B/cycle, sharedByCores: 1 }
   launchLatency: 3.4 us
@@ -28,7 +28,7 @@ gpu:
   doubleLanes: 64
   specialLanes: 16
   completionCycles: 4
-  loadsInFlight: 4
+  loadsInFlight: 16
   missesInFlight: 512
   residentWarps: 64
   residentGroups: 32
@@ -72,7 +72,7 @@ gpu:
   activePowerPerUnit: 3.5 W
   idlePower: 70 W
 llc:
-  size: 300 MiB
+  size: 40 MiB
   line: 64 B
   ways: 20
   latency: 41 ns

@@ -170,3 +170,8 @@ export function hardwareThreads({ cpu }: Chip): number {
 export function gpuLineBytes({ gpu }: Chip): Bytes {
   return (gpu.l1 ?? gpu.l2).sector;
 }
+
+/** Whether the GPU's misses and writes pass through the CPU's last-level cache. */
+export function sharesLastLevel({ gpu, llc }: Chip): boolean {
+  return !gpu.discrete && llc !== undefined && llc.gpu !== "none";
+}

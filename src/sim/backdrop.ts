@@ -1,6 +1,7 @@
 import type { LineTable } from "./line-table.js";
+import { SECTORS } from "./sectors.js";
 
-/** The caches that several units or cores share. */
+/** The caches that are too large for a sample to warm. */
 export type SharedLevel = "l2" | "llc";
 
 /** Per buffer slot, each a fraction of the lines that a sample touches for the first time. */
@@ -9,16 +10,21 @@ export interface BackdropOdds {
   readonly fetched: Readonly<Record<SharedLevel, Float64Array>>;
   /** Those that, once written, reach DRAM before the launch ends. */
   readonly writtenBack: Float64Array;
+  /** Those whose DRAM row the sample must open itself; groups that run beside it on other units open the others. */
+  readonly rowOpened: Float64Array;
 }
 
-const SEEN: Record<SharedLevel, number> = { l2: 1 << 8, llc: 1 << 9 };
-const SECTORS = 0xff;
+const GOLDEN_RATIO = 0.618033988749895;
+const SEEN_IN_L2 = 1 << 8;
+const SEEN_IN_LLC = 1 << 9;
 
 /**
  * Stands for the part of a launch that a sample leaves out. A sample starts on empty caches and ends before they fill,
  * so alone it would fetch lines that others had brought in, and never write its own back.
  */
 export class Backdrop {
+  #rowDraw = 0.5;
+
   constructor(
     private readonly odds: BackdropOdds,
     private readonly slotShift: number,
@@ -29,13 +35,17 @@ export class Backdrop {
 
   /** Whether a line that missed would have been in the cache. One that the sample itself lost is a true miss. */
   supplies(level: SharedLevel, line: number, partlyPresent: boolean): boolean {
-    if (this.#draw(line) < this.odds.fetched[level][line >>> this.slotShift]!) return false;
-    return this.lines.mark(line, SEEN[level]) !== 0 || partlyPresent;
+    const { l2, llc } = this.odds.fetched;
+    if (this.#draw(line) < (level === "l2" ? l2 : llc)[line >>> this.slotShift]!) return false;
+    const seen = level === "l2" ? SEEN_IN_L2 : SEEN_IN_LLC;
+    return (this.lines.mark(line, seen) & seen) === 0 || partlyPresent;
   }
 
   /** The sectors whose write-back is charged now, when they become dirty, since the sample may end before it. */
   writeBackDue(line: number, sectors: number): number {
-    return this.#draw(line) < this.odds.writtenBack[line >>> this.slotShift]! ? this.lines.mark(line, sectors) : 0;
+    return this.#draw(line) < this.odds.writtenBack[line >>> this.slotShift]!
+      ? sectors & ~this.lines.mark(line, sectors)
+      : 0;
   }
 
   /** A dirty line leaves for DRAM. Gives the sectors that have not been charged. */
@@ -43,6 +53,12 @@ export class Backdrop {
     if (this.#draw(line) >= this.odds.writtenBack[line >>> this.slotShift]!) return sectors;
     this.lines.unmark(line, SECTORS);
     return 0;
+  }
+
+  /** Whether a row that the sample finds closed would have been open. */
+  hasOpened(slot: number): boolean {
+    this.#rowDraw = (this.#rowDraw + GOLDEN_RATIO) % 1;
+    return this.#rowDraw >= this.odds.rowOpened[slot]!;
   }
 
   /** Evenly spread over [0, 1), and alike for a few neighbouring lines, which share a DRAM row. */

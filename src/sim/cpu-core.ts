@@ -82,8 +82,9 @@ export class CpuCore {
     const slot = this.#inL2(line, now);
     const followed = this.#continuesStream(line);
     requester.tally.l2Reads += requester.weight;
-    if (l2.valid[slot] === 0) {
-      l2.valid[slot] = 1;
+    const missed = l2.valid[slot] === 0;
+    l2.valid[slot] = 1;
+    if (missed && !requester.backdrop?.supplies("l2", line, false)) {
       requester.tally.l2Misses += requester.weight;
       const latency = this.uncore.read(line, now, requester, !this.#victimLlc, l2);
       const prefetches = followed ? this.#prefetches : undefined;

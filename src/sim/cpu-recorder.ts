@@ -23,7 +23,7 @@ export interface ThreadTrace extends Tape {
 
 export function visitCpuLines({ words, floats }: Tape, visit: LineVisitor): void {
   for (let at = 0; at < words.length; at += Entry.size) {
-    if (words[at] !== NO_LINE) visit(words[at]!, floats[at + Entry.weight]!);
+    if (words[at] !== NO_LINE) visit(words[at]!, 1, floats[at + Entry.weight]!);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Dram as DramSpec } from "../chip/chip.js";
+import { SLOT_BYTES } from "./addresses.js";
 import { NANOSECONDS, Queue } from "./queue.js";
 import type { Requester } from "./requester.js";
 import type { Tally } from "./tally.js";
@@ -9,6 +10,11 @@ const INTERLEAVE_BYTES = 256;
 const WRITES_PER_TURN = 24;
 /** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */
 const ROWS_IN_QUEUE = 3;
+
+/** The run of addresses that a pair of rows holds, one in each of two channels. */
+export function rowSpan({ row }: DramSpec): number {
+  return 2 * row;
+}
 
 /** Channels with a data bus and a limit on opening rows, and banks with row buffers. */
 export class Dram {
@@ -54,16 +60,16 @@ export class Dram {
     return this.#serve(address, bytes * this.#perWrittenByte, now, from);
   }
 
-  #serve(address: number, busTime: number, now: number, { tally, weight, copies }: Requester): number {
+  #serve(address: number, busTime: number, now: number, { tally, weight, copies, backdrop }: Requester): number {
     const channels = this.#buses.length;
-    const rowPair = (address / (2 * this.spec.row)) | 0;
+    const rowPair = (address / rowSpan(this.spec)) | 0;
     const half = (address / INTERLEAVE_BYTES) & 1;
     const mixed = Math.imul(rowPair ^ (rowPair >>> 7), 0x9e3779b1) >>> 4;
     const channel = ((mixed >>> 12) + half) % channels;
     const bank = channel * this.#banksPerChannel + (((mixed >>> 3) + half) % this.#banksPerChannel);
     tally.dramBusy += busTime * weight;
     const wait = this.#buses[channel]!.join(now, busTime * copies * channels);
-    if (this.#isOpen(bank, 2 * rowPair + half)) return wait;
+    if (this.#isOpen(bank, 2 * rowPair + half) || backdrop?.hasOpened((address / SLOT_BYTES) | 0)) return wait;
     tally.rowsOpened += weight;
     tally.activateBusy += this.#perActivation * weight;
     const opened =

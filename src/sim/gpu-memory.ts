@@ -1,12 +1,10 @@
-import type { Chip } from "../chip/chip.js";
+import { type Chip, sharesLastLevel } from "../chip/chip.js";
 import { ABSENT, Cache } from "./cache.js";
 import { Dram } from "./dram.js";
 import { NANOSECONDS, Queue } from "./queue.js";
 import type { Requester } from "./requester.js";
+import { fetchBytes, SECTOR_COUNT, widenings } from "./sectors.js";
 import { burstSlack, type Scale, type Uncore } from "./uncore.js";
-
-/** The number of bits set in each byte. */
-export const SECTOR_COUNT = Uint8Array.from({ length: 256 }, (_, mask) => mask.toString(2).replaceAll("0", "").length);
 
 /** The GPU's second-level cache, and its way on: to its own DRAM, the host's, or the shared last level. */
 export class GpuMemory {
@@ -25,26 +23,21 @@ export class GpuMemory {
   /** For each set of sectors, that set widened to whole DRAM bursts. */
   readonly #inBursts: Uint8Array;
 
-  constructor({ gpu, llc }: Chip, uncore: Uncore, scale: Scale) {
+  constructor(chip: Chip, uncore: Uncore, scale: Scale) {
+    const { gpu, llc } = chip;
     const { l2, discrete } = gpu;
     const slack = burstSlack(scale, l2.latency);
     this.l2 = new Cache({ ...l2, size: scale.gpuL2Bytes ?? l2.size }, true);
     this.#port = new Queue(slack);
     this.#dram = discrete ? new Dram(discrete.dram, scale.copies, slack) : uncore.dram;
-    this.#shared = !discrete && llc && llc.gpu !== "none" ? uncore : undefined;
+    this.#shared = sharesLastLevel(chip) ? uncore : undefined;
     this.#keepsReads = llc?.gpu === "read-inclusive";
     this.#writesThrough = l2.writePolicy === "write-through";
     this.#line = l2.line;
     this.#sector = (gpu.l1 ?? l2).sector;
     this.#latency = l2.latency * NANOSECONDS;
     this.#perByte = NANOSECONDS / l2.bandwidth;
-    const fetched = this.#shared ? l2.line : Math.min(l2.line, Math.max(l2.sector, this.#dram.spec.burst));
-    const perBurst = Math.max(1, Math.floor(fetched / this.#sector));
-    this.#inBursts = SECTOR_COUNT.map((_, mask) => {
-      let widened = 0;
-      for (let burst = 2 ** perBurst - 1; burst < 256; burst <<= perBurst) if (mask & burst) widened |= burst;
-      return widened;
-    });
+    this.#inBursts = widenings(fetchBytes(chip) / this.#sector);
   }
 
   /** Gives the time at which the sectors reach the unit. */

@@ -6,9 +6,10 @@ import { volume } from "../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observer.js";
 import { Tracer } from "../trace/tracer.js";
 import { Coalescer } from "./coalescer.js";
-import { SECTOR_COUNT } from "./gpu-memory.js";
+
 import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, Step, WRITES } from "./gpu-trace.js";
 import { NANOSECONDS } from "./queue.js";
+import { SECTOR_COUNT } from "./sectors.js";
 import { joinTapes, TapeWriter } from "./tape.js";
 
 /** A banked first cache looks up this many lines a cycle. */

@@ -76,7 +76,9 @@ export class GpuSampler {
       visitLines: (visit) =>
         groups.forEach((group, piece) => {
           const trace = this.#trace(group);
-          visitGpuLines(trace, (line, stepWeight) => visit(line, stepWeight * trace.overrun * weight(piece)));
+          visitGpuLines(trace, (line, sectors, stepWeight) =>
+            visit(line, sectors, stepWeight * trace.overrun * weight(piece)),
+          );
         }),
       start: (hardware, requester, repeats, now, ended) => {
         const times: PieceTime[] = [];

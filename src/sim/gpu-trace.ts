@@ -1,3 +1,4 @@
+import { SECTORS } from "./sectors.js";
 import type { LineVisitor, Tape } from "./tape.js";
 
 /**
@@ -28,7 +29,7 @@ export const Step = {
 } as const;
 
 /** The second word of a line: its sectors in the low byte, and these flags. */
-export const SECTORS = 0xff;
+
 export const WRITES = 1 << 8;
 export const LEAVES_GAPS = 1 << 9;
 export const ATOMIC = 1 << 10;
@@ -38,6 +39,6 @@ export function visitGpuLines({ words, floats }: GroupTrace, visit: LineVisitor)
   for (let at = 0; at < words.length;) {
     const weight = floats[at + Step.weight]!;
     const end = at + Step.size + 2 * words[at + Step.lines]!;
-    for (at += Step.size; at < end; at += 2) visit(words[at]!, weight);
+    for (at += Step.size; at < end; at += 2) visit(words[at]!, words[at + 1]! & SECTORS, weight);
   }
 }

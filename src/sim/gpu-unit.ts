@@ -1,10 +1,11 @@
 import type { Gpu } from "../chip/chip.js";
-import { log2, movedLine, SLOT_BYTES } from "./addresses.js";
+import { movedLine, SLOT_BYTES } from "./addresses.js";
 import { ABSENT, Cache } from "./cache.js";
-import { type GpuMemory, SECTOR_COUNT } from "./gpu-memory.js";
-import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, SECTORS, Step, WRITES } from "./gpu-trace.js";
+import type { GpuMemory } from "./gpu-memory.js";
+import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, Step, WRITES } from "./gpu-trace.js";
 import { InFlight, NANOSECONDS } from "./queue.js";
 import type { Requester } from "./requester.js";
+import { SECTOR_COUNT, SECTORS } from "./sectors.js";
 import { Agenda, type Timeline } from "./timeline.js";
 
 export class ResidentGroup {
@@ -64,7 +65,7 @@ export class GpuUnit {
     this.#l1 = gpu.l1 && new Cache({ ...gpu.l1, size: l1Bytes }, true);
     this.#l1Latency = (gpu.l1 ?? gpu.l2).latency * NANOSECONDS;
     this.#misses = new InFlight(gpu.missesInFlight);
-    this.#slotMask = SLOT_BYTES / 2 ** log2(gpu.l2.line) - 1;
+    this.#slotMask = SLOT_BYTES / gpu.l2.line - 1;
   }
 
   admit(group: ResidentGroup, startAt: number): void {

@@ -1,4 +1,4 @@
-import type { Chip } from "../chip/chip.js";
+import { type Chip, sharesLastLevel } from "../chip/chip.js";
 import { CpuDispatcher } from "./cpu.js";
 import { GpuDispatcher } from "./gpu.js";
 import { GpuMemory } from "./gpu-memory.js";
@@ -39,8 +39,4 @@ export class Hardware {
     if (this.coherent && sharesLastLevel(this.chip)) this.#uncore.peers.push(memory.l2);
     return new GpuDispatcher(this.chip.gpu, units, memory, requester, this.timeline);
   }
-}
-
-export function sharesLastLevel({ gpu, llc }: Chip): boolean {
-  return !gpu.discrete && llc !== undefined && llc.gpu !== "none";
 }

@@ -4,12 +4,12 @@ export class LineTable {
   #cells = new Int32Array(1 << 13);
   #used = 0;
 
-  /** Sets flags on a line, and gives those of them that were not yet set. */
+  /** Sets flags on a line, and gives those that it had before. */
   mark(line: number, flags: number): number {
     const at = this.#cellOf(line);
-    const fresh = flags & ~this.#cells[at]!;
+    const before = this.#cells[at]!;
     this.#cells[at]! |= flags;
-    return fresh;
+    return before;
   }
 
   unmark(line: number, flags: number): void {

@@ -1,12 +1,13 @@
 import type { Subject } from "../analysis/analysis.js";
 import type { Slowdowns } from "../analytic/co-run.js";
+import { sharesLastLevel } from "../chip/chip.js";
 import { residentGroups } from "../chip/configuration.js";
 import { groupCount } from "../kernel/workload.js";
 import { AddressSpace, log2 } from "./addresses.js";
 import { Backdrop } from "./backdrop.js";
 import { cpuPartTime, CpuSampler } from "./cpu-sampler.js";
 import { gpuPartTime, GpuSampler } from "./gpu-sampler.js";
-import { type Device, Hardware, sharesLastLevel } from "./hardware.js";
+import { type Device, Hardware } from "./hardware.js";
 import { LineTable } from "./line-table.js";
 import { Requester } from "./requester.js";
 import type { PartTime, PieceTime, Slice } from "./slice.js";
@@ -100,7 +101,7 @@ export class SampledRuns {
     const competes = sharesLastLevel(chip) && analysis.footprintBytes > chip.llc!.size;
     const entrants = runs.map((run, side): Entrant => {
       const repeats = Math.min(MOST_REPEATS, Math.max(1, Math.round(longest / run.makespan)));
-      const llcShare = competes ? fillRates[side]! / (fillRates[0]! + fillRates[1]!) : 1;
+      const llcShare = competes ? Math.ceil((8 * fillRates[side]!) / (fillRates[0]! + fillRates[1]!)) / 8 : 1;
       return { ...run, llcShare, repeats, startAt: Math.max(0, longest - repeats * run.makespan) / 2 };
     });
     const outcomes = this.#run(entrants);

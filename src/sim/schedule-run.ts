@@ -26,7 +26,10 @@ export function simulateSteps(subject: Subject, steps: readonly (readonly number
   return simulateLaunches(subject, launches);
 }
 
-function simulateLaunches(subject: Subject, launches: readonly Pick<JobSpec, "groups" | "residentGroups">[]): ScheduleRun {
+function simulateLaunches(
+  subject: Subject,
+  launches: readonly Pick<JobSpec, "groups" | "residentGroups">[],
+): ScheduleRun {
   const { chip, analysis } = subject;
   const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
   const task = machine.load(subject);

@@ -1,12 +1,31 @@
 import type { Subject } from "../analysis/analysis.js";
+import { gpuLineBytes, sharesLastLevel } from "../chip/chip.js";
 import { volume } from "../kernel/workload.js";
 import { log2, SLOTS } from "./addresses.js";
 import type { BackdropOdds } from "./backdrop.js";
-import { sharesLastLevel } from "./hardware.js";
-import type { LineTable } from "./line-table.js";
-import type { Slice } from "./slice.js";
+import { rowSpan } from "./dram.js";
 
-const sum = (numbers: Iterable<number>): number => [...numbers].reduce((total, value) => total + value, 0);
+import type { LineTable } from "./line-table.js";
+import { fetchBytes, SECTOR_COUNT, widenings } from "./sectors.js";
+import type { Slice } from "./slice.js";
+import { dramOf } from "./usage.js";
+
+/** Per slot, the bytes that a sample's measured part is first to touch, counted in granules and with its weights. */
+interface FirstTouches {
+  readonly granule: number;
+  readonly bytes: Float64Array;
+}
+
+/** A cache, and the run of work-items that uses it: from what the sample stands for, up to all that it will serve. */
+interface Tenancy {
+  readonly capacity: number;
+  readonly fromItems: number;
+  readonly toItems: number;
+}
+
+const ROW_SEEN = 1 << 8;
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, value) => total + value, 0);
+const touches = (granule: number): FirstTouches => ({ granule, bytes: new Float64Array(SLOTS) });
 
 /** How a slice's sample sits in the whole launch: which of its lines are shared with the rest, and what stays cached. */
 export class Surroundings {
@@ -14,10 +33,12 @@ export class Surroundings {
   /** Bytes of distinct lines in the sample, and in what all the slice's copies touch meanwhile. */
   readonly sampleBytes: number;
   readonly deviceBytes: number;
-  /** Per slot: the bytes that the measured part is first to touch, with its weights. */
-  readonly #firstTouched = new Float64Array(SLOTS);
+  readonly #sectors: FirstTouches;
+  readonly #fetches: FirstTouches;
+  readonly #rows: FirstTouches;
   readonly #items: number;
   readonly #deviceItems: number;
+  readonly #odds = new Map<number, BackdropOdds>();
 
   constructor(
     private readonly subject: Subject,
@@ -25,87 +46,125 @@ export class Surroundings {
     private readonly slice: Slice,
     scratch: LineTable,
   ) {
-    const { cpu, gpu } = subject.chip;
-    const lineBytes = (this.lineBytes = slice.device === "cpu" ? cpu.l2.line : gpu.l2.line);
-    const slotShift = 31 - log2(lineBytes);
+    const { chip, workload } = subject;
+    const onCpu = slice.device === "cpu";
+    const line = (this.lineBytes = chip[slice.device].l2.line);
+    const sectors = (this.#sectors = touches(onCpu ? line : gpuLineBytes(chip)));
+    const fetches = (this.#fetches = touches(onCpu ? line : fetchBytes(chip)));
+    const rows = (this.#rows = touches(Math.max(line, 2 ** log2(rowSpan(dramOf(chip, slice.device))))));
+    const widened = widenings(fetches.granule / sectors.granule);
+    const [slotShift, rowShift] = [31 - log2(line), log2(rows.granule / line)];
     let lines = 0;
     scratch.clear();
-    slice.visitLines((line, weight) => {
-      if (scratch.mark(line, 1) === 0) return;
+    slice.visitLines((number, wanted, weight) => {
+      const before = scratch.mark(number, wanted) & ~ROW_SEEN;
+      const slot = number >>> slotShift;
+      sectors.bytes[slot]! += SECTOR_COUNT[wanted & ~before]! * sectors.granule * weight;
+      fetches.bytes[slot]! += SECTOR_COUNT[widened[wanted]! & ~widened[before]!]! * sectors.granule * weight;
+      if (before !== 0) return;
       lines += Math.max(1, weight);
-      this.#firstTouched[line >>> slotShift]! += weight * lineBytes;
+      if ((scratch.mark((number >>> rowShift) << rowShift, ROW_SEEN) & ROW_SEEN) === 0)
+        rows.bytes[slot]! += rows.granule * weight;
     });
-    this.sampleBytes = lines * lineBytes;
-    this.#items = volume(subject.workload.launch.global);
+    this.sampleBytes = lines * line;
+    this.#items = volume(workload.launch.global);
     this.#deviceItems = Math.min(1, slice.share * slice.copies) * this.#items;
     this.deviceBytes = Math.min(
-      Math.max(sum(this.#footprint(this.#deviceItems)), this.sampleBytes),
+      Math.max(this.#lineFootprint(this.#deviceItems), this.sampleBytes),
       this.sampleBytes * slice.copies,
     );
   }
 
   /** `llcShare` is the fraction of the last level that the other device leaves. */
   odds(llcShare: number): BackdropOdds {
-    const { chip, workload } = this.subject;
-    const { cpu, gpu, llc } = chip;
-    const onCpu = this.slice.device === "cpu";
-    const secondLevels = cpu.l2.size * Math.ceil(this.slice.active / cpu.l2.sharedByCores);
-    const lastLevel = (llc?.size ?? 0) * llcShare;
-    const capacity = onCpu
-      ? lastLevel + (llc?.policy === "inclusive" ? 0 : secondLevels)
-      : Math.max(gpu.l2.size, sharesLastLevel(chip) ? lastLevel : 0);
-    const keepsReads = onCpu || llc?.gpu === "read-inclusive";
-    const footprint = sum(this.#footprint(this.#items));
-    const writesThrough = !onCpu && gpu.l2.writePolicy === "write-through" && !sharesLastLevel(chip);
-    const staysCached = writesThrough
-      ? 0
-      : workload.warm
-        ? survivors(footprint, capacity)
-        : Math.min(1, capacity / footprint);
-    const inL2 = onCpu ? new Float64Array(SLOTS).fill(1) : this.#fetched(gpu.l2.size, footprint);
+    if (!this.#odds.has(llcShare))
+      this.#odds.set(llcShare, this.slice.device === "cpu" ? this.#cpuOdds(llcShare) : this.#gpuOdds(llcShare));
+    return this.#odds.get(llcShare)!;
+  }
+
+  #cpuOdds(llcShare: number): BackdropOdds {
+    const { cpu, llc } = this.subject.chip;
+    const caches = Math.ceil(this.slice.active / cpu.l2.sharedByCores);
+    const own = { capacity: cpu.l2.size, fromItems: this.#deviceItems / caches, toItems: this.#items / caches };
+    const shared = this.#shared((llc?.size ?? 0) * llcShare + (llc?.policy === "inclusive" ? 0 : caches * cpu.l2.size));
+    const l2 = this.#fetched(own);
     return {
-      fetched: { l2: inL2, llc: keepsReads ? this.#fetched(capacity, footprint) : inL2 },
-      writtenBack: this.#fetched(capacity, Infinity).map((fetched) => fetched * (1 - staysCached)),
+      fetched: { l2, llc: this.#fetched(shared) },
+      writtenBack: this.#writtenBack(shared),
+      // Threads work far apart, so each opens its own rows.
+      rowOpened: new Float64Array(SLOTS).fill(1),
     };
   }
 
-  /**
-   * A cache holds what the latest run of work-items touched, so it fetches each line once per run that fills it
-   * (Xiang, Ding, Luo and Bao, "HOTL: a higher order theory of locality", ASPLOS 2013).
-   */
-  #fetched(capacity: number, footprint: number): Float64Array {
-    let [fits, overflows] = [this.#deviceItems, this.#items];
-    if (sum(this.#footprint(overflows)) <= capacity) fits = overflows;
-    while (overflows > 1.1 * fits) {
-      const middle = Math.sqrt(fits * overflows);
-      if (sum(this.#footprint(middle)) <= capacity) fits = middle;
-      else overflows = middle;
-    }
-    const kept = this.subject.workload.warm ? survivors(footprint, capacity) : 0;
-    const needed = new Float64Array(SLOTS);
-    // Once the cache is full, a run fetches only what the run before it did not hold.
-    const further = Math.min(this.#items, 2 * fits);
-    const [held, grown] = [this.#footprint(fits), this.#footprint(further)];
-    const whole = this.#footprint(this.#items);
-    held.forEach((bytes, region) => {
-      const { space } = this.subject.workload.kernel.regions[region]!;
-      if (space === "local" || space === "private") return;
-      const later = further > fits ? ((grown[region]! - bytes) / (further - fits)) * (this.#items - fits) : 0;
-      needed[this.slots[region]!]! += Math.max(whole[region]!, bytes + later) * this.slice.measuredShare;
-    });
-    return needed.map((bytes, slot) => Math.min(1, bytes / (this.#firstTouched[slot] || Infinity) || 1) * (1 - kept));
+  #gpuOdds(llcShare: number): BackdropOdds {
+    const { chip } = this.subject;
+    const own = this.#shared(chip.gpu.l2.size);
+    const last = sharesLastLevel(chip) ? this.#shared(Math.max(own.capacity, chip.llc!.size * llcShare)) : own;
+    const writesThrough = chip.gpu.l2.writePolicy === "write-through" && last === own;
+    const l2 = this.#fetched(own);
+    return {
+      fetched: { l2, llc: chip.llc?.gpu === "read-inclusive" && last !== own ? this.#fetched(last) : l2 },
+      writtenBack: this.#writtenBack(writesThrough ? this.#shared(0) : last),
+      rowOpened: this.#needed(this.#shared(0), this.#rows),
+    };
   }
 
-  #footprint(items: number): number[] {
-    return this.subject.analysis.footprintOf(Math.max(1, items), this.lineBytes);
+  #shared(capacity: number): Tenancy {
+    return { capacity, fromItems: this.#deviceItems, toItems: this.#items };
+  }
+
+  #fetched(tenancy: Tenancy): Float64Array {
+    const kept = this.subject.workload.warm ? survivors(this.#lineFootprint(tenancy.toItems) / tenancy.capacity) : 0;
+    return this.#needed(tenancy, this.#fetches).map((needed) => needed * (1 - kept));
+  }
+
+  /** A cold launch leaves a cacheful of its lines dirty; a warm one also writes back those of the launch before. */
+  #writtenBack(tenancy: Tenancy): Float64Array {
+    const load = this.#lineFootprint(tenancy.toItems) / tenancy.capacity;
+    const kept = this.subject.workload.warm ? survivors(load) : Math.min(1, 1 / load);
+    return this.#needed(tenancy, this.#sectors).map((needed) => needed * (1 - kept));
+  }
+
+  /**
+   * The fraction of the sample's first touches that miss. A cache holds what the latest run of work-items touched, and
+   * misses at the rate at which the footprint of such a run still grows (Xiang, Ding, Luo and Bao, "HOTL: a higher
+   * order theory of locality", ASPLOS 2013).
+   */
+  #needed({ capacity, fromItems, toItems }: Tenancy, { granule, bytes }: FirstTouches): Float64Array {
+    let [fits, overflows] = [fromItems, toItems];
+    if (this.#lineFootprint(toItems) <= capacity) fits = toItems;
+    else if (this.#lineFootprint(fromItems) > capacity) overflows = fromItems;
+    while (overflows > 1.1 * fits) {
+      const middle = Math.sqrt(fits * overflows);
+      if (this.#lineFootprint(middle) <= capacity) fits = middle;
+      else overflows = middle;
+    }
+    const further = Math.min(toItems, 2 * fits);
+    const [held, grown, whole] = [fits, further, toItems].map((items) =>
+      this.subject.analysis.footprintOf(Math.max(1, items), granule),
+    );
+    // When the sample alone overflows the cache, nothing is left for the next one.
+    const overflowing = this.#lineFootprint(fits) > capacity;
+    const needed = new Float64Array(SLOTS);
+    this.subject.workload.kernel.regions.forEach(({ space }, region) => {
+      if (space === "local" || space === "private") return;
+      const growth = overflowing ? held![region]! / fits : (grown![region]! - held![region]!) / (further - fits || 1);
+      const misses = Math.max(whole![region]!, held![region]! + growth * (toItems - fits));
+      needed[this.slots[region]!]! += (misses * this.slice.measuredShare * this.#items) / toItems;
+    });
+    return needed.map((amount, slot) => (amount > 0 && bytes[slot]! > 0 ? Math.min(1, amount / bytes[slot]!) : 1));
+  }
+
+  #lineFootprint(items: number): number {
+    return sum(this.subject.analysis.footprintOf(Math.max(1, items), this.lineBytes));
   }
 }
 
 /**
- * The fraction of a launch's lines that are still cached when it runs again. A set keeps all its lines or, cycling
- * through too many, none; hashing loads the sets unevenly, which softens the step.
+ * The fraction of a launch's lines that are still cached when it runs again, given its footprint over the capacity.
+ * A set keeps all its lines or, cycling through too many, none; hashing loads sets unevenly, which softens the step.
  */
-function survivors(footprint: number, capacity: number): number {
-  const fraction = 1 / (1 + (footprint / capacity) ** 10);
+function survivors(load: number): number {
+  const fraction = 1 / (1 + load ** 10);
   return fraction > 0.99 ? 1 : fraction < 0.01 ? 0 : fraction;
 }

@@ -33,4 +33,4 @@ export function joinTapes(parts: readonly TapeWriter[]): Tape {
 }
 
 /** Called for each line of a trace, with what its access counts for. */
-export type LineVisitor = (line: number, weight: number) => void;
+export type LineVisitor = (line: number, sectors: number, weight: number) => void;

@@ -1,6 +1,6 @@
-import type { Chip, Dram } from "../chip/chip.js";
+import { type Chip, type Dram, sharesLastLevel } from "../chip/chip.js";
 import { accessJoules } from "./dram.js";
-import { type Device, sharesLastLevel } from "./hardware.js";
+import type { Device } from "./hardware.js";
 import { NANOSECONDS } from "./queue.js";
 import type { Bound, CacheUse, DramUse, GpuReport, SideReport } from "./result.js";
 import type { Tally } from "./tally.js";
@@ -16,7 +16,7 @@ export interface Usage {
 /** Below this, no resource is busy enough to be what holds the device back. */
 const SATURATED = 0.7;
 
-function dramOf(chip: Chip, device: Device): Dram {
+export function dramOf(chip: Chip, device: Device): Dram {
   return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
 }
 
