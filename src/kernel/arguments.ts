@@ -129,7 +129,7 @@ function integerValue({ name, type, unsigned }: Argument, written: ArgumentValue
   }
   const value = parseInteger(String(written));
   if (value === undefined) throw new InputError(`--arg ${name} must be a whole number, not ${quoted(written)}.`);
-  const bits = integerBits(type as Parameters<typeof integerBits>[0]);
+  const bits = integerBits(type);
   const span = 1n << BigInt(bits);
   // The IR does not record whether a struct's field is signed.
   const isField = name.includes(".");

@@ -3,6 +3,7 @@ import { loadWorkload, withLocalSize } from "../../src/kernel/load-workload.js";
 import type { WorkloadSpec } from "../../src/kernel/workload-spec.js";
 import type { Workload } from "../../src/kernel/workload.js";
 import { LimitError } from "../../src/support/errors.js";
+import { fillBuffer } from "../../src/trace/memory.js";
 import { scratch } from "../helpers.js";
 
 const { write } = scratch();
@@ -25,6 +26,15 @@ const file = write(
    }
    kernel void picture(read_only image2d_t image, global float4 *out) {
      out[get_global_id(0)] = read_imagef(image, (int2)(get_global_id(0), get_global_id(1)));
+   }
+   kernel void ranges(global int *first, global int *last, global int *left, global int *base, global int *length,
+                      global float *x) {
+     int i = get_global_id(0);
+     float sum = 0;
+     for (int j = first[i]; j < last[i]; j++) sum += x[j];
+     for (int j = left[i]; j > 0; j--) sum += x[j];
+     for (int j = base[i]; j < base[i] + length[i]; j++) sum += x[j];
+     x[i] = sum;
    }
    kernel void uses(global int *starts, global int *columns, global int *counts, global char *mask, global int *next,
                     global int *parent, global uchar *text, global int *tally, global float *x, global int *out) {
@@ -163,6 +173,14 @@ describe("buffers", () => {
       "text",
       "tally",
     ]);
+  });
+
+  test("a loop runs 16 times however its range is stored", async () => {
+    const { buffers, kernel } = await load("ranges");
+    const at = (name: string) =>
+      new Int32Array(fillBuffer(region(name), buffers.get(name)!.contents, 400, 1).buffer)[7]!;
+    const region = (name: string) => kernel.regions.find((candidate) => candidate.name === name)!;
+    expect([at("last") - at("first"), at("left"), at("length"), at("base")]).toEqual([16, 16, 16, 7 * 16]);
   });
 
   test("the parts of a matrix are told from their use when they are not named", async () => {

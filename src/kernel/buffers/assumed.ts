@@ -1,4 +1,4 @@
-import type { Kernel, Loop, Region, Value, ValueId } from "../program.js";
+import type { Kernel, Loop, Region, ScalarType, Value, ValueId } from "../program.js";
 import { isFloat, scalarBytes } from "../scalars.js";
 import { type BufferContents, type Launch, volume } from "../workload.js";
 
@@ -53,9 +53,7 @@ export function bufferUses(context: KernelInLaunch): (region: Region, knownBytes
         ? [id]
         : [],
     );
-    const integerLoads = loads.filter(
-      (id) => !isFloat(kernel.values[id]!.type as Region["element"]["fields"][0]["type"]),
-    );
+    const integerLoads = loads.filter((id) => !isFloat(kernel.values[id]!.type as ScalarType));
     const types = region.element.fields.map(({ type }) => type);
     const span = 2 ** (8 * Math.min(4, ...types.map(scalarBytes)) - 1);
     if (integerLoads.length === 0 || (types.length > 0 && types.every(isFloat))) {
@@ -96,10 +94,14 @@ function loopUse(flow: DataFlow, loads: readonly ValueId[], fieldCount: number):
   }
   if (loads.every((id) => values[id]!.op === "atomic")) return undefined;
   if (fieldCount > 1) return { role: "counts", contents: random(1, 2 * TYPICAL_RUN) };
-  if (loads.length > 1 && (tests.some(({ loop }) => startsLoop(loop)) || flow.subtractsOwn(reached))) {
+  const isScalar = loads.every((id) => values[values[id]!.operands[0]!]!.op === "region");
+  const givesBothEnds = tests.some(({ test }) => values[test]!.operands.every((operand) => reached.has(operand)));
+  if (!isScalar && (givesBothEnds || flow.subtractsOwn(reached))) {
     return { role: "row offsets", contents: { kind: "iota", step: TYPICAL_RUN } };
   }
-  if (tests.some(({ loop }) => startsLoop(loop))) return { role: "row offsets", contents: { kind: "iota" } };
+  // A loop that starts at the value and ends at a constant counts down.
+  const isStart = tests.some(({ test, loop }) => startsLoop(loop) && flow.constantOperand(values[test]!) === undefined);
+  if (isStart && !givesBothEnds && !isScalar) return { role: "row offsets", contents: { kind: "constant", value: 0 } };
   return { role: "counts", contents: { kind: "constant", value: TYPICAL_RUN } };
 }
 
@@ -137,7 +139,7 @@ function straightUse(
   }
   return {
     role: "values",
-    contents: random(1, Math.max(Math.min(span, SMALL_VALUES), Math.min(span, volume(launch.global)))),
+    contents: random(1, Math.min(span, Math.max(SMALL_VALUES, volume(launch.global)))),
   };
 }
 

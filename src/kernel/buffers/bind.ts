@@ -1,6 +1,6 @@
 import { InputError } from "../../support/errors.js";
 import { readBytes } from "../../support/files.js";
-import { MiB, parseNumber } from "../../support/units.js";
+import { parseNumber } from "../../support/units.js";
 import { didYouMean, listed, quoted } from "../../support/wording.js";
 import type { Notes } from "../launch.js";
 import type { Region } from "../program.js";
@@ -8,11 +8,10 @@ import { isFloat, scalarBytes } from "../scalars.js";
 import { BUFFER_FILE, type NumericArray } from "../workload-spec.js";
 import type { BufferBinding, BufferContents } from "../workload.js";
 import { type BufferUse, bufferUses, type KernelInLaunch } from "./assumed.js";
-import { checkFits, laidOut, type Numbers } from "./layout.js";
+import { checkFits, laidOut, MAX_BUFFER_BYTES, type Numbers } from "./layout.js";
 import { type Csr, readMatrixMarket } from "./matrix-market.js";
 import { isNpy, parseNpy } from "./npy.js";
 
-const MAX_BUFFER_BYTES = 512 * MiB;
 const MATRIX_PARTS = ["offsets", "columns", "values"] as const;
 
 /** Contents for every buffer: what the user gave, or else what its use in the kernel suggests. */

@@ -1,7 +1,10 @@
-import { InputError } from "../../support/errors.js";
+import { InputError, LimitError } from "../../support/errors.js";
+import { formatBytes, MiB } from "../../support/units.js";
 import type { Region, ScalarType } from "../program.js";
 import { isFloat, numberToHalf, scalarBytes } from "../scalars.js";
 import type { NumericArray } from "../workload-spec.js";
+
+export const MAX_BUFFER_BYTES = 512 * MiB;
 
 export interface Numbers {
   readonly values: NumericArray;
@@ -40,7 +43,13 @@ export function laidOut({ values, rowLength }: Numbers, region: Region, origin: 
       `${origin} holds ${values.length} numbers, but each element of ${region.name} has ${slots.length} fields.`,
     );
   }
-  const view = new DataView(new ArrayBuffer((values.length / slots.length) * stride));
+  const total = (values.length / slots.length) * stride;
+  if (total > MAX_BUFFER_BYTES) {
+    throw new LimitError(
+      `${origin} would fill ${formatBytes(total)} of ${region.name}; a buffer's data may be ${formatBytes(MAX_BUFFER_BYTES)}.`,
+    );
+  }
+  const view = new DataView(new ArrayBuffer(total));
   for (let index = 0; index < values.length; index++) {
     const { offset, type } = slots[index % slots.length]!;
     if (!isFloat(type)) checkFits(values[index]!, type, region, origin);
