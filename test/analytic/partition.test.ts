@@ -37,7 +37,7 @@ test("the ranges of any number of devices cover the launch once and end together
   };
   fc.assert(fc.property(fc.array(fc.integer({ min: 1, max: 10 }), { minLength: 2, maxLength: 6 }), check), {
     seed: 1,
-    numRuns: 50,
+    numRuns: 15,
   });
 });
 

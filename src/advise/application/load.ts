@@ -1,0 +1,62 @@
+import type { Subject } from "../../analysis/analysis.js";
+import type { Chip } from "../../chip/chip.js";
+import { loadChip } from "../../chip/load-chip.js";
+import { type Application, type ApplicationKernel, readApplication } from "../../kernel/application.js";
+import type { WorkloadSpec } from "../../kernel/workload-spec.js";
+import { InputError } from "../../support/errors.js";
+import { didYouMean, listed, quoted } from "../../support/wording.js";
+import { assumptionsOf, loadSubject } from "../subject.js";
+
+/** An application on a chip, its kernels compiled and analysed. */
+export interface LoadedApplication extends Omit<Application, "chip" | "set" | "kernels"> {
+  readonly chip: Chip;
+  readonly kernels: readonly (ApplicationKernel & { readonly subject: Subject })[];
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const OVERRIDES = ["file", "chip", "set", "seed"];
+
+/** Of the spec, only the chip, its changes and the seed apply: all else belongs to one kernel, in the file. */
+export async function loadApplication(spec: WorkloadSpec): Promise<LoadedApplication> {
+  const stray = Object.entries(spec).find(([field, value]) => value !== undefined && !OVERRIDES.includes(field));
+  if (stray)
+    throw new InputError(`${spec.file} is an application, so ${stray[0]} must be set for a kernel in that file.`);
+  const { set, ...application } = readApplication(spec.file);
+  const chipName = spec.chip ?? application.chip;
+  const chip = await loadChip(chipName, { set: [...set, ...(spec.set ?? [])] });
+  const kernels = [];
+  for (const kernel of application.kernels)
+    kernels.push({ ...kernel, subject: await loadKernel(kernel, chip, spec.seed) });
+  return {
+    ...application,
+    chip,
+    kernels,
+    assumptions: [
+      ...(chipName === undefined ? [`The chip is assumed to be ${chip.name} (--chip, COTUNE_CHIP).`] : []),
+      "Buffers of the same name are one buffer, and all start and end on the host.",
+      ...kernels.flatMap(({ name, subject }) => assumptionsOf(subject).map((line) => `${name}: ${line}`)),
+    ],
+    warnings: kernels.flatMap(({ name, subject: { workload, analysis } }) => {
+      const obstacle = analysis.splitObstacle && `it runs on one device: ${analysis.splitObstacle}`;
+      return [...workload.warnings, ...(obstacle ? [obstacle] : [])].map((line) => `${name}: ${line}`);
+    }),
+  };
+}
+
+async function loadKernel({ spec, bind, place }: ApplicationKernel, chip: Chip, seed = spec.seed): Promise<Subject> {
+  try {
+    const subject = await loadSubject({ ...spec, seed }, chip);
+    const names = subject.workload.kernel.parameters
+      .filter(({ kind }) => kind === "buffer" || kind === "image")
+      .map(({ name }) => name);
+    const stray = Object.keys(bind).find((name) => !names.includes(name));
+    if (stray === undefined) return subject;
+    throw new InputError(
+      `there is no buffer ${quoted(stray)} to bind.${didYouMean(stray, names)} The kernel has ${listed(names)}.`,
+    );
+  } catch (error) {
+    if (error instanceof InputError) error.message = `${place}: ${error.message}`;
+    throw error;
+  }
+}

@@ -1,0 +1,182 @@
+import type { Subject } from "../../analysis/analysis.js";
+import {
+  type Decision,
+  decisionOf,
+  DEFAULT_THRESHOLDS,
+  glindaShare,
+  type Predictor,
+  predictorOf,
+  type SplitTimes,
+  type Thresholds,
+} from "../../analytic/glinda.js";
+import { type Choice, decide } from "../../analytic/partition/decide.js";
+import { bestPlan, type Objective, planner } from "../../analytic/partition/plan.js";
+import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
+import { checkConfiguration, FULL_GPU, type Resources } from "../../chip/configuration.js";
+import { groupCount, type GroupRange } from "../../kernel/workload.js";
+import { InputError } from "../../support/errors.js";
+import type { Monitor } from "../../support/progress.js";
+import { assumptionsOf } from "../subject.js";
+import { type DeviceTimes, deviceTimes, type TimeSource } from "./device-times.js";
+import { evenCosts, type LaunchCosts, launchCosts } from "./launch-costs.js";
+import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
+import { simulatePlan } from "./simulate-plan.js";
+
+export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds>, Monitor {
+  readonly times?: TimeSource;
+  /** The user's own times for the whole launch, without transfers, in place of those from `times`. */
+  readonly cpuSeconds?: Seconds;
+  readonly gpuSeconds?: Seconds;
+  readonly objective?: Objective;
+  /** Whether the groups may be put in order of cost. They may by default. */
+  readonly sort?: boolean;
+  /** Simulates every group of the split, and of the split by count. */
+  readonly verify?: boolean;
+}
+
+export interface DeviceRange extends GroupRange {
+  /** `cpu`, `gpu`, or `gpu2` and so on for a chip's further GPUs. */
+  readonly device: string;
+  /** The fraction of the launch's cost. */
+  readonly work: number;
+  readonly seconds: Seconds;
+  readonly transferSeconds: Seconds;
+}
+
+export interface Outcome {
+  /** Of all GPUs together. */
+  readonly gpuShare: number;
+  readonly seconds: Seconds;
+  readonly joules: Joules;
+  readonly decision: Decision;
+  /** Why a side is left out, if one is. */
+  readonly reason?: string;
+  /** Whether `ranges` count places in the order of cost. */
+  readonly sorted: boolean;
+  readonly ranges: readonly DeviceRange[];
+  /** With `verify`, the time when every group is simulated. */
+  readonly simulatedSeconds?: Seconds;
+}
+
+export interface KernelPartition extends Outcome, Resources {
+  readonly kernel: string;
+  readonly chip: string;
+  readonly groups: number;
+  readonly objective: Objective;
+  /** When `sorted`, the group at each place. */
+  readonly order?: readonly number[];
+  /** The inputs of Glinda's formula for the CPU and the first GPU, and what it gives. */
+  readonly times: Required<SplitTimes> & { readonly source: TimeSource };
+  readonly predictor: Predictor;
+  readonly formulaShare: number;
+  readonly costs: LaunchCosts["source"];
+  /** For uneven work, what comes of splitting it as if it were even. */
+  readonly byCount?: Outcome;
+  readonly objectives: Record<Objective, Outcome>;
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const MAX_OWN_SECONDS = 1e9;
+const SCALED_UP = "The rest of the launch is assumed to use the caches as its profiled part does.";
+
+/** Divides a kernel's work-groups between the CPU and the GPUs. */
+export async function partition(subject: Subject, options: PartitionOptions = {}): Promise<KernelPartition> {
+  const { workload, chip, analysis } = subject;
+  const { times: source = "estimate", objective = "time", sort = true } = options;
+  const resources = resourcesOf(subject, options);
+  const costs = await launchCosts(subject, options);
+  const times = withOwnTimes(deviceTimes(subject, costs, resources, source), options);
+  const problem = splitProblem(times, costs);
+  const rules = {
+    minGain: options.minGain ?? DEFAULT_THRESHOLDS.minGain,
+    minSavingSeconds: options.minSavingSeconds ?? chip.gpu.launchLatency,
+    obstacle: analysis.splitObstacle,
+    mustFill: costs.source === "even",
+  };
+  const reordered = sort ? sortedProblems(times, costs) : [];
+  const choices = perObjective((each) => decide(problem, reordered, each, rules));
+
+  const orderOf = ({ plan, sorted }: Choice): number[] | undefined =>
+    sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined;
+  const verified = (choice: Choice): Outcome => ({
+    ...outcomeOf(choice),
+    ...(options.verify && {
+      simulatedSeconds: simulatePlan(
+        times.gpus.map((gpu) => gpu.subject),
+        resources,
+        choice.plan,
+        choice.sorted ? costs.sorted!.order : undefined,
+      ),
+    }),
+  });
+  const groups = groupCount(workload.launch);
+  const byCount = (): Choice => {
+    const { gpuGroups } = bestPlan(splitProblem(times, evenCosts(groups)), "time");
+    return { plan: planner(problem)(gpuGroups), sorted: false };
+  };
+  const whole = splitTimesOf(problem);
+  return {
+    kernel: workload.name,
+    chip: chip.name,
+    groups,
+    ...resources,
+    objective,
+    ...verified(choices[objective]),
+    times: { source, ...whole },
+    predictor: predictorOf(whole),
+    formulaShare: glindaShare(whole),
+    costs: costs.source,
+    byCount: costs.source === "even" || rules.obstacle ? undefined : verified(byCount()),
+    objectives: perObjective((each) => outcomeOf(choices[each])),
+    order: orderOf(choices[objective]),
+    assumptions: [...assumptionsOf(subject), ...(source === "partial" || source === "fit" ? [SCALED_UP] : [])],
+    warnings: workload.warnings,
+  };
+}
+
+function perObjective<Value>(valueFor: (objective: Objective) => Value): Record<Objective, Value> {
+  return { time: valueFor("time"), energy: valueFor("energy"), "energy-delay": valueFor("energy-delay") };
+}
+
+function resourcesOf({ chip }: Subject, options: Partial<Resources>): Resources {
+  const { cpuThreads = hardwareThreads(chip), gpuLevel = FULL_GPU } = options;
+  checkConfiguration(chip, { cpuThreads, gpuLevel });
+  if (cpuThreads === 0 || gpuLevel === 0) throw new InputError("A split needs both devices. Raise --cpu or --gpu.");
+  return { cpuThreads, gpuLevel };
+}
+
+function withOwnTimes(times: DeviceTimes, { cpuSeconds, gpuSeconds }: PartitionOptions): DeviceTimes {
+  const timed = <Timed extends DeviceTimes["cpu"]>(side: Timed, seconds: Seconds): Timed => {
+    if (seconds > 0 && seconds <= MAX_OWN_SECONDS)
+      return { ...side, seconds, launchSeconds: Math.min(seconds, side.launchSeconds) };
+    throw new InputError(`A launch cannot take ${seconds} s. Give a time above 0 and up to ${MAX_OWN_SECONDS} s.`);
+  };
+  return {
+    ...times,
+    cpu: cpuSeconds === undefined ? times.cpu : timed(times.cpu, cpuSeconds),
+    gpus: gpuSeconds === undefined ? times.gpus : times.gpus.with(0, timed(times.gpus[0]!, gpuSeconds)),
+  };
+}
+
+function outcomeOf({ plan, sorted, reason }: Choice): Outcome {
+  let placed = 0;
+  const ranges = plan.parts.map(({ device, first, end, seconds, transferSeconds }) => ({
+    device: device.name,
+    first: placed,
+    end: (placed += end - first),
+    work: device.costs.share({ first, end }),
+    seconds,
+    transferSeconds,
+  }));
+  const gpuShare = plan.gpuGroups / placed;
+  return {
+    gpuShare,
+    seconds: plan.seconds,
+    joules: plan.joules,
+    decision: decisionOf(gpuShare),
+    reason,
+    sorted,
+    ranges,
+  };
+}
