@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { geometricMean, median, quantile } from "simple-statistics";
+import { simulate } from "../dist/advise/simulate.js";
 import { loadChip } from "../dist/chip/load-chip.js";
 import { Simulation } from "../dist/sim/simulation.js";
 import { coRunMilliseconds, launches, measurements, subjectOf } from "./h100-workloads.js";
@@ -57,10 +58,7 @@ async function validate(launch) {
   };
   const splits = coRuns.get(id).filter(({ transfers }) => transfers === 1);
   if (splits.length === 0) return result;
-  const { gpuShare } = new Simulation(await subjectOf(launch, chip, { dataOn: "host" })).best({
-    cpuThreads: 15,
-    gpuLevel: 8,
-  }).config;
+  const { gpuShare } = simulate(await subjectOf(launch, chip, { dataOn: "host" }), { cpuThreads: 15 }).config;
   return {
     ...result,
     gpuShare,

@@ -11,3 +11,4 @@ export { loadSubject } from "./advise/subject.js";
 export * from "./advise/on-devices.js";
 export { type AccessReport, features, type KernelFeatures } from "./advise/features.js";
 export * from "./advise/splitting.js";
+export { simulate, type Simulated, simulateLevels, type SimulateOptions } from "./advise/simulate.js";

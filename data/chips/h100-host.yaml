@@ -50,18 +50,18 @@ gpu:
   launchLatency: 9.12 us
   queuedLaunchLatency: 1.88 us
   dispatchInterval: 0.604 ns
-  groupTurnover: 200 ns
+  groupTurnover: 350 ns
   gatedDispatch: false
   discrete:
     dram:
-      channels: 80
+      channels: 160
       bandwidth: 3352 GB/s
       burst: 64 B
       banks: 64
       row: 1 KiB
       latency: 204 ns
       rowMissLatency: 28 ns
-      activateInterval: 2 ns
+      activateInterval: 4.9 ns
       turnaround: 8 ns
       refreshShare: 0.045
       activateEnergy: 0.9 nJ
@@ -72,11 +72,11 @@ gpu:
   activePowerPerUnit: 3.5 W
   idlePower: 70 W
 llc:
-  size: 40 MiB
+  size: 300 MiB
   line: 64 B
   ways: 20
   latency: 41 ns
-  bandwidth: 180 GB/s
+  bandwidth: 260 GB/s
   policy: victim
   gpu: none
   speculativeRead: false
@@ -95,6 +95,7 @@ dram:
   readEnergy: 2.3 nJ
   writeEnergy: 2 nJ
   backgroundPower: 8 W
+powerLimit: 58 W
 sources:
   - "Measured on this machine (data/measurements/h100/machine.json): cores, units, clocks, cache sizes, CPU cache ways, cache and DRAM latencies, cache bandwidths but the GPU's first, residents, registers, local memory size, arithmetic latency, launch and dispatch costs, and the link."
   - "dram.bandwidth is the part of the host's that this virtual machine reached, and vectorWidth what its compiler used."

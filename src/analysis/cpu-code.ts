@@ -5,7 +5,14 @@ import { isFloat } from "../kernel/scalars.js";
 import { holds } from "../kernel/uniformity.js";
 import type { Subject } from "./analysis.js";
 import type { BlockCost } from "./instruction-costs.js";
-import { criticalPath, type InstructionClass, instructionClasses, recurrence, unrolls } from "./instructions.js";
+import {
+  criticalPath,
+  type InstructionClass,
+  instructionClasses,
+  recurrence,
+  unrolls,
+  unrollsFully,
+} from "./instructions.js";
 
 /** The kernel as a CPU compiler leaves it. */
 export interface CpuCode {
@@ -29,6 +36,9 @@ const SEQUENCES: Record<InstructionClass, readonly [instructions: number, divide
   library: [40, 0, 40],
 };
 const LOCKED_CYCLES = 20;
+const UNROLL_FACTOR = 4;
+/** Before each row of work-items, a loop vectoriser works out every access's range and checks it for overlap. */
+const ROW_SET_UP_PER_SITE = 24;
 /** A work-item's state is saved and restored around a barrier. */
 const BARRIER_INSTRUCTIONS = 6;
 
@@ -40,10 +50,20 @@ export function cpuCode(subject: Subject): CpuCode {
   const lanes = Math.max(1, Math.floor(cpu.vectorWidth / (kernel.values.some(({ type }) => type === "f64") ? 8 : 4)));
   const itemsPerVector = vectorizesAcrossItems(subject, classes) ? Math.min(lanes, launch.local[0]) : 1;
   const latency = latencyOn(cpu, kernel, classes);
+  const rowSetUp =
+    cpu.vectorizer === "innermost" ? (ROW_SET_UP_PER_SITE * kernel.sites.length * lanes) / launch.local[0] : 0;
 
   const counted = kernel.blocks.map((block, index) => {
-    let [instructions, floats, loads, stores, divider] = [block.exit.kind === "jump" ? 0 : 1, 0, 0, 0, 0];
-    if (kernel.loops.some(({ latch }) => latch === index) || index === 0) instructions++;
+    const closed = kernel.loops.find(({ latch }) => latch === index);
+    const branches = closed ? takenBranches(subject, closed) : 0;
+    let [instructions, floats, loads, stores, divider] = [
+      closed ? 2 * branches : Number(block.exit.kind !== "jump"),
+      0,
+      0,
+      0,
+      0,
+    ];
+    if (index === 0) instructions += 1 + (itemsPerVector > 1 ? rowSetUp : 0);
     for (const id of block.values) {
       const value = kernel.values[id]!;
       const kind = classes[id]!;
@@ -69,6 +89,7 @@ export function cpuCode(subject: Subject): CpuCode {
         loads / cpu.loadPipes,
         stores,
         divider,
+        branches,
       ),
     };
   });
@@ -98,10 +119,18 @@ export function cpuCode(subject: Subject): CpuCode {
       overlapped((carried * instructions) / body, body * Math.max(1, analysis.loopTrips[at]!)),
       overlapped(criticalPath(kernel, index, latency), body),
     );
-    // A core takes one branch a cycle.
-    return { instructions, issueCycles: index === loop.latch ? Math.max(1, issueCycles) : issueCycles, chainCycles };
+    return { instructions, issueCycles, chainCycles };
   });
   return { itemsPerVector, blocks };
+}
+
+/** Per iteration; a core takes one a cycle. Compilers unroll the loops that stream through memory. */
+function takenBranches({ workload: { kernel }, analysis }: Subject, loop: Loop): number {
+  if (unrollsFully(kernel, loop)) return 0;
+  const streams = analysis.accesses.some(
+    ({ site, intraStride }) => intraStride === 1 && kernel.values[kernel.sites[site]!.value]!.block === loop.header,
+  );
+  return streams && unrolls(kernel, loop) ? 1 / UNROLL_FACTOR : 1;
 }
 
 function latencyOn(

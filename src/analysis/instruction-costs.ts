@@ -1,6 +1,13 @@
 import type { Gpu } from "../chip/chip.js";
 import type { Kernel } from "../kernel/program.js";
-import { criticalPath, type InstructionClass, instructionClasses, recurrence, unrolls } from "./instructions.js";
+import {
+  criticalPath,
+  type InstructionClass,
+  instructionClasses,
+  recurrence,
+  unrolls,
+  unrollsFully,
+} from "./instructions.js";
 
 /** One execution of a block by one warp, or by one CPU thread, when every access hits the first cache. */
 export interface BlockCost {
@@ -41,14 +48,15 @@ export function gpuBlockCosts(kernel: Kernel, gpu: Gpu): BlockCost[] {
 
   return kernel.blocks.map((block, index) => {
     const loop = block.loop === undefined ? undefined : loops[block.loop]!;
-    const unrolled = loop !== undefined && unrolls(kernel, loop);
+    const vanishes = loop?.latch === index && unrollsFully(kernel, loop);
+    const unrolled = vanishes || (loop !== undefined && unrolls(kernel, loop));
     // An unrolled loop pays for its compare, counted below, and its branch once in several iterations.
-    let instructions = unrolled ? LOOP_INSTRUCTIONS / UNROLL_FACTOR - 1 : 1;
+    let instructions = unrolled ? (vanishes ? 0 : LOOP_INSTRUCTIONS / UNROLL_FACTOR) - 1 : 1;
     let [integer, double, special] = [unrolled ? -1 : 0, 0, 0];
     for (const id of block.values) {
       const kind = classes[id]!;
       const sequence = SEQUENCES[kind];
-      const stepsAddress = loop !== undefined && (kind === "load" || kind === "store") ? 0.5 : 0;
+      const stepsAddress = loop !== undefined && !vanishes && (kind === "load" || kind === "store") ? 0.5 : 0;
       instructions += sequence.ordinary + sequence.special + stepsAddress;
       special += sequence.special;
       if (values[id]!.type === "f64") double += sequence.ordinary;
@@ -62,7 +70,7 @@ export function gpuBlockCosts(kernel: Kernel, gpu: Gpu): BlockCost[] {
     );
     const path = criticalPath(kernel, index, latency);
     const chain = unrolled
-      ? Math.max(recurrence(kernel, loop, latency), path / UNROLL_FACTOR)
+      ? Math.max(loop.header === index ? recurrence(kernel, loop, latency) : 0, path / UNROLL_FACTOR)
       : path + gpu.completionCycles;
     const issueCycles = busiestPipe * gpu.warpWidth;
     return { instructions, issueCycles, chainCycles: Math.max(chain, instructions, issueCycles) };

@@ -42,6 +42,21 @@ export function unrolls(kernel: Kernel, loop: Loop): boolean {
   );
 }
 
+const LONGEST_FULL_UNROLL = 32;
+
+/** Whether the loop vanishes: its few iterations are known when it is compiled. */
+export function unrollsFully(kernel: Kernel, loop: Loop): boolean {
+  const { values } = kernel;
+  const counted = countedLoop(kernel, loop);
+  if (!counted) return false;
+  const { phi, step } = counted.induction;
+  const start = values[phi]!.operands.find((operand) => operand !== carriedValue(kernel, loop, phi))!;
+  const [from, to, by] = [start, counted.bound, step].map((id) =>
+    values[id]!.op === "constant" ? Number(values[id]!.value) : NaN,
+  );
+  return Math.abs((to! - from!) / by!) <= LONGEST_FULL_UNROLL;
+}
+
 /** Arithmetic that is linear in a loop's counters, which strength reduction replaces by stepping the addresses. */
 function strengthReduced(kernel: Kernel): Set<ValueId> {
   const { values, loops, blocks } = kernel;

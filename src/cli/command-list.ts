@@ -3,6 +3,7 @@ import type { Command } from "commander";
 /** Each module gives its command a description, options and an action. */
 export const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
   features: () => import("./commands/features.js"),
+  simulate: () => import("./commands/simulate.js"),
   chip: () => import("./commands/chip.js"),
   rewrite: () => import("./commands/rewrite.js"),
   measure: () => import("./commands/measure.js"),

@@ -17,7 +17,8 @@ export class CpuCore {
   readonly #l1: Cache;
   readonly #misses: InFlight;
   readonly #prefetches: InFlight | undefined;
-  readonly #streams = new Int32Array(STREAMS).fill(-1);
+  readonly #streams = new Cache({ size: STREAMS, line: 1, ways: 8 }, false);
+  readonly #streamHeads = new Int32Array(STREAMS);
   readonly #line: number;
   readonly #l2Latency: number;
   readonly #l2Time: number;
@@ -98,9 +99,11 @@ export class CpuCore {
 
   #continuesStream(line: number): boolean {
     const page = ((line * this.#line) / PAGE_BYTES) | 0;
-    const stream = Math.imul(page, 0x9e3779b1) >>> (Math.clz32(STREAMS) + 1);
-    const step = Math.abs(line - this.#streams[stream]!);
-    this.#streams[stream] = line;
+    const key = Math.imul(page, 0x9e3779b1) >>> 2;
+    let stream = this.#streams.find(key ^ (key >>> 20));
+    if (stream === ABSENT) stream = this.#streams.allocate(key ^ (key >>> 20));
+    const step = Math.abs(line - this.#streamHeads[stream]!);
+    this.#streamHeads[stream] = line;
     return step <= LONGEST_STEP;
   }
 }

@@ -70,6 +70,7 @@ export class CpuSampler {
       copies: threads / samples.length,
       active,
       threads,
+      concurrentItems: threads,
       share: total(({ share }) => share),
       measuredShare: total(({ measuredShare }) => measuredShare),
       visitLines: (visit) => samples.forEach(({ trace }) => visitCpuLines(trace, visit)),

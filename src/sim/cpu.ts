@@ -111,6 +111,7 @@ export class CpuDispatcher {
   readonly #contendedLine = new Queue();
   readonly #secondLevels: Cache[] = [];
   #batches: Progress<Batch<ThreadTrace>>[] = [];
+  #launches = 0;
 
   constructor(
     private readonly chip: Chip,
@@ -123,6 +124,7 @@ export class CpuDispatcher {
 
   start(batch: Batch<ThreadTrace>, now: number): void {
     this.#batches.push(new Progress(batch));
+    this.#launches++;
     this.#dispatch(now);
   }
 
@@ -139,7 +141,9 @@ export class CpuDispatcher {
   #freeThread(): CpuThread | undefined {
     const { cpu } = this.chip;
     const threads = this.#threads;
-    const free = threads.find(({ busy }) => !busy);
+    // Which core reaches the queue first differs from launch to launch.
+    const idle = threads.slice(0, this.coreCount).filter(({ core }) => core.busyThreads === 0);
+    const free = idle[this.#launches % idle.length] ?? threads.find(({ busy }) => !busy);
     if (free || threads.length === this.coreCount * cpu.threadsPerCore) return free;
     if (threads.length < this.coreCount && threads.length % cpu.l2.sharedByCores === 0) {
       this.#secondLevels.push(new Cache(cpu.l2, false));

@@ -5,7 +5,7 @@ import type { Requester } from "./requester.js";
 import type { Tally } from "./tally.js";
 
 /** Neighbouring pieces of this size alternate between two channels. */
-const INTERLEAVE_BYTES = 256;
+const INTERLEAVE_BYTES = 1024;
 /** The controller gathers writes, and turns the bus round once for this many. */
 const WRITES_PER_TURN = 24;
 /** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */

@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { holds } from "../kernel/uniformity.js";
 import { groupCount, volume } from "../kernel/workload.js";
+import { LimitError } from "../support/errors.js";
 
 /** Long enough that a window holds several lines of each stream and many batches of loads. */
 const SHORTEST_INNER_WINDOW = 32;
@@ -79,5 +80,16 @@ export function launchCost(subject: Subject): number {
   return Math.max(
     warps * (new TraceCost(subject, "gpu").of() + WARP_COST),
     volume(launch.global) * new TraceCost(subject, "cpu").of(),
+  );
+}
+
+/** About five minutes. */
+const EXACT_LIMIT = 2e9;
+
+export function checkExactLimit(subject: Subject): void {
+  const excess = launchCost(subject) / EXACT_LIMIT;
+  if (excess <= 1) return;
+  throw new LimitError(
+    `${subject.workload.name} is about ${Math.ceil(excess)} times too long to simulate in full. Drop --exact, or shrink the launch.`,
   );
 }

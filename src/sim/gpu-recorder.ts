@@ -1,7 +1,8 @@
 import type { Subject } from "../analysis/analysis.js";
 import { type BlockCost, gpuBlockCosts } from "../analysis/instruction-costs.js";
-import { loadsFeeding, unrolls } from "../analysis/instructions.js";
+import { loadsFeeding, unrolls, unrollsFully } from "../analysis/instructions.js";
 import { gpuLineBytes } from "../chip/chip.js";
+import { holds } from "../kernel/uniformity.js";
 import { volume } from "../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observer.js";
 import { Tracer } from "../trace/tracer.js";
@@ -32,9 +33,9 @@ interface SiteState {
 export class GpuRecorder implements TraceObserver {
   readonly tracer: Tracer;
   readonly #costs: readonly BlockCost[];
-  /** Per block: the sites whose data its branch needs, and whether it starts an iteration that is not unrolled. */
+  /** Per block: the sites whose data its branch needs, and whether it starts a rolled iteration or ends a loop, which no load is moved across. */
   readonly #branchNeeds: readonly (readonly number[])[];
-  readonly #rolledHeader: readonly boolean[];
+  readonly #fenced: readonly boolean[];
   readonly #sites: readonly SiteState[];
   readonly #coalescer: Coalescer;
   readonly #cycle: number;
@@ -63,8 +64,13 @@ export class GpuRecorder implements TraceObserver {
     this.#cycle = NANOSECONDS / gpu.clock;
     this.#coalescer = new Coalescer(gpu.l2.line, gpuLineBytes(chip), gpu.localMemory.banks);
     this.#branchNeeds = kernel.blocks.map(({ exit }) => (exit.kind === "branch" ? [...feeding[exit.condition]!] : []));
-    this.#rolledHeader = kernel.blocks.map((_, block) =>
-      kernel.loops.some((loop) => loop.header === block && !unrolls(kernel, loop)),
+    const kept = kernel.loops.filter((loop) => !unrollsFully(kernel, loop));
+    this.#fenced = kernel.blocks.map(({ predecessors }, block) =>
+      kept.some((loop) =>
+        loop.header === block
+          ? !unrolls(kernel, loop)
+          : !holds(loop, block) && predecessors.some((from) => holds(loop, from)),
+      ),
     );
     this.#sites = kernel.sites.map(({ op, value, regions }) => ({
       needs: [...feeding[value]!],
@@ -116,10 +122,7 @@ export class GpuRecorder implements TraceObserver {
     const header = this.#header;
     if (header < 0) return;
     this.#recordedWork += instructions * this.#weight;
-    if (
-      this.#loadsPending > 0 &&
-      (this.#rolledHeader[block] || this.#anyPending(this.#branchNeeds[this.#previousBlock]!))
-    ) {
+    if (this.#loadsPending > 0 && (this.#fenced[block] || this.#anyPending(this.#branchNeeds[this.#previousBlock]!))) {
       this.#mustWait = true;
     }
     this.#previousBlock = block;

@@ -1,5 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
-import { groupCount } from "../kernel/workload.js";
+import { groupCount, volume } from "../kernel/workload.js";
 import { TraceCost, WARP_COST } from "./effort.js";
 import { GpuRecorder } from "./gpu-recorder.js";
 import { type GroupTrace, visitGpuLines } from "./gpu-trace.js";
@@ -71,6 +71,7 @@ export class GpuSampler {
       copies: resident === all ? Math.max(1, 1 / share) : resident / width,
       active,
       resident,
+      concurrentItems: resident * volume(subject.workload.launch.local),
       share,
       measuredShare,
       visitLines: (visit) =>
@@ -88,6 +89,7 @@ export class GpuSampler {
             width,
             groupsPerUnit: occupancy.groupsPerUnit,
             localBytes,
+            persistent: room < occupancy.groupsPerUnit * subject.chip.gpu.units,
             trace: (piece) => this.#trace(groups[piece % groups.length]!),
             weight: (piece) => weight(piece % groups.length) / repeats,
             displacement: (piece) => -DISPLACEMENT * Math.floor(piece / groups.length),

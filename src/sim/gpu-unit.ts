@@ -51,6 +51,7 @@ export class GpuUnit {
   readonly #slotMask: number;
   #pipeFreeAt = 0.0;
   #issueFreeAt = 0.0;
+  #answeredAt = 0.0;
   /** Counts the times it was put on the timeline; only the latest entry is live. */
   #summons = 0;
   #wakeAt = Infinity;
@@ -143,7 +144,11 @@ export class GpuUnit {
     }
     this.#pipeFreeAt = now;
     warp.dataAt = Math.max(dataAt, pipeTime > 0 ? now : warp.wakeAt);
-    return warp.nextLine === lines;
+    if (warp.nextLine < lines) return false;
+    // A first cache answers in order, so even hits wait for the misses ahead of them.
+    if (l1 && floats[step + Step.loadRequests]! > 0)
+      warp.dataAt = this.#answeredAt = Math.max(warp.dataAt, this.#answeredAt + pipeTime);
+    return true;
   }
 
   /** Books the step's arithmetic and moves the warp on. True if that ended its group. */

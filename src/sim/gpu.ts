@@ -11,6 +11,8 @@ export interface GpuBatch extends Batch<GroupTrace> {
   readonly groupsPerUnit: number;
   /** Local memory of one group. */
   readonly localBytes: number;
+  /** The first groups stay and loop over the rest, so the dispatcher sees only those. */
+  readonly persistent: boolean;
 }
 
 /** Hands work-groups to the emptiest unit with room, older batches first. */
@@ -58,6 +60,12 @@ export class GpuDispatcher {
     return emptiest!.filled + 1 / groupsPerUnit < 1 + 1e-9 ? emptiest : undefined;
   }
 
+  #leaveDispatcher(now: number): number {
+    const leavesAt = Math.max(now, this.#nextDispatchAt);
+    this.#nextDispatchAt = leavesAt + this.gpu.dispatchInterval * NANOSECONDS * this.requester.copies;
+    return leavesAt;
+  }
+
   #place(progress: Progress<GpuBatch>, unit: GpuUnit, now: number, turnover: number): void {
     const { batch } = progress;
     const piece = progress.dispatched++;
@@ -75,9 +83,8 @@ export class GpuDispatcher {
       });
     progress.running++;
     unit.filled += 1 / batch.groupsPerUnit;
-    const dispatchedAt = Math.max(now, this.#nextDispatchAt);
-    this.#nextDispatchAt = dispatchedAt + this.gpu.dispatchInterval * NANOSECONDS * this.requester.copies;
+    const startAt = batch.persistent && piece >= batch.width ? now : this.#leaveDispatcher(now) + turnover;
     const weight = (batch.weight?.(piece) ?? 1) * trace.overrun;
-    unit.admit(new ResidentGroup(trace, weight, batch.displacement?.(piece) ?? 0, ended), dispatchedAt + turnover);
+    unit.admit(new ResidentGroup(trace, weight, batch.displacement?.(piece) ?? 0, ended), startAt);
   }
 }

@@ -39,11 +39,17 @@ export class Task {
   }
 }
 
+export type Groups = GroupRange | readonly number[];
+
+export function sizeOf(groups: Groups): number {
+  return "first" in groups ? groups.end - groups.first : groups.length;
+}
+
 export interface JobSpec {
   readonly task: Task;
   readonly device: Device;
   /** Dispatched in this order. */
-  readonly groups: GroupRange | readonly number[];
+  readonly groups: Groups;
   /** How many groups run at once: all that the device can, unless one of these is given. */
   readonly cpuThreads?: number;
   readonly gpuLevel?: number;
@@ -137,7 +143,7 @@ export class Machine {
   #start(job: Job, now: number): void {
     const { chip } = this;
     const { task, device, groups, cpuThreads = hardwareThreads(chip), gpuLevel = FULL_GPU } = job.spec;
-    const count = "first" in groups ? groups.end - groups.first : groups.length;
+    const count = sizeOf(groups);
     const groupAt = (index: number): number => ("first" in groups ? groups.first + index : groups[index]!);
     const ended = (time: number): void => {
       job.endedAt = (time - this.#runBegan) / NANOSECONDS;
@@ -159,6 +165,7 @@ export class Machine {
           width,
           groupsPerUnit,
           localBytes,
+          persistent: gpuLevel < FULL_GPU,
           ended,
           trace: (piece) => task.gpu.record(groupAt(piece), MOST_RECORDED),
         },

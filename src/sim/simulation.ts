@@ -11,10 +11,10 @@ import {
   type Resources,
 } from "../chip/configuration.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
-import { LimitError } from "../support/errors.js";
-import { launchCost } from "./effort.js";
+
+import { checkExactLimit, launchCost } from "./effort.js";
 import type { Device } from "./hardware.js";
-import { Machine, type MachineReport } from "./machine.js";
+import { type Groups, Machine, type MachineReport, sizeOf } from "./machine.js";
 import { throttle } from "./power.js";
 import type { SimulationResult } from "./result.js";
 import { type CoRun, SampledRuns, type SoloRun } from "./sampled-runs.js";
@@ -36,9 +36,8 @@ export interface Alone {
   readonly joules: number;
 }
 
-/** The cost of a sample, and the most that `exact` takes on, in the units of `TraceCost`. */
+/** The cost of a sample, in the units of `TraceCost`. */
 const SAMPLE_BUDGET = 60_000;
-const EXACT_LIMIT = 2e9;
 
 /** Each device's part at its nominal clock, and what running together does to them. */
 interface Parts {
@@ -58,22 +57,30 @@ export class Simulation {
     private readonly subject: Subject,
     { exact = false, effort = 1 }: SimulationOptions = {},
   ) {
-    const cost = launchCost(subject);
-    if (exact && cost > EXACT_LIMIT) {
-      throw new LimitError(
-        `${subject.workload.name} is about ${Math.ceil(cost / EXACT_LIMIT)} times too long to simulate in full. Drop --exact, or shrink the launch.`,
-      );
-    }
+    if (exact) checkExactLimit(subject);
     this.#groups = groupCount(subject.workload.launch);
     this.#runs = new SampledRuns(subject, SAMPLE_BUDGET * effort);
-    this.#exact = exact || cost < SAMPLE_BUDGET * effort;
+    this.#exact = exact || launchCost(subject) < SAMPLE_BUDGET * effort;
   }
 
   run(config: Configuration): SimulationResult {
     checkConfiguration(this.subject.chip, config);
     const onGpu = gpuGroups(config.gpuShare, this.#groups);
-    const parts = this.#exact ? this.#exactParts(config, onGpu) : this.#sampledParts(config, onGpu);
+    const parts = this.#exact
+      ? this.#exactParts(config, { cpu: { first: onGpu, end: this.#groups }, gpu: { first: 0, end: onGpu } })
+      : this.#sampledParts(config, onGpu);
     return this.#explained(this.#finish(config, parts), parts);
+  }
+
+  /** Runs any groups on each device, in full, and gives the times without transfers. */
+  runGroups(
+    resources: Resources,
+    groups: Readonly<Record<Device, Groups>>,
+  ): { cpuSeconds: number; gpuSeconds: number } {
+    checkExactLimit(this.subject);
+    const gpuShare = sizeOf(groups.gpu) / this.#groups;
+    const { cpuSeconds, gpuSeconds } = this.#finish({ ...resources, gpuShare }, this.#exactParts(resources, groups));
+    return { cpuSeconds, gpuSeconds };
   }
 
   /** The configuration's result at the share that suits the objective best. */
@@ -150,19 +157,13 @@ export class Simulation {
     return { usage, slowdowns: coRun?.slowdowns ?? NO_SLOWDOWN };
   }
 
-  #exactParts({ cpuThreads, gpuLevel }: Resources, onGpu: number): Parts {
+  #exactParts({ cpuThreads, gpuLevel }: Resources, groups: Readonly<Record<Device, Groups>>): Parts {
     const { chip, workload, analysis } = this.subject;
     const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
     const task = machine.load(this.subject);
     const launch = (): { report: MachineReport; cpu: number; gpu: number } => {
-      const cpu = machine.submit({
-        task,
-        device: "cpu",
-        groups: { first: onGpu, end: this.#groups },
-        cpuThreads,
-        launch: false,
-      });
-      const gpu = machine.submit({ task, device: "gpu", groups: { first: 0, end: onGpu }, gpuLevel, launch: false });
+      const cpu = machine.submit({ task, device: "cpu", groups: groups.cpu, cpuThreads, launch: false });
+      const gpu = machine.submit({ task, device: "gpu", groups: groups.gpu, gpuLevel, launch: false });
       return { report: machine.run(), cpu: cpu.endedAt, gpu: gpu.endedAt };
     };
     if (workload.warm) launch();
@@ -171,13 +172,13 @@ export class Simulation {
       cpu: {
         device: "cpu",
         tally: report.cpu,
-        active: Math.min(cpuThreads, chip.cpu.cores, this.#groups - onGpu),
+        active: Math.min(cpuThreads, chip.cpu.cores, sizeOf(groups.cpu)),
         seconds: cpu,
       },
       gpu: {
         device: "gpu",
         tally: report.gpu,
-        active: Math.min(chip.gpu.units, this.#resident(gpuLevel, onGpu)),
+        active: Math.min(chip.gpu.units, this.#resident(gpuLevel, sizeOf(groups.gpu))),
         seconds: gpu,
       },
     } as const;
@@ -221,7 +222,7 @@ export class Simulation {
     const { alone, slowdowns, sharedWatts } = this.#clocked(parts);
     const ends = coRunSeconds(alone.cpu.seconds, alone.gpu.seconds, slowdowns);
     const queued = workload.warm && workload.dataOn === "device";
-    const cpuSeconds = onGpu < this.#groups ? chip.cpu.launchLatency + ends.cpu : 0;
+    const cpuSeconds = usage.cpu.active > 0 ? chip.cpu.launchLatency + ends.cpu : 0;
     const gpuSeconds = onGpu > 0 ? (queued ? chip.gpu.queuedLaunchLatency : chip.gpu.launchLatency) + ends.gpu : 0;
     const transferSeconds = linkSeconds(this.subject, { first: 0, end: onGpu });
     const seconds = Math.max(cpuSeconds, gpuSeconds + transferSeconds);

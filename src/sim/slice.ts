@@ -17,6 +17,8 @@ export interface Slice {
   readonly copies: number;
   /** The units or cores of the whole device that have work. */
   readonly active: number;
+  /** Work-items that run at once, in step closely enough to share the lines of regular accesses. */
+  readonly concurrentItems: number;
   /** The fraction of the launch's work in the sample, and in the part of it that is measured. */
   readonly share: number;
   readonly measuredShare: number;

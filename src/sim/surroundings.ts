@@ -16,7 +16,7 @@ interface FirstTouches {
   readonly bytes: Float64Array;
 }
 
-/** A cache, and the run of work-items that uses it: from what the sample stands for, up to all that it will serve. */
+/** A cache, and the run of work-items that uses it: from those that run at once, up to all that it will serve. */
 interface Tenancy {
   readonly capacity: number;
   readonly fromItems: number;
@@ -36,6 +36,8 @@ export class Surroundings {
   readonly #sectors: FirstTouches;
   readonly #fetches: FirstTouches;
   readonly #rows: FirstTouches;
+  /** Buffers with irregular accesses, whose lines no two work-items can be counted on to share in step. */
+  readonly #scattered: ReadonlySet<string>;
   readonly #items: number;
   readonly #deviceItems: number;
   readonly #odds = new Map<number, BackdropOdds>();
@@ -67,6 +69,9 @@ export class Surroundings {
         rows.bytes[slot]! += rows.granule * weight;
     });
     this.sampleBytes = lines * line;
+    this.#scattered = new Set(
+      subject.analysis.accesses.filter(({ pattern }) => pattern === "irregular").map(({ buffer }) => buffer),
+    );
     this.#items = volume(workload.launch.global);
     this.#deviceItems = Math.min(1, slice.share * slice.copies) * this.#items;
     this.deviceBytes = Math.min(
@@ -85,9 +90,10 @@ export class Surroundings {
   #cpuOdds(llcShare: number): BackdropOdds {
     const { cpu, llc } = this.subject.chip;
     const caches = Math.ceil(this.slice.active / cpu.l2.sharedByCores);
-    const own = { capacity: cpu.l2.size, fromItems: this.#deviceItems / caches, toItems: this.#items / caches };
+    const own = { capacity: cpu.l2.size, fromItems: 1, toItems: this.#items / caches };
     const shared = this.#shared((llc?.size ?? 0) * llcShare + (llc?.policy === "inclusive" ? 0 : caches * cpu.l2.size));
-    const l2 = this.#fetched(own);
+    // The queue deals groups to other cores each time, so only a lone core finds its own lines from the launch before.
+    const l2 = caches === 1 ? this.#fetched(own) : this.#needed(own, this.#fetches);
     return {
       fetched: { l2, llc: this.#fetched(shared) },
       writtenBack: this.#writtenBack(shared),
@@ -110,7 +116,7 @@ export class Surroundings {
   }
 
   #shared(capacity: number): Tenancy {
-    return { capacity, fromItems: this.#deviceItems, toItems: this.#items };
+    return { capacity, fromItems: Math.min(this.#items, this.slice.concurrentItems), toItems: this.#items };
   }
 
   #fetched(tenancy: Tenancy): Float64Array {
@@ -130,11 +136,26 @@ export class Surroundings {
    * misses at the rate at which the footprint of such a run still grows (Xiang, Ding, Luo and Bao, "HOTL: a higher
    * order theory of locality", ASPLOS 2013).
    */
-  #needed({ capacity, fromItems, toItems }: Tenancy, { granule, bytes }: FirstTouches): Float64Array {
-    let [fits, overflows] = [fromItems, toItems];
-    if (this.#lineFootprint(toItems) <= capacity) fits = toItems;
-    else if (this.#lineFootprint(fromItems) > capacity) overflows = fromItems;
-    while (overflows > 1.1 * fits) {
+  #needed(tenancy: Tenancy, { granule, bytes }: FirstTouches): Float64Array {
+    const { analysis, workload } = this.subject;
+    const regular = this.#missedBytes(tenancy, granule);
+    const scattered = this.#scattered.size > 0 ? this.#missedBytes({ ...tenancy, fromItems: 1 }, granule) : regular;
+    const needed = new Float64Array(SLOTS);
+    for (const { region } of analysis.buffers) {
+      const missed = (this.#scattered.has(workload.kernel.regions[region]!.name) ? scattered : regular)[region]!;
+      needed[this.slots[region]!]! += (missed * this.slice.measuredShare * this.#items) / tenancy.toItems;
+    }
+    return needed.map((amount, slot) => (amount > 0 && bytes[slot]! > 0 ? Math.min(1, amount / bytes[slot]!) : 1));
+  }
+
+  /** Per region, over all the work-items that the cache serves. */
+  #missedBytes({ capacity, fromItems, toItems }: Tenancy, granule: number): number[] {
+    // When the work-items that run at once overflow the cache, nothing is left for the next ones.
+    const overflowing = this.#lineFootprint(fromItems) > capacity;
+    let [fits, overflows] = overflowing
+      ? [fromItems, fromItems]
+      : [this.#lineFootprint(toItems) <= capacity ? toItems : fromItems, toItems];
+    while (overflows > 1.2 * fits) {
       const middle = Math.sqrt(fits * overflows);
       if (this.#lineFootprint(middle) <= capacity) fits = middle;
       else overflows = middle;
@@ -143,16 +164,10 @@ export class Surroundings {
     const [held, grown, whole] = [fits, further, toItems].map((items) =>
       this.subject.analysis.footprintOf(Math.max(1, items), granule),
     );
-    // When the sample alone overflows the cache, nothing is left for the next one.
-    const overflowing = this.#lineFootprint(fits) > capacity;
-    const needed = new Float64Array(SLOTS);
-    this.subject.workload.kernel.regions.forEach(({ space }, region) => {
-      if (space === "local" || space === "private") return;
-      const growth = overflowing ? held![region]! / fits : (grown![region]! - held![region]!) / (further - fits || 1);
-      const misses = Math.max(whole![region]!, held![region]! + growth * (toItems - fits));
-      needed[this.slots[region]!]! += (misses * this.slice.measuredShare * this.#items) / toItems;
+    return held!.map((bytes, region) => {
+      const growth = overflowing ? bytes / fits : (grown![region]! - bytes) / (further - fits || 1);
+      return Math.max(whole![region]!, bytes + growth * (toItems - fits));
     });
-    return needed.map((amount, slot) => (amount > 0 && bytes[slot]! > 0 ? Math.min(1, amount / bytes[slot]!) : 1));
   }
 
   #lineFootprint(items: number): number {

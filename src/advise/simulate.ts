@@ -1,0 +1,62 @@
+import type { Subject } from "../analysis/analysis.js";
+import { hardwareThreads } from "../chip/chip.js";
+import { checkConfiguration, type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
+import type { SimulationResult } from "../sim/result.js";
+import { Simulation } from "../sim/simulation.js";
+import { assumptionsOf } from "./subject.js";
+
+export interface SimulateOptions extends Partial<Configuration> {
+  /** Runs every work-group and iteration, where the default samples a large launch. */
+  readonly exact?: boolean;
+}
+
+export interface Simulated extends SimulationResult {
+  readonly kernel: string;
+  readonly chip: string;
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/**
+ * A split gains at most the slower side's share, and loses several times that if the slower side is misjudged. Across
+ * a link, where one side is often tens of times the other, a gain under this is not worth the risk.
+ */
+const LEAST_GAIN_ACROSS_LINK = 0.1;
+
+/** Simulates one configuration. A device that is not mentioned is used in full; without a share, the balanced one. */
+export function simulate(subject: Subject, options: SimulateOptions = {}): Simulated {
+  return simulateLevels(subject, [options.gpuLevel ?? FULL_GPU], options)[0]!;
+}
+
+/** The same at each of several GPU levels: the points of the occupancy roofline. */
+export function simulateLevels(
+  subject: Subject,
+  levels: readonly number[],
+  options: SimulateOptions = {},
+): Simulated[] {
+  const { workload, chip, analysis } = subject;
+  const { cpuThreads = hardwareThreads(chip), gpuShare } = options;
+  for (const gpuLevel of levels) checkConfiguration(chip, { cpuThreads, gpuLevel, gpuShare });
+  const simulation = new Simulation(subject, options);
+  return levels.map((gpuLevel) => {
+    const resources = { cpuThreads, gpuLevel };
+    const result =
+      gpuShare === undefined ? balanced(subject, simulation, resources) : simulation.run({ ...resources, gpuShare });
+    const warnings = [...workload.warnings];
+    if (analysis.footprintBytes === 0) warnings.push("The launch touches no memory, so there is nothing to tune.");
+    if (analysis.splitObstacle !== undefined && cpuThreads > 0 && gpuLevel > 0) {
+      warnings.push(`The launch cannot safely be split between devices: ${analysis.splitObstacle}`);
+    }
+    return { kernel: workload.kernel.name, chip: chip.name, ...result, assumptions: assumptionsOf(subject), warnings };
+  });
+}
+
+function balanced({ chip, workload }: Subject, simulation: Simulation, resources: Resources): SimulationResult {
+  const best = simulation.best(resources);
+  const { gpuShare } = best.config;
+  if (!chip.gpu.discrete || workload.dataOn === "device" || gpuShare === 0 || gpuShare === 1) return best;
+  const single = [0, 1]
+    .map((share) => simulation.run({ ...resources, gpuShare: share }))
+    .reduce((a, b) => (a.seconds < b.seconds ? a : b));
+  return best.seconds < (1 - LEAST_GAIN_ACROSS_LINK) * single.seconds ? best : single;
+}
