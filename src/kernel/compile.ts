@@ -8,7 +8,7 @@ import type { Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise it with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersion = 3;
+const frontEndVersion = 4;
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or

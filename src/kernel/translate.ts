@@ -48,13 +48,13 @@ export async function translate(
     errors: sourceErrors(sources, errors),
     ignoredHeaders,
   }));
-  const unused = [...new Set(translation.templates)].filter(
-    (name) => !kernels.some((kernel) => kernel.name.startsWith(`${name}<`)),
-  );
-  const needArguments = unused.map((name) => ({
-    name,
-    errors: [{ message: `${name} is a template. Give its arguments, as in --kernel '${name}<float, 32>'.` }],
-  }));
+  const templates = new Map(translation.templates?.map(({ name, signature }) => [name, signature]));
+  const needArguments = [...templates]
+    .filter(([name]) => !kernels.some((kernel) => kernel.name.startsWith(`${name}<`)))
+    .map(([name, signature]) => ({
+      name,
+      errors: [{ message: `${name} is a template. Fill in its arguments: --kernel '${signature}'.` }],
+    }));
   return [...kernels, ...failed, ...needArguments];
 }
 

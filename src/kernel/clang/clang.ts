@@ -24,7 +24,8 @@ type Files = ReadonlyMap<string, string | Uint8Array>;
 
 /** Optimised as a GPU's compiler would, but with loops left as they were written. */
 const commonFlags = [
-  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on", "-debug-info-kind=standalone"],
+  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
+  ["-debug-info-kind=standalone", "-gno-column-info"],
   ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
   ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "0"],
   ["-internal-isystem", "/usr/include"],
@@ -33,19 +34,22 @@ const commonFlags = [
 /** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. */
 export async function runClang(flags: readonly string[], files: Files): Promise<Compilation> {
   const { runLLVM, Exit } = await import("@yowasp/clang");
-  const output: Uint8Array[] = [];
-  const collect = (bytes: Uint8Array | null): void => void (bytes && output.push(bytes.slice()));
+  // Clang writes a few bytes at a time, which takes quadratic time in a file of the sandbox but not on stdout.
+  const written = { stdout: "", stderr: "" };
+  const collect = (stream: keyof typeof written) => (bytes: Uint8Array | null) => {
+    if (bytes) written[stream] += String.fromCharCode(...bytes);
+  };
   try {
-    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "out"];
-    const written = await runLLVM(args, treeOf(files), {
-      stdout: collect,
-      stderr: collect,
+    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "-"];
+    await runLLVM(args, treeOf(files), {
+      stdout: collect("stdout"),
+      stderr: collect("stderr"),
       fetchProgress() {},
       decodeASCII: false,
     });
-    return { output: Buffer.from(written!.out as Uint8Array).toString("latin1"), errors: [] };
+    return { output: written.stdout, errors: [] };
   } catch (error) {
-    const errors = readDiagnostics(Buffer.concat(output).toString());
+    const errors = readDiagnostics(Buffer.from(written.stderr, "latin1").toString());
     if (errors.length > 0) return { errors };
     // Anything but an exit is clang running out of stack or memory.
     const message = error instanceof Exit ? "clang failed" : "the source is too large or too deeply nested for clang";

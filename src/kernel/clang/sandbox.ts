@@ -19,8 +19,8 @@ export type Translation = { readonly ignoredHeaders?: readonly string[] } & (
   | {
       readonly ir: string;
       readonly failedKernels?: readonly { readonly name: string; readonly errors: readonly Diagnostic[] }[];
-      /** The names of the kernels that are templates. */
-      readonly templates?: readonly string[];
+      /** The kernels that are templates. */
+      readonly templates?: readonly { readonly name: string; readonly signature: string }[];
     }
 );
 

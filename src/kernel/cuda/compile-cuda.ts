@@ -58,7 +58,9 @@ export async function compileCuda(sandbox: Sandbox, instance: string | undefined
           name: qualifiedName(kernel),
           errors: causes(kernel, failures).map(asWritten),
         })),
-        templates: templates.filter((kernel) => !failures.has(kernel)).map(qualifiedName),
+        templates: templates
+          .filter((kernel) => !failures.has(kernel))
+          .map((kernel) => ({ name: qualifiedName(kernel), signature: signatureOf(kernel) })),
       };
     }
     const before = [code.declarations.size, instances.join()].join();
@@ -75,7 +77,15 @@ export async function compileCuda(sandbox: Sandbox, instance: string | undefined
       const earlier = templates
         .filter((kernel) => instance?.includes(nameOf(kernel)!))
         .flatMap((kernel) => causes(kernel, failures));
-      return { errors: (earlier.length > 0 ? earlier : errors).map(asWritten), ignoredHeaders };
+      if (earlier.length > 0) return { errors: earlier.map(asWritten), ignoredHeaders };
+      const inPlainWords = (error: Diagnostic): Diagnostic =>
+        error.file === instancesFile && !/undeclared|unknown/.test(error.message)
+          ? {
+              ...error,
+              message: `${instance} fits none of the template kernels: ${templates.map(signatureOf).join("; ")}`,
+            }
+          : asWritten(error);
+      return { errors: errors.map(inPlainWords) };
     }
   }
 }
@@ -121,6 +131,13 @@ function causes(declaration: Declaration, failures: ReadonlyMap<Declaration, Dia
   for (const { mentions } of needed)
     for (const other of failures.keys()) if (mentions.has(nameOf(other) ?? "")) needed.add(other);
   return [...needed].sort((a, b) => a.start - b.start).flatMap((each) => failures.get(each) ?? []);
+}
+
+/** Such as `k<typename T, int Size>`. */
+function signatureOf(template: Declaration): string {
+  const words = template.outline.map(({ text }) => text);
+  const parameters = words.slice(words.indexOf("<") + 1, words.lastIndexOf(">", words.indexOf("__global__")));
+  return `${qualifiedName(template)}<${parameters.join(" ").replaceAll(" ,", ",")}>`;
 }
 
 function qualifiedName(kernel: Declaration): string {

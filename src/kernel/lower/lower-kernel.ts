@@ -36,6 +36,8 @@ export function entryPoints(module: IrModule, language: Kernel["language"], path
     const isEntry = language === "c" ? file === 0 : isKernel;
     return isEntry ? [{ symbol, debug, file: Math.max(0, file), name: qualifiedName(debug) || symbol }] : [];
   });
+  const lineOf = ({ debug }: EntryPoint): number => Number(metadata.node(debug).line ?? 0);
+  entries.sort((a, b) => a.file - b.file || lineOf(a) - lineOf(b));
   return entries.map((entry) => {
     if (entries.every((other) => other === entry || other.name !== entry.name)) return entry;
     const [, ...parameters] = metadata.list(metadata.node(metadata.node(entry.debug).type).types);
