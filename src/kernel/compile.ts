@@ -1,14 +1,16 @@
+import { resolve } from "node:path";
 import { InputError, LimitError } from "../support/errors.js";
 import { didYouMean, listed } from "../support/wording.js";
-import { describeErrors } from "./clang/diagnostics.js";
+import { describeErrors, shownPath } from "./clang/diagnostics.js";
 import { cacheKey, gatherSources, type Sources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
+import { includersOf } from "./cuda/includers.js";
 import type { Kernel } from "./program.js";
-import type { Refusal } from "./translate.js";
+import type { Lowered, Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise it with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersion = 4;
+const frontEndVersion = 5;
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or
@@ -16,6 +18,28 @@ const frontEndVersion = 4;
  */
 export async function compileKernel(source: KernelSource, name?: string): Promise<Kernel> {
   const sources = gatherSources(source);
+  try {
+    return await chosenKernel(source, sources, name);
+  } catch (error) {
+    const lacksDeclarations =
+      error instanceof InputError && /undeclared identifier|unknown type name/.test(error.message);
+    const kernel =
+      lacksDeclarations && sources.language === "cuda" ? await throughIncluder(source, sources, name) : undefined;
+    if (kernel) return kernel;
+    throw error;
+  }
+}
+
+/** Every kernel of the source. For C, every function that cotune can model. */
+export async function compileKernels(source: KernelSource): Promise<Kernel[]> {
+  const sources = gatherSources(source);
+  const kernels = await kernelsOf(source, sources, undefined);
+  return kernels
+    .filter((kernel) => sources.language !== "c" || !("errors" in kernel))
+    .map((kernel) => accepted(source, sources, kernel));
+}
+
+async function chosenKernel(source: KernelSource, sources: Sources, name: string | undefined): Promise<Kernel> {
   const instance = sources.language === "cuda" && name?.includes("<") ? name : undefined;
   const kernels = await kernelsOf(source, sources, instance);
   const matches = name === undefined || instance !== undefined ? kernels : kernelsCalled(name, kernels);
@@ -29,27 +53,38 @@ export async function compileKernel(source: KernelSource, name?: string): Promis
   throw new InputError(`${source.path} ${problem} Choose ${listed(names, "or")} with --kernel.`);
 }
 
-/** Every kernel of the source. For C, every function that cotune can model. */
-export async function compileKernels(source: KernelSource): Promise<Kernel[]> {
-  const sources = gatherSources(source);
-  const kernels = await kernelsOf(source, sources, undefined);
-  return kernels
-    .filter((kernel) => sources.language !== "c" || !("errors" in kernel))
-    .map((kernel) => accepted(source, sources, kernel));
+/** A kernel of a CUDA file that leans on what is declared before it is included. */
+async function throughIncluder(
+  source: KernelSource,
+  sources: Sources,
+  name: string | undefined,
+): Promise<Kernel | undefined> {
+  const wanted = name ?? (await kernelsOf(source, sources, undefined))[0]?.name;
+  for (const includer of includersOf(source)) {
+    try {
+      const { definedIn, ...kernel } = await chosenKernel(includer, gatherSources(includer), wanted);
+      if (definedIn === undefined || resolve(definedIn) !== resolve(source.path)) continue;
+      const warning = `${source.path} does not compile alone, so it is read as ${includer.path} includes it.`;
+      return { ...kernel, warnings: [warning, ...(kernel.warnings ?? [])] };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
+  }
+  return undefined;
 }
 
 async function kernelsOf(
   source: KernelSource,
   sources: Sources,
   instance: string | undefined,
-): Promise<readonly (Kernel | Refusal)[]> {
+): Promise<readonly (Lowered | Refusal)[]> {
   return cached([frontEndVersion, instance, cacheKey(source, sources)], async () => {
     const { translate } = await import("./translate.js");
     return translate(source, sources, instance);
   });
 }
 
-function kernelsCalled(name: string, kernels: readonly (Kernel | Refusal)[]): (Kernel | Refusal)[] {
+function kernelsCalled(name: string, kernels: readonly (Lowered | Refusal)[]): (Lowered | Refusal)[] {
   const compact = (text: string): string => text.replace(/\s/g, "");
   const exact = kernels.filter((kernel) => compact(kernel.name) === compact(name));
   const isShortFor = (full: string): boolean =>
@@ -57,8 +92,11 @@ function kernelsCalled(name: string, kernels: readonly (Kernel | Refusal)[]): (K
   return exact.length > 0 ? exact : kernels.filter((kernel) => isShortFor(compact(kernel.name)));
 }
 
-function accepted(source: KernelSource, sources: Sources, kernel: Kernel | Refusal): Kernel {
-  if (!("errors" in kernel)) return kernel;
+function accepted(source: KernelSource, sources: Sources, kernel: Lowered | Refusal): Kernel {
+  if (!("errors" in kernel)) {
+    const { file, ...rest } = kernel;
+    return file === 0 ? rest : { ...rest, definedIn: shownPath(source, sources, file) };
+  }
   const message = describeErrors(source, sources, kernel.errors, kernel.ignoredHeaders);
   throw kernel.isLimit ? new LimitError(message) : new InputError(message);
 }

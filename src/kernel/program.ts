@@ -23,6 +23,8 @@ export interface Kernel {
   readonly requiredLocalSize?: readonly [number, number, number];
   /** From `__launch_bounds__`. */
   readonly maxGroupSize?: number;
+  /** The path of the file that defines the kernel and that its lines refer to, when that is not the source itself. */
+  readonly definedIn?: string;
   /** What the compilation had to pass over, such as a header that was not found. */
   readonly warnings?: readonly string[];
 }

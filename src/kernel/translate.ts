@@ -19,12 +19,17 @@ export interface Refusal {
   readonly ignoredHeaders?: readonly string[];
 }
 
+/** A kernel, with the index of the source file that defines it. */
+export interface Lowered extends Kernel {
+  readonly file: number;
+}
+
 /** Compiles and lowers a source; given an `instance` such as `k<float, 32>`, only that template kernel. */
 export async function translate(
   source: KernelSource,
   sources: Sources,
   instance: string | undefined,
-): Promise<(Kernel | Refusal)[]> {
+): Promise<(Lowered | Refusal)[]> {
   const { language } = sources;
   const sandbox = sandboxOf(source, sources);
   const compile = { opencl: compileOpencl, c: compileC, cuda: compileCuda }[language];
@@ -40,7 +45,10 @@ export async function translate(
   const entries = entryPoints(module, language, paths).filter(
     ({ symbol }) => requested?.kind !== "global" || symbol === requested.name,
   );
-  const kernels = entries.map((entry) => withWarning(lowerKernel(module, entry, language), ignoredHeaders));
+  const kernels = entries.map((entry) => ({
+    ...withWarning(lowerKernel(module, entry, language), ignoredHeaders),
+    file: entry.file,
+  }));
   if (instance !== undefined) return kernels;
 
   const failed = (translation.failedKernels ?? []).map(({ name, errors }) => ({

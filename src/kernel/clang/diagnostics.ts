@@ -50,8 +50,11 @@ export function describeErrors(
   return lines.join("\n");
 }
 
-function placeText({ path }: KernelSource, { files }: Sources, place: SourceError["place"]): string {
-  if (!place) return path;
-  const file = place.file === 0 ? path : join(dirname(path), relative(dirname(path), files[place.file]!.path));
-  return [file, place.line, place.column].filter(Boolean).join(":");
+/** The path of one of the source files, in the form in which the user gave the main one. */
+export function shownPath({ path }: KernelSource, { files }: Sources, file: number): string {
+  return file === 0 ? path : join(dirname(path), relative(dirname(path), files[file]!.path));
+}
+
+function placeText(source: KernelSource, sources: Sources, place: SourceError["place"]): string {
+  return [shownPath(source, sources, place?.file ?? 0), place?.line, place?.column].filter(Boolean).join(":");
 }

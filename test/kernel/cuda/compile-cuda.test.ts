@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { compileKernel } from "../../../src/kernel/compile.js";
+import { scratch } from "../../helpers.js";
 import { accesses, expectWellFormed, outputOf, source } from "../support.js";
+
+const { write } = scratch();
 
 const PROGRAM = source(
   `#include <cuda_runtime.h>
@@ -103,6 +106,16 @@ describe("a CUDA file with host code and absent headers", () => {
     await expect(kernel("unused")).rejects.toThrow("tiles::unused is a template");
     await expect(kernel("strided<1, 2>")).rejects.toThrow(/strided<1, 2>/);
   });
+});
+
+test("a kernel in an included file is found from either file", async () => {
+  const part = "\n__global__ void fill(real *out) { *out = 1; }";
+  const main = 'typedef double real;\n#include "kernels/fill.cu"';
+  const [partPath, mainPath] = [write("kernels/fill.cu", part), write("main.cu", main)];
+  expect(await compileKernel(source(main, mainPath))).toMatchObject({ definedIn: partPath, sites: [{ bytes: 8 }] });
+  const alone = await compileKernel(source(part, partPath));
+  expect([alone.definedIn, alone.values[alone.sites[0].value].line]).toEqual([undefined, 2]);
+  expect(alone.warnings[0]).toContain(`read as ${mainPath} includes it`);
 });
 
 test("HIP's spellings are read", async () => {
