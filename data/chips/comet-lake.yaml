@@ -68,6 +68,7 @@ dram:
   burst: 64 B
   banks: 16
   row: 8 KiB
+  interleave: 128 B
   latency: 48 ns
   rowMissLatency: 28.2 ns
   activateInterval: 5.4 ns

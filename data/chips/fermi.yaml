@@ -27,6 +27,7 @@ gpu:
       burst: 64 B
       banks: 16
       row: 4 KiB
+      interleave: 128 B
       latency: 190 ns
       rowMissLatency: 26 ns
       activateInterval: 6 ns

@@ -59,6 +59,7 @@ gpu:
       burst: 64 B
       banks: 64
       row: 1 KiB
+      interleave: 1 KiB
       latency: 204 ns
       rowMissLatency: 28 ns
       activateInterval: 4.9 ns
@@ -86,6 +87,7 @@ dram:
   burst: 64 B
   banks: 64
   row: 8 KiB
+  interleave: 128 B
   latency: 84 ns
   rowMissLatency: 32 ns
   activateInterval: 2.9 ns

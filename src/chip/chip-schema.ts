@@ -27,6 +27,7 @@ const dram = z.strictObject({
   burst: transfer.describe("The least that one read or write moves"),
   banks: count(1, 1024).describe("Per channel"),
   row: quantity("size", 64, 1 * MiB),
+  interleave: quantity("size", 32, 1 * MiB).describe("Neighbouring pieces of this size lie in different channels"),
   latency: latency.describe("What a read of an open row adds to a miss in the last cache"),
   rowMissLatency: latency.describe("To close a row and open another: tRP + tRCD"),
   activateInterval: latency.describe("Between two rows opening on one channel: tFAW / 4"),

@@ -144,6 +144,8 @@ export interface Dram {
   /** Per channel. */
   readonly banks: number;
   readonly row: Bytes;
+  /** Neighbouring pieces of this size lie in different channels. */
+  readonly interleave: Bytes;
   /** What a read of an open row adds to a miss in the last cache. */
   readonly latency: Seconds;
   /** To close a row and open another: tRP + tRCD. */

@@ -2,7 +2,8 @@
 export interface Batch<Trace> {
   readonly count: number;
   readonly width: number;
-  trace(piece: number): Trace;
+  /** `runner` numbers the thread or unit that will run it. */
+  trace(piece: number, runner: number): Trace;
   /** What the piece counts for in the tally; 0 for one that only warms up or keeps the device full. */
   weight?(piece: number): number;
   /** Moves the piece's addresses by this many lines, so that a replay meets fresh memory. */

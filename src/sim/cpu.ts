@@ -162,7 +162,12 @@ export class CpuDispatcher {
     progress.running++;
     thread.busy = true;
     thread.core.busyThreads++;
-    thread.begin(batch.trace(piece), batch.weight?.(piece) ?? 1, batch.displacement?.(piece) ?? 0, startAt);
+    thread.begin(
+      batch.trace(piece, this.#threads.indexOf(thread)),
+      batch.weight?.(piece) ?? 1,
+      batch.displacement?.(piece) ?? 0,
+      startAt,
+    );
     let finished = false;
     this.timeline.start(startAt, (now, horizon) => {
       if (!finished) {

@@ -4,8 +4,6 @@ import { NANOSECONDS, Queue } from "./queue.js";
 import type { Requester } from "./requester.js";
 import type { Tally } from "./tally.js";
 
-/** Neighbouring pieces of this size alternate between two channels. */
-const INTERLEAVE_BYTES = 1024;
 /** The controller gathers writes, and turns the bus round once for this many. */
 const WRITES_PER_TURN = 24;
 /** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */
@@ -63,7 +61,7 @@ export class Dram {
   #serve(address: number, busTime: number, now: number, { tally, weight, copies, backdrop }: Requester): number {
     const channels = this.#buses.length;
     const rowPair = (address / rowSpan(this.spec)) | 0;
-    const half = (address / INTERLEAVE_BYTES) & 1;
+    const half = (address / this.spec.interleave) & 1;
     const mixed = Math.imul(rowPair ^ (rowPair >>> 7), 0x9e3779b1) >>> 4;
     const channel = ((mixed >>> 12) + half) % channels;
     const bank = channel * this.#banksPerChannel + (((mixed >>> 3) + half) % this.#banksPerChannel);

@@ -1,5 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import { groupCount, volume } from "../kernel/workload.js";
+import { sum } from "../support/sums.js";
 import { TraceCost, WARP_COST } from "./effort.js";
 import { GpuRecorder } from "./gpu-recorder.js";
 import { type GroupTrace, visitGpuLines } from "./gpu-trace.js";
@@ -12,6 +13,7 @@ import {
   type PartTime,
   type PieceTime,
   type Slice,
+  type SliceRun,
 } from "./slice.js";
 
 const MOST_WAVES = 24;
@@ -21,7 +23,7 @@ export interface GpuSlice extends Slice {
   /** Groups resident on the whole GPU. */
   readonly resident: number;
   /** The seconds that one wave of groups of mean work takes, and what filling and draining the GPU adds once. */
-  waveSeconds(makespan: number, times: readonly PieceTime[]): { wave: number; ramp: number };
+  waveSeconds(run: SliceRun): { wave: number; ramp: number };
 }
 
 /** Chooses and traces the groups that one or two units would be dealt over a few waves in mid-launch. */
@@ -62,8 +64,8 @@ export class GpuSampler {
     // With enough waves, the first only warms up and the last only keeps the units full.
     const weight = (piece: number): number => Number(waves < 4 || (piece >= width && piece < groups.length - width));
     const shares = groups.map((group) => groupShare(subject, group));
-    const share = shares.reduce((sum, part) => sum + part, 0);
-    const measuredShare = shares.reduce((sum, part, piece) => sum + part * weight(piece), 0);
+    const share = sum(shares);
+    const measuredShare = sum(shares.map((part, piece) => part * weight(piece)));
     const { occupancy, localBytes } = subject.analysis;
 
     return {
@@ -99,19 +101,20 @@ export class GpuSampler {
           now,
         );
       },
-      waveSeconds: (makespan, times) => {
-        const total = (of: (time: PieceTime, piece: number) => number): number =>
-          times.reduce((sum, time, piece) => sum + of(time, piece), 0);
-        const stretched =
-          (makespan * total(({ elapsed, stretch }) => elapsed * stretch)) / total(({ elapsed }) => elapsed);
-        const whole = Math.max(stretched, ...times.map(({ elapsed, stretch }) => elapsed * stretch)) / NANOSECONDS;
-        if (resident === all) return { wave: whole, ramp: 0 };
-        if (waves < 4) return { wave: (whole * width) / (share * all), ramp: 0 };
+      waveSeconds: ({ makespan, times, tally }) => {
+        const lasted = times.map(({ elapsed, stretch }) => elapsed * stretch);
+        const whole = Math.max((makespan * sum(lasted)) / sum(times.map(({ elapsed }) => elapsed)), ...lasted);
+        if (resident === all) return { wave: whole / NANOSECONDS, ramp: 0 };
+        // Little's law: each place that a group can take turns out work at its own rate.
         const wave =
-          total(({ elapsed, stretch }, piece) => elapsed * stretch * weight(piece)) /
-          NANOSECONDS /
-          (measuredShare * all);
-        return { wave, ramp: Math.max(0, whole - (wave * share * all) / width) };
+          waves === 1
+            ? width / all / sum(lasted.map((time, piece) => shares[piece]! / time))
+            : sum(lasted.map((time, piece) => time * weight(piece))) / (measuredShare * all);
+        const ramp = waves < 4 ? 0 : Math.max(0, whole - (wave * share * all) / width);
+        // The slice's copies may add up to a few more or fewer units than there are, which tells as far as they are busy.
+        const built = (units * resident) / width;
+        const busy = Math.min(1, (Math.max(tally.issueBusy, tally.l1Busy) * resident) / (built * wave * all));
+        return { wave: (wave * (1 + busy * (built / active - 1))) / NANOSECONDS, ramp: ramp / NANOSECONDS };
       },
     };
   }
@@ -127,8 +130,7 @@ export class GpuSampler {
         (_, piece) => (start + unit + Math.floor(piece / units) * active + (piece % units)) % all,
       );
     if (span < all) return dealtTo(this.#middle % active);
-    const work = (unit: number): number =>
-      dealtTo(unit).reduce((sum, group) => sum + groupShare(this.subject, group), 0);
+    const work = (unit: number): number => sum(dealtTo(unit).map((group) => groupShare(this.subject, group)));
     const works = Array.from({ length: active }, (_, unit) => work(unit));
     return dealtTo(works.findIndex((amount) => amount >= Math.max(...works) * 0.999));
   }

@@ -69,7 +69,7 @@ export class GpuDispatcher {
   #place(progress: Progress<GpuBatch>, unit: GpuUnit, now: number, turnover: number): void {
     const { batch } = progress;
     const piece = progress.dispatched++;
-    const trace = batch.trace(piece);
+    const trace = batch.trace(piece, this.#units.indexOf(unit));
     const ended = ({ latest, time, weightedTime }: ResidentGroup): void =>
       this.timeline.once(latest, () => {
         unit.filled -= 1 / batch.groupsPerUnit;

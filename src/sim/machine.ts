@@ -4,7 +4,7 @@ import { FULL_GPU, residentGroups } from "../chip/configuration.js";
 import type { GroupRange } from "../kernel/workload.js";
 import { AddressSpace } from "./addresses.js";
 import type { CpuDispatcher } from "./cpu.js";
-import { CpuRecorder } from "./cpu-recorder.js";
+import { CpuRecorder, type ThreadTrace } from "./cpu-recorder.js";
 import type { GpuDispatcher } from "./gpu.js";
 import { GpuRecorder } from "./gpu-recorder.js";
 import { type Device, Hardware } from "./hardware.js";
@@ -13,12 +13,10 @@ import { Requester } from "./requester.js";
 import type { DramUse } from "./result.js";
 import { Tally } from "./tally.js";
 import { dramUse } from "./usage.js";
+import { WorkStealing } from "./work-stealing.js";
 
 /** Per work-group; beyond it the rest of the group is counted and not replayed. */
 const MOST_RECORDED = 2 ** 23;
-/** CPU threads take runs of groups from their queue: long enough to stream, short enough to end together. */
-const LONGEST_CHUNK = 32;
-const CHUNKS_PER_THREAD = 16;
 
 /** A workload whose buffers have their places in a machine's memory. */
 export class Task {
@@ -172,13 +170,12 @@ export class Machine {
         now,
       );
     }
-    const chunk = Math.max(1, Math.min(LONGEST_CHUNK, Math.floor(count / (cpuThreads * CHUNKS_PER_THREAD))));
-    this.#cpu ??= this.#hardware.buildCpu(chip.cpu.cores, this.#requesters.cpu);
-    const trace = (piece: number): ReturnType<CpuRecorder["take"]> => {
-      for (let index = piece * chunk; index < Math.min(count, (piece + 1) * chunk); index++)
-        task.cpu.record(groupAt(index), MOST_RECORDED / 8 / chunk);
+    const queue = new WorkStealing(count, cpuThreads);
+    const trace = (_: number, thread: number): ThreadTrace => {
+      task.cpu.record(groupAt(queue.take(thread)), MOST_RECORDED / 8);
       return task.cpu.take();
     };
-    this.#cpu.start({ count: Math.ceil(count / chunk), width: cpuThreads, trace, ended }, now);
+    this.#cpu ??= this.#hardware.buildCpu(chip.cpu.cores, this.#requesters.cpu);
+    this.#cpu.start({ count, width: cpuThreads, trace, ended }, now);
   }
 }

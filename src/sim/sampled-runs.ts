@@ -2,7 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import type { Slowdowns } from "../analytic/co-run.js";
 import { sharesLastLevel } from "../chip/chip.js";
 import { residentGroups } from "../chip/configuration.js";
-import { groupCount } from "../kernel/workload.js";
+
 import { AddressSpace, log2 } from "./addresses.js";
 import { Backdrop } from "./backdrop.js";
 import { cpuPartTime, CpuSampler } from "./cpu-sampler.js";
@@ -10,19 +10,16 @@ import { gpuPartTime, GpuSampler } from "./gpu-sampler.js";
 import { type Device, Hardware } from "./hardware.js";
 import { LineTable } from "./line-table.js";
 import { Requester } from "./requester.js";
-import type { PartTime, PieceTime, Slice } from "./slice.js";
+import type { PartTime, Slice, SliceRun } from "./slice.js";
 import { Surroundings } from "./surroundings.js";
 import type { Tally } from "./tally.js";
 
 /** One device alone on the launch, at its nominal clock. */
-export interface SoloRun {
+export interface SoloRun extends SliceRun {
   readonly slice: Slice;
   readonly surroundings: Surroundings;
-  /** Nanoseconds that the sample took. */
-  readonly makespan: number;
+
   readonly partTime: PartTime;
-  /** Scaled up to the whole launch. */
-  readonly tally: Tally;
 }
 
 export interface CoRun {
@@ -36,12 +33,6 @@ interface Entrant {
   readonly llcShare: number;
   readonly repeats: number;
   readonly startAt: number;
-}
-
-interface Outcome {
-  readonly endedAt: number;
-  readonly times: readonly PieceTime[];
-  readonly tally: Tally;
 }
 
 const MOST_REPEATS = 4;
@@ -65,29 +56,24 @@ export class SampledRuns {
 
   cpu(threads: number): SoloRun {
     const slice = (this.#cpu ??= new CpuSampler(this.subject, this.#slots, this.budget / 3)).slice(threads);
-    const { times, ...run } = this.#alone(slice);
-    return { ...run, partTime: cpuPartTime(this.subject, slice.threads, slice.serialSeconds(times)) };
+    const run = this.#alone(slice);
+    return { ...run, partTime: cpuPartTime(this.subject, slice.threads, slice.serialSeconds(run.times)) };
   }
 
   gpu(level: number): SoloRun {
-    const { chip, analysis, workload } = this.subject;
+    const { chip, analysis } = this.subject;
     const sampler = (this.#gpu ??= new GpuSampler(this.subject, this.#slots, this.budget));
     const slice = sampler.slice(residentGroups(level, chip.gpu.units, analysis.occupancy.groupsPerUnit));
-    const { times, ...run } = this.#alone(slice);
+    const run = this.#alone(slice);
     if (this.#loneGroupSeconds === undefined) {
       const lone = sampler.slice(1, 1);
-      const { makespan, times: loneTimes } = this.#alone(lone);
-      this.#loneGroupSeconds = lone.waveSeconds(makespan, loneTimes).wave;
+
+      this.#loneGroupSeconds = lone.waveSeconds(this.#alone(lone)).wave;
     }
-    const pace = slice.waveSeconds(run.makespan, times);
+    const pace = slice.waveSeconds(run);
     return {
       ...run,
-      partTime: gpuPartTime(
-        this.subject,
-        Math.min(slice.resident, groupCount(workload.launch)),
-        pace,
-        this.#loneGroupSeconds,
-      ),
+      partTime: gpuPartTime(this.subject, slice.resident, pace, this.#loneGroupSeconds),
     };
   }
 
@@ -106,23 +92,20 @@ export class SampledRuns {
     });
     const outcomes = this.#run(entrants);
     const overlap =
-      Math.min(...outcomes.map(({ endedAt }) => endedAt)) - Math.max(...entrants.map(({ startAt }) => startAt));
+      Math.min(...outcomes.map(({ makespan }) => makespan)) - Math.max(...entrants.map(({ startAt }) => startAt));
     const [onCpu, onGpu] = entrants.map(({ startAt, repeats }, side) => {
-      const lost = outcomes[side]!.endedAt - startAt - repeats * runs[side]!.makespan;
+      const lost = outcomes[side]!.makespan - startAt - repeats * runs[side]!.makespan;
       return 1 / (1 - Math.min(0.98, Math.max(0, lost / overlap)));
     });
     return { slowdowns: { cpu: onCpu!, gpu: onGpu! }, tallies: { cpu: outcomes[0]!.tally, gpu: outcomes[1]!.tally } };
   }
 
-  #alone(slice: Slice): Omit<SoloRun, "partTime"> & { times: readonly PieceTime[] } {
+  #alone(slice: Slice): Omit<SoloRun, "partTime"> {
     const surroundings = new Surroundings(this.subject, this.#slots, slice, this.#tables[slice.device]);
-    const [{ endedAt, times, tally }] = this.#run([{ slice, surroundings, llcShare: 1, repeats: 1, startAt: 0 }]) as [
-      Outcome,
-    ];
-    return { slice, surroundings, makespan: endedAt, times, tally };
+    return { slice, surroundings, ...this.#run([{ slice, surroundings, llcShare: 1, repeats: 1, startAt: 0 }])[0]! };
   }
 
-  #run(entrants: readonly Entrant[]): Outcome[] {
+  #run(entrants: readonly Entrant[]): SliceRun[] {
     const { chip } = this.subject;
     // Slices get the part of a shared cache that their lines are of all lines in use: all of it, for data that all share.
     const partOf = (size: number, users: readonly Entrant[]): number => {
@@ -141,7 +124,7 @@ export class SampledRuns {
         entrants.filter(({ slice }) => slice.device === "gpu"),
       ),
     });
-    const outcomes: Outcome[] = [];
+    const outcomes: SliceRun[] = [];
     entrants.forEach(({ slice, surroundings, llcShare, repeats, startAt }, side) => {
       const backdrop = new Backdrop(
         surroundings.odds(llcShare),
@@ -150,8 +133,8 @@ export class SampledRuns {
       );
       const requester = new Requester(slice.copies, backdrop);
       hardware.timeline.once(startAt, (now) =>
-        slice.start(hardware, requester, repeats, now, (endedAt, times) => {
-          outcomes[side] = { endedAt, times, tally: requester.tally.scaled(1 / slice.measuredShare) };
+        slice.start(hardware, requester, repeats, now, (makespan, times) => {
+          outcomes[side] = { makespan, times, tally: requester.tally.scaled(1 / slice.measuredShare) };
         }),
       );
     });

@@ -37,7 +37,7 @@ export interface Alone {
 }
 
 /** The cost of a sample, in the units of `TraceCost`. */
-const SAMPLE_BUDGET = 60_000;
+export const SAMPLE_BUDGET = 60_000;
 
 /** Each device's part at its nominal clock, and what running together does to them. */
 interface Parts {

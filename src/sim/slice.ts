@@ -2,12 +2,21 @@ import type { Subject } from "../analysis/analysis.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
 import type { Device, Hardware } from "./hardware.js";
 import type { Requester } from "./requester.js";
+import type { Tally } from "./tally.js";
 import type { LineVisitor } from "./tape.js";
 
 /** What one piece of a slice took, in nanoseconds; `stretch` scales it up to the skipped iterations. */
 export interface PieceTime {
   readonly elapsed: number;
   readonly stretch: number;
+}
+
+export interface SliceRun {
+  /** Nanoseconds from the start of the timeline to the slice's end. */
+  readonly makespan: number;
+  readonly times: readonly PieceTime[];
+  /** Scaled up to the whole launch. */
+  readonly tally: Tally;
 }
 
 /** A few units or cores with a sample of the launch, which stand for the whole device on all of it. */

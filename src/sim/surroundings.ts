@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { gpuLineBytes, sharesLastLevel } from "../chip/chip.js";
 import { volume } from "../kernel/workload.js";
+import { sum } from "../support/sums.js";
 import { log2, SLOTS } from "./addresses.js";
 import type { BackdropOdds } from "./backdrop.js";
 import { rowSpan } from "./dram.js";
@@ -24,7 +25,7 @@ interface Tenancy {
 }
 
 const ROW_SEEN = 1 << 8;
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, value) => total + value, 0);
+
 const touches = (granule: number): FirstTouches => ({ granule, bytes: new Float64Array(SLOTS) });
 
 /** How a slice's sample sits in the whole launch: which of its lines are shared with the rest, and what stays cached. */
