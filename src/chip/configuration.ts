@@ -60,3 +60,8 @@ export function checkConfiguration(chip: Chip, config: Resources & { readonly gp
     throw new InputError(`The CPU is off but the GPU's share is only ${gpuShare}. Raise --cpu or drop --gpu-share.`);
   }
 }
+
+/** Both devices in full. */
+export function wholeChip(chip: Chip): Resources {
+  return { cpuThreads: hardwareThreads(chip), gpuLevel: FULL_GPU };
+}

@@ -9,9 +9,13 @@ export const mostCacheBytes = 64 * 2 ** 20;
 const digestBytes = 32;
 const extension = ".kernels";
 
+export function cacheFolder(): string {
+  return process.env.COTUNE_CACHE || envPaths("cotune", { suffix: "" }).cache;
+}
+
 /** The stored result for `key`, or else that of `compute`, which is then stored. A cache that fails is only slow. */
 export async function cached<Result>(key: unknown, compute: () => Promise<Result>): Promise<Result> {
-  const folder = process.env.COTUNE_CACHE || envPaths("cotune", { suffix: "" }).cache;
+  const folder = cacheFolder();
   const path = join(folder, digest(JSON.stringify(key)).toString("hex") + extension);
   const stored = await readEntry(path).catch(() => undefined);
   if (stored !== undefined) return stored as Result;

@@ -1,0 +1,4 @@
+format: 1
+include:
+  - { suite: published }
+composed: 600

@@ -1,0 +1,131 @@
+import type { Subject } from "../analysis/analysis.js";
+import type { Objective } from "../analytic/split-planner.js";
+import { type Configuration, type Resources, wholeChip } from "../chip/configuration.js";
+import { DEFAULT_SEED } from "../kernel/workload-spec.js";
+import { type Score, scoreOf } from "../learn/scores.js";
+import { legalGrid } from "../learn/training-grid.js";
+import { Simulation } from "../sim/simulation.js";
+import { InputError } from "../support/errors.js";
+import { checkpoint, type Monitor } from "../support/progress.js";
+import { chooseModel, type ModelOptions } from "./predict/choose-model.js";
+import { rank } from "./predict/ranking.js";
+import { assumptionsOf } from "./subject.js";
+
+export const COMPARED_METHODS = ["learned", "analytic", "cpuOnly", "gpuOnly", "all", "best"] as const;
+export type ComparedMethod = (typeof COMPARED_METHODS)[number];
+
+export interface Timed {
+  readonly config: Configuration;
+  readonly seconds: number;
+  readonly joules?: number;
+}
+
+/** What finds out how long one workload's configurations take: the simulator, or real devices. */
+export interface Stopwatch {
+  run(config: Configuration): Timed | Promise<Timed>;
+  /** At the share that suits the objective best. */
+  best(resources: Resources, objective: Objective): Timed | Promise<Timed>;
+}
+
+export interface CompareOptions extends ModelOptions, Monitor {
+  readonly objective?: Objective;
+  /** By default, the simulator. */
+  readonly stopwatch?: (subject: Subject) => Stopwatch;
+}
+
+export interface MethodResult extends Timed {
+  readonly ofBest: number;
+}
+
+export interface Comparison {
+  readonly workload: string;
+  readonly chip: string;
+  readonly objective: Objective;
+  readonly origin: "simulated" | "measured";
+  /** Each at its own configuration, share included. */
+  readonly methods: Readonly<Record<ComparedMethod, MethodResult>>;
+  /** The learned threads and level, had they been given their best share. */
+  readonly learnedAtBestShare: MethodResult;
+  /** Every point of the grid at its best share. */
+  readonly grid: readonly Timed[];
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+export interface ComparisonTable {
+  readonly workloads: readonly Comparison[];
+  /** Of `ofBest`, over the workloads. */
+  readonly means: Readonly<Record<ComparedMethod | "learnedAtBestShare", Score>>;
+  readonly warnings: readonly string[];
+}
+
+function perMethod<Value>(of: (method: ComparedMethod) => Value): Record<ComparedMethod, Value> {
+  return Object.fromEntries(COMPARED_METHODS.map((method) => [method, of(method)])) as Record<ComparedMethod, Value>;
+}
+
+/** Times the advice of both methods, the three baselines and the whole grid. */
+export async function compare(subject: Subject, options: CompareOptions = {}): Promise<Comparison> {
+  const { objective = "time" } = options;
+  const { model, warnings } = await chooseModel(subject.chip, options);
+  const stopwatch = options.stopwatch?.(subject) ?? new Simulation(subject);
+  const timed = ({ config, seconds, joules }: Timed): Timed => ({ config, seconds, joules });
+  const atBestShare = async (resources: Resources): Promise<Timed> => timed(await stopwatch.best(resources, objective));
+  const points = legalGrid(subject);
+  const grid: Timed[] = [];
+  for (const point of points) {
+    await checkpoint(options, { task: "Comparing", done: grid.length, total: points.length });
+    grid.push(await atBestShare(point));
+  }
+
+  const whole = wholeChip(subject.chip);
+  const learned = rank(subject, model, objective).chosen.config;
+  const rivals = {
+    learned: timed(await stopwatch.run(learned)),
+    analytic: timed(await stopwatch.run(rank(subject, undefined, objective).chosen.config)),
+    cpuOnly: await atBestShare({ ...whole, gpuLevel: 0 }),
+    gpuOnly: await atBestShare({ ...whole, cpuThreads: 0 }),
+    all: await atBestShare(whole),
+  };
+  const cost = ({ seconds, joules }: Timed): number => (objective === "time" ? seconds : joules!);
+  const cheapest = (runs: readonly Timed[]): Timed =>
+    runs.reduce((least, run) => (cost(run) < cost(least) ? run : least));
+  const runs = { ...rivals, best: cheapest([...grid, ...Object.values(rivals)]) };
+  const scored = (run: Timed): MethodResult => ({ ...run, ofBest: Math.min(1, cost(runs.best) / cost(run)) });
+  return {
+    workload: subject.workload.name,
+    chip: subject.chip.name,
+    objective,
+    origin: options.stopwatch ? "measured" : "simulated",
+    methods: perMethod((method) => scored(runs[method])),
+    learnedAtBestShare: scored(cheapest([await atBestShare(learned), rivals.learned])),
+    grid,
+    assumptions: assumptionsOf(subject),
+    warnings: [...subject.workload.warnings, ...warnings],
+  };
+}
+
+/** Compares several workloads, and takes each method's geometric mean and worst case. */
+export async function compareMany(
+  subjects: readonly Subject[],
+  options: CompareOptions = {},
+): Promise<ComparisonTable> {
+  if (subjects.length === 0) throw new InputError("There is nothing to compare. Name at least one workload.");
+  const workloads: Comparison[] = [];
+  for (const subject of subjects) {
+    await checkpoint(options, { task: "Comparing", done: workloads.length, total: subjects.length });
+    workloads.push(await compare(subject, { ...options, onProgress: undefined }));
+  }
+  const mean = (of: (comparison: Comparison) => MethodResult): Score =>
+    scoreOf(
+      workloads.map((each) => of(each).ofBest),
+      DEFAULT_SEED,
+    );
+  return {
+    workloads,
+    means: {
+      ...perMethod((method) => mean(({ methods }) => methods[method])),
+      learnedAtBestShare: mean((each) => each.learnedAtBestShare),
+    },
+    warnings: [...new Set(workloads.flatMap(({ warnings }) => warnings))],
+  };
+}

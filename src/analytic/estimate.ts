@@ -1,0 +1,69 @@
+import type { Subject } from "../analysis/analysis.js";
+import type { Resources } from "../chip/configuration.js";
+import { sum } from "../support/sums.js";
+import { NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
+import type { Forecast } from "./forecast.js";
+import { CpuRoofline } from "./roofline/cpu-roofline.js";
+import { GpuRoofline } from "./roofline/gpu-roofline.js";
+import { type SideEstimate, softMaximum } from "./roofline/side-estimate.js";
+import { streamsOf } from "./roofline/streams.js";
+
+const SHARPNESS = 6;
+
+/** The fraction of its time for which a side keeps DRAM busy. */
+export function dramLoad({ limits, seconds, launchSeconds }: SideEstimate): number {
+  return limits.dram / (seconds - launchSeconds);
+}
+
+/** The formulas' forecast of a workload. It runs nothing, and keeps what it has worked out. */
+export class Estimate implements Forecast {
+  readonly cpu: CpuRoofline;
+  readonly #gpu: GpuRoofline;
+  readonly #cpuSides: SideEstimate[] = [];
+  readonly #gpuSides: SideEstimate[] = [];
+
+  constructor(private readonly subject: Subject) {
+    const streams = streamsOf(subject);
+    this.cpu = new CpuRoofline(subject, streams);
+    this.#gpu = new GpuRoofline(subject, streams);
+  }
+
+  cpuAlone(threads: number): SideEstimate {
+    return (this.#cpuSides[threads] ??= this.#withinPowerLimit(this.cpu.at(threads)));
+  }
+
+  gpuAlone(level: number): SideEstimate {
+    const { discrete } = this.subject.chip.gpu;
+    return (this.#gpuSides[level] ??= discrete ? this.#gpu.at(level) : this.#withinPowerLimit(this.#gpu.at(level)));
+  }
+
+  /** Both sides stretch alike once they ask more of DRAM than it has, or draw more than the package may. */
+  slowdowns({ cpuThreads, gpuLevel }: Resources): Slowdowns {
+    if (cpuThreads === 0 || gpuLevel === 0 || this.subject.chip.gpu.discrete) return NO_SLOWDOWN;
+    const sides = [this.cpuAlone(cpuThreads), this.gpuAlone(gpuLevel)];
+    const crowding = softMaximum([1, sum(sides.map(dramLoad))], SHARPNESS);
+    const [cpu, gpu] = sides.map((side) => {
+      const byMemory = crowding / softMaximum([1, dramLoad(side)], SHARPNESS);
+      return Math.max(byMemory, this.#stretch(side, sides) / this.#stretch(side, [side]));
+    });
+    return { cpu: cpu!, gpu: gpu! };
+  }
+
+  /** What the running sides would draw, over what the package allows them. */
+  powerDemand(running: readonly SideEstimate[]): number {
+    const { powerLimit = Infinity, cpu, gpu } = this.subject.chip;
+    const allowed = Math.max(1, powerLimit - cpu.idlePower - (gpu.discrete ? 0 : gpu.idlePower));
+    return sum(running.map(({ coreWatts }) => coreWatts)) / allowed;
+  }
+
+  /** Power goes as the clock cubed, and time spent waiting for DRAM does not grow as the clock falls. */
+  #stretch(side: SideEstimate, running: readonly SideEstimate[]): number {
+    const clocked = Math.min(1, side.limits.issue / (side.seconds - side.launchSeconds));
+    return 1 + clocked * (Math.cbrt(Math.max(1, this.powerDemand(running))) - 1);
+  }
+
+  #withinPowerLimit(side: SideEstimate): SideEstimate {
+    const seconds = side.launchSeconds + (side.seconds - side.launchSeconds) * this.#stretch(side, [side]);
+    return { ...side, seconds, watts: side.watts / Math.max(1, this.powerDemand([side])) };
+  }
+}

@@ -1,0 +1,60 @@
+import type { Subject } from "../analysis/analysis.js";
+import type { Chip, Seconds, Watts } from "../chip/chip.js";
+import type { Resources } from "../chip/configuration.js";
+import { groupCount, type GroupRange } from "../kernel/workload.js";
+import type { Slowdowns } from "./co-run.js";
+
+/** One device running the whole launch alone, its data in place. */
+export interface Side {
+  readonly seconds: Seconds;
+  /** The part of `seconds` that no smaller share of the work reduces. */
+  readonly launchSeconds: Seconds;
+  /** Drawn above the idle chip's power. */
+  readonly watts: Watts;
+  /** The work-groups that run at once: a wave. */
+  readonly slots: number;
+  /** The time of one group with the device to itself, over that of a full wave. */
+  readonly loneGroupShare: number;
+  /** The expected absolute error in the logarithm of `seconds`; 0 when there is no telling. */
+  readonly spread: number;
+}
+
+/** What is expected of a workload without running it, by the formulas or by a model. */
+export interface Forecast {
+  cpuAlone(threads: number): Side;
+  gpuAlone(level: number): Side;
+  slowdowns(resources: Resources): Slowdowns;
+}
+
+/** The time of `groups` groups, in waves. A last wave that is not full still takes as long as one group does. */
+export function waves(groups: number, { slots, loneGroupShare }: Pick<Side, "slots" | "loneGroupShare">): number {
+  const left = groups % slots;
+  return Math.floor(groups / slots) + (left === 0 ? 0 : Math.max(loneGroupShare, left / slots));
+}
+
+/** The time of a side alone on some of the launch's groups, which hold `workShare` of its work. */
+export function partSeconds(side: Side, groups: number, allGroups: number, workShare = groups / allGroups): Seconds {
+  if (groups === 0) return 0;
+  const weight = workShare / (groups / allGroups);
+  const fraction = Math.min(1, (weight * waves(groups, side)) / waves(allGroups, side));
+  return side.launchSeconds + (side.seconds - side.launchSeconds) * fraction;
+}
+
+/** The time to send a discrete GPU what these groups need and to fetch their results. */
+export function linkSeconds({ workload, chip, analysis }: Subject, groups: GroupRange): Seconds {
+  const link = chip.gpu.discrete?.link;
+  if (!link || workload.dataOn === "device" || groups.end === groups.first) return 0;
+  const { toDeviceBytes, fromDeviceBytes, copies } = analysis.transfers(groups);
+  return (toDeviceBytes + fromDeviceBytes) / link.bandwidth + copies * link.latency;
+}
+
+export function idleWatts({ cpu, gpu, dram }: Chip): Watts {
+  return cpu.idlePower + gpu.idlePower + dram.backgroundPower + (gpu.discrete?.dram.backgroundPower ?? 0);
+}
+
+/** Glinda's two kinds of transfer: what the first group needs counts as fixed, and the rest as split with the work. */
+export function transferTimes(subject: Subject): { transferSeconds: Seconds; fixedTransferSeconds: Seconds } {
+  const whole = linkSeconds(subject, { first: 0, end: groupCount(subject.workload.launch) });
+  const fixedTransferSeconds = Math.min(whole, linkSeconds(subject, { first: 0, end: 1 }));
+  return { transferSeconds: whole - fixedTransferSeconds, fixedTransferSeconds };
+}

@@ -1,0 +1,43 @@
+import { type Command, Option } from "commander";
+import { loadSubject, predict, type PredictOptions, resolveSpec } from "../../index.js";
+import { predictionText } from "../../report/prediction.js";
+import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
+import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
+import { print, withProgress } from "../output.js";
+
+type PredictFlags = WorkloadFlags & ModelFlags & Pick<PredictOptions, "method" | "verify" | "tuneLocal">;
+
+async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
+  const { method, verify, tuneLocal } = flags;
+  const spec = resolveSpec(workloadSpec(file, flags));
+  const subject = await loadSubject(spec);
+  const options = { ...modelOptions(flags, spec), method, verify, tuneLocal };
+  const slow = verify || tuneLocal;
+  const prediction = slow
+    ? withProgress((monitor) => predict(subject, { ...options, ...monitor }))
+    : predict(subject, options);
+  print(await prediction, flags, predictionText);
+}
+
+export function define(command: Command): void {
+  command
+    .description("say how many CPU threads and how much of the GPU to use, and how to split the work")
+    .argument("<file>", "a kernel or a workload file")
+    .addOption(
+      new Option("--method <method>", "the trained model, or formulas alone (default: learned)").choices([
+        "learned",
+        "analytic",
+      ]),
+    );
+  addModelOptions(command)
+    .option("--verify", "simulate the top few candidates, and answer with the best")
+    .option("--tune-local", "also rank the legal work-group shapes");
+  addExamples(
+    addWorkloadOptions(command),
+    "cotune predict data/examples/nearest.yaml --chip picasso",
+    "cotune predict blur.cl --global 2048,2048 --arg width=2048 --tune-local",
+  );
+  command.action(async (file: string, flags: PredictFlags) => {
+    await predictKernel(file, flags);
+  });
+}

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { loadChip, train, type TrainOptions } from "../../index.js";
+import { trainingText } from "../../report/training.js";
+import {
+  addChipOptions,
+  addExamples,
+  addJsonOption,
+  addSeedOption,
+  type ChipFlags,
+  type JsonFlag,
+  wholeNumber,
+} from "../options.js";
+import { print, withProgress } from "../output.js";
+
+export function define(command: Command): void {
+  command
+    .description("train a model for a chip, and validate it on kernel families that it has not seen")
+    .requiredOption("--out <file>", "the model file to write")
+    .option("--data <csv...>", "datasets from sweep or measure, to merge (default: sweep the microbenchmarks)")
+    .option("--quick", "sweep the quick suite, a quarter of the full one")
+    .option("--no-rivals", "skip validating the published models and the network")
+    .option("--jobs <n>", "worker threads for the sweep (default: one for each core)", wholeNumber(1, 1024));
+  addJsonOption(addSeedOption(addChipOptions(command)));
+  addExamples(
+    command,
+    "cotune train --chip my.yaml --quick --out my.json",
+    "cotune train --chip picasso --data shard-*.csv --out picasso.json",
+  );
+  command.action(async (flags: TrainOptions & ChipFlags & JsonFlag) => {
+    const chip = await loadChip(flags.chip, flags);
+    print(await withProgress((monitor) => train(chip, { ...flags, ...monitor })), flags, trainingText);
+  });
+}

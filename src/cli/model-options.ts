@@ -1,0 +1,27 @@
+import { type Command, Option } from "commander";
+import type { Objective, PredictOptions } from "../index.js";
+import type { ChipFlags } from "./options.js";
+
+export interface ModelFlags {
+  readonly model?: string;
+  readonly objective?: Objective;
+}
+
+export function addModelOptions(command: Command): Command {
+  return command
+    .option("--model <file>", "a model from cotune train (default: the one that ships for the chip)")
+    .addOption(new Option("--objective <what>", "what to minimise (default: time)").choices(["time", "energy"]));
+}
+
+function shellWord(text: string): string {
+  return /^[\w./=,:+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** `chip` is as the user or the workload file named it. */
+export function modelOptions(
+  { model, objective }: ModelFlags,
+  { chip, set = [] }: Pick<ChipFlags, "chip"> & { set?: readonly string[] },
+): PredictOptions {
+  const words = [...(chip === undefined ? [] : ["--chip", chip]), ...set.flatMap((setting) => ["--set", setting])];
+  return { model, objective, chipFlags: words.map(shellWord).join(" ") };
+}

@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import type { Subject } from "../analysis/analysis.js";
+import type { Slowdowns } from "../analytic/co-run.js";
+import { chipHash } from "../chip/chip-hash.js";
+import type { Configuration } from "../chip/configuration.js";
+import type { Workload } from "../kernel/workload.js";
+import { SIMULATOR_VERSION } from "../sim/version.js";
+import { type Description, FEATURE_VERSION, ModelInputs } from "./model-inputs.js";
+
+export type Origin = "simulated" | "measured";
+
+/** What one run of a configuration gave. */
+export interface Observation {
+  readonly config: Configuration;
+  readonly seconds: number;
+  readonly cpuSeconds: number;
+  /** Without transfers. */
+  readonly gpuSeconds: number;
+  readonly transferSeconds: number;
+  readonly joules?: number;
+  /** Read and written. */
+  readonly dramBytes?: number;
+  /** Of a co-run. When absent, training works them out from the rows of each device alone. */
+  readonly slowdowns?: Slowdowns;
+}
+
+/** One workload at one configuration: what was known before it ran, and what came of it. */
+export interface DatasetRow extends Observation, Description {
+  readonly workload: string;
+  readonly family: string;
+  readonly chip: string;
+  readonly chipHash: string;
+  readonly origin: Origin;
+  /** Empty in a measured row. */
+  readonly simulatorVersion: string;
+  readonly featureVersion: string;
+}
+
+export interface NamedSubject {
+  readonly subject: Subject;
+  readonly id: string;
+  readonly family: string;
+}
+
+/** A name that needs no quoting in a CSV file, and that no spreadsheet takes for a formula. */
+function plain(name: string): string {
+  return name.replace(/^\W|[^\w.=-]/g, "_");
+}
+
+/** The workload's name and a hash of all that decides its time, so that rows of an edited kernel are not mistaken for its own. */
+export function workloadId(workload: Workload): string {
+  const { source, kernel, launch, argumentValues, buffers, localBytes, registers, warm, dataOn, seed } = workload;
+  const hash = createHash("sha256");
+  const facts = [source.text, source.defines, kernel.name, launch, [...localBytes], registers, warm, dataOn, seed];
+  hash.update(JSON.stringify([facts, argumentValues.map(String)]));
+  for (const [name, { contents, assumed }] of buffers) {
+    if (!assumed) hash.update(name).update(contents.kind === "data" ? contents.bytes : JSON.stringify(contents));
+  }
+  return `${plain(workload.name)}.${hash.digest("hex").slice(0, 10)}`;
+}
+
+export function datasetRows(
+  { subject, id, family }: NamedSubject,
+  origin: Origin,
+  observations: readonly Observation[],
+): DatasetRow[] {
+  const inputs = new ModelInputs(subject);
+  const labels = {
+    workload: id,
+    family: plain(family),
+    chip: plain(subject.chip.name),
+    chipHash: chipHash(subject.chip),
+    origin,
+    simulatorVersion: origin === "simulated" ? String(SIMULATOR_VERSION) : "",
+    featureVersion: FEATURE_VERSION,
+  };
+  return observations.map((observation) => ({ ...observation, ...labels, ...inputs.describe(observation.config) }));
+}

@@ -1,0 +1,116 @@
+import { idleWatts } from "../analytic/forecast.js";
+import type { Chip } from "../chip/chip.js";
+import { coRunInputs, type Corrections, correctedSides, type DeviceCorrections, LOAD_FLOOR } from "./corrections.js";
+import type { DatasetRow } from "./dataset.js";
+import { boost, type BoostingSettings, type Example } from "./ensembles.js";
+import { withoutUnits } from "./model-inputs.js";
+import { aloneRows, type Device, isCoRun, slowdownsOf, type SweptWorkload } from "./swept-workload.js";
+import { type Ensemble, ensembleValue } from "./tree.js";
+
+type Part = keyof DeviceCorrections;
+
+const BASE = { depth: 5, leafRows: 6, featureShare: 0.25, randomThresholds: false, rowShare: 0.7, residualLimit: 0.4 };
+const SETTINGS: Record<Part, BoostingSettings> = {
+  time: { ...BASE, trees: 220, scale: 0.05, leafRows: 4 },
+  scaling: { ...BASE, trees: 160, scale: 0.07 },
+  dramLoad: { ...BASE, trees: 80, scale: 0.12 },
+  watts: { ...BASE, trees: 40, scale: 0.15, depth: 4 },
+  slowdown: { ...BASE, trees: 90, scale: 0.1, leafRows: 12, residualLimit: 0.2 },
+};
+
+const NOTHING: Ensemble = { base: 0, trees: [] };
+const UNCORRECTED = { time: NOTHING, scaling: NOTHING, dramLoad: NOTHING, watts: NOTHING, slowdown: NOTHING };
+
+/** The logarithm of a single-device row's time over the formulas'. */
+export function timeError(row: DatasetRow, device: Device): number {
+  return Math.log(row[`${device}Seconds`] / row.formulas[`${device}Seconds`]);
+}
+
+function sideExamples(
+  chip: Chip,
+  { rows }: SweptWorkload,
+  device: Device,
+): Record<Exclude<Part, "slowdown">, Example[]> {
+  const alone = aloneRows(rows, device);
+  const { bandwidth } = (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
+  const examples = (some: readonly DatasetRow[], target: (row: DatasetRow) => number): Example[] =>
+    some.map((row) => ({ inputs: row.features, target: target(row) })).filter(({ target }) => Number.isFinite(target));
+  const seconds = (row: DatasetRow): number => row[`${device}Seconds`];
+  return {
+    time: examples(alone.slice(-1), (row) => timeError(row, device)),
+    scaling: examples(alone.slice(0, -1), (row) => timeError(row, device) - timeError(alone.at(-1)!, device)),
+    dramLoad: examples(alone, (row) => {
+      const load = (row.dramBytes ?? NaN) / seconds(row) / bandwidth;
+      return Math.log((load + LOAD_FLOOR) / (row.formulas[`${device}DramLoad`] + LOAD_FLOOR));
+    }),
+    watts: examples(alone, (row) => {
+      const active = (row.joules ?? NaN) - idleWatts(chip) * row.seconds;
+      return Math.log(active / seconds(row) / row.formulas[`${device}Watts`]);
+    }),
+  };
+}
+
+function slowdownExamples(corrections: Corrections, workload: SweptWorkload, device: Device): Example[] {
+  const sides = correctedSides(corrections, workload.rows);
+  return workload.rows.filter(isCoRun).flatMap((row) => {
+    const [cpu, gpu] = [sides.cpu.get(row.config.cpuThreads), sides.gpu.get(row.config.gpuLevel)];
+    const slowdowns = slowdownsOf(row, workload);
+    if (!cpu || !gpu || !slowdowns) return [];
+    return {
+      inputs: coRunInputs(row, cpu, gpu),
+      target: Math.log(slowdowns[device] / row.formulas[`${device}Slowdown`]),
+    };
+  });
+}
+
+/** Adds trees that fit what an ensemble still gets wrong. */
+function extend(ensemble: Ensemble, examples: readonly Example[], part: Part, seed: number): Ensemble {
+  const residuals = examples.map(({ inputs, target }) => ({
+    inputs: withoutUnits(inputs),
+    target: target - ensembleValue(ensemble, inputs),
+  }));
+  const { base, trees } = boost(residuals, SETTINGS[part], seed);
+  return { base: ensemble.base + base, trees: [...ensemble.trees, ...trees] };
+}
+
+function improve(start: Corrections, chip: Chip, workloads: readonly SweptWorkload[], seed: number): Corrections {
+  const perDevice = (make: (device: Device) => DeviceCorrections): Corrections => ({
+    cpu: make("cpu"),
+    gpu: make("gpu"),
+  });
+  const alone = perDevice((device) => {
+    const examples = workloads.map((workload) => sideExamples(chip, workload, device));
+    const fit = (part: Exclude<Part, "slowdown">): Ensemble =>
+      extend(
+        start[device][part],
+        examples.flatMap((each) => each[part]),
+        part,
+        seed,
+      );
+    return {
+      ...start[device],
+      time: fit("time"),
+      scaling: fit("scaling"),
+      dramLoad: fit("dramLoad"),
+      watts: fit("watts"),
+    };
+  });
+  return perDevice((device) => {
+    const examples = workloads.flatMap((workload) => slowdownExamples(alone, workload, device));
+    return { ...alone[device], slowdown: extend(alone[device].slowdown, examples, "slowdown", seed) };
+  });
+}
+
+/** Boosts corrections to the formulas on simulated rows, and then corrections to those on measured rows. */
+export function fitCorrections(chip: Chip, workloads: readonly SweptWorkload[], seed: number): Corrections {
+  return (["simulated", "measured"] as const).reduce<Corrections>(
+    (corrections, origin) =>
+      improve(
+        corrections,
+        chip,
+        workloads.filter((workload) => workload.origin === origin),
+        seed,
+      ),
+    { cpu: UNCORRECTED, gpu: UNCORRECTED },
+  );
+}

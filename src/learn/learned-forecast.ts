@@ -1,0 +1,146 @@
+import type { Subject } from "../analysis/analysis.js";
+import { NO_SLOWDOWN, type Slowdowns } from "../analytic/co-run.js";
+import type { Estimate } from "../analytic/estimate.js";
+import type { Forecast, Side } from "../analytic/forecast.js";
+import { hardwareThreads } from "../chip/chip.js";
+import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
+import { type CorrectedSide, correctedSlowdowns, sideCorrector } from "./corrections.js";
+import { type Description, MODEL_FEATURES, ModelInputs, withoutUnits, WORKLOAD_FEATURES } from "./model-inputs.js";
+import type { Model } from "./model.js";
+import { blendedSpread, INTERVAL_LEVEL, spreadOf } from "./spread.js";
+import { type Device, DEVICES, settingOf } from "./swept-workload.js";
+import { contributions, ensembleValue } from "./tree.js";
+
+export interface Interval {
+  readonly low: number;
+  readonly high: number;
+  /** The chance that the true time lies between them. */
+  readonly level: number;
+}
+
+export interface FeatureValue {
+  readonly feature: string;
+  readonly meaning: string;
+  readonly value: number;
+}
+
+/** A feature, and the factor by which it moved the predicted time from what the formulas say. */
+export interface Influence extends FeatureValue {
+  readonly factor: number;
+}
+
+/** How far beyond the training range a feature must lie to be reported: a fraction's distance, or a ratio's factor. */
+const FRACTION_MARGIN = 0.15;
+const RATIO_MARGIN = 2;
+
+/** The formulas' forecast with a model's corrections. It runs nothing. */
+export class LearnedForecast implements Forecast {
+  readonly estimate: Estimate;
+  readonly #inputs: ModelInputs;
+  readonly #full: Record<Device, number>;
+  readonly #described: Record<Device, Description[]> = { cpu: [], gpu: [] };
+  readonly #sides: Record<Device, (Side & CorrectedSide)[]> = { cpu: [], gpu: [] };
+  readonly #correctors: Partial<Record<Device, ReturnType<typeof sideCorrector>>> = {};
+  readonly #slowdowns = new Map<string, Slowdowns>();
+
+  constructor(
+    subject: Subject,
+    private readonly model: Model,
+  ) {
+    this.#inputs = new ModelInputs(subject);
+    this.estimate = this.#inputs.estimate;
+    this.#full = { cpu: hardwareThreads(subject.chip), gpu: FULL_GPU };
+  }
+
+  cpuAlone(threads: number): Side {
+    return this.#side("cpu", threads);
+  }
+
+  gpuAlone(level: number): Side {
+    return this.#side("gpu", level);
+  }
+
+  slowdowns(resources: Resources): Slowdowns {
+    const { cpuThreads, gpuLevel } = resources;
+    if (cpuThreads === 0 || gpuLevel === 0) return NO_SLOWDOWN;
+    const key = `${cpuThreads} ${gpuLevel}`;
+    if (!this.#slowdowns.has(key)) {
+      const sides = [this.#side("cpu", cpuThreads), this.#side("gpu", gpuLevel)] as const;
+      this.#slowdowns.set(key, correctedSlowdowns(this.model.corrections, this.#inputs.describe(resources), ...sides));
+    }
+    return this.#slowdowns.get(key)!;
+  }
+
+  interval(config: Configuration, seconds: number): Interval {
+    const [cpu, gpu] = DEVICES.map((device) =>
+      settingOf(device, config) > 0 ? this.#side(device, settingOf(device, config)).spread : 0,
+    );
+    const factor = Math.exp(this.model.uncertainty.spreadsPerInterval * blendedSpread(cpu!, gpu!, config.gpuShare));
+    return { low: seconds / factor, high: seconds * factor, level: INTERVAL_LEVEL };
+  }
+
+  /** The features that most moved this configuration's time, each side weighed by its share. */
+  influences(config: Configuration, count: number): Influence[] {
+    const { features } = this.#inputs.describe(config);
+    const moved = features.map(() => 0);
+    for (const device of DEVICES.filter((each) => settingOf(each, config) > 0)) {
+      const { time, scaling } = this.model.corrections[device];
+      const setting = settingOf(device, config);
+      const paths = [contributions(time, this.#alone(device, this.#full[device]).features)];
+      if (setting !== this.#full[device]) paths.push(contributions(scaling, this.#alone(device, setting).features));
+      const share = device === "gpu" ? config.gpuShare : 1 - config.gpuShare;
+      for (const path of paths) path.forEach((amount, at) => (moved[at]! += share * amount));
+    }
+    return [...moved.keys()]
+      .filter((at) => moved[at] !== 0)
+      .sort((a, b) => Math.abs(moved[b]!) - Math.abs(moved[a]!))
+      .slice(0, count)
+      .map((at) => ({ ...featureValue(at, features), factor: Math.exp(moved[at]!) }));
+  }
+
+  /** The workload's features that lie well outside all that the model was trained on. */
+  outsideTraining(): (FeatureValue & { readonly range: readonly [number, number] })[] {
+    const features = withoutUnits(this.#alone("gpu", FULL_GPU).features);
+    return WORKLOAD_FEATURES.flatMap(({ unit }, at) => {
+      const range = this.model.ranges[at]!;
+      const value = features[at]!;
+      const outside =
+        unit === "fraction" ? value > range[1] + FRACTION_MARGIN : value > Math.max(1, range[1]) * RATIO_MARGIN;
+      return outside ? { ...featureValue(at, features), range } : [];
+    });
+  }
+
+  #alone(device: Device, setting: number): Description {
+    const resources = { cpuThreads: device === "cpu" ? setting : 0, gpuLevel: device === "gpu" ? setting : 0 };
+    return (this.#described[device][setting] ??= this.#inputs.describe(resources));
+  }
+
+  #side(device: Device, setting: number): Side & CorrectedSide {
+    return (this.#sides[device][setting] ??= this.#correct(device, setting));
+  }
+
+  #correct(device: Device, setting: number): Side & CorrectedSide {
+    const { corrections, uncertainty } = this.model;
+    const description = this.#alone(device, setting);
+    const byFormula = device === "cpu" ? this.estimate.cpuAlone(setting) : this.estimate.gpuAlone(setting);
+    const corrector = (this.#correctors[device] ??= sideCorrector(
+      corrections,
+      device,
+      this.#alone(device, this.#full[device]),
+    ));
+    const { seconds, dramLoad } = corrector(description);
+    return {
+      ...byFormula,
+      seconds,
+      dramLoad,
+      launchSeconds: Math.min(byFormula.launchSeconds, seconds),
+      watts: byFormula.watts * Math.exp(ensembleValue(corrections[device].watts, description.features)),
+      spread: spreadOf(uncertainty.spreads[device], description.features),
+    };
+  }
+}
+
+function featureValue(at: number, features: readonly number[]): FeatureValue {
+  const { name, meaning } = MODEL_FEATURES[at]!;
+  return { feature: name, meaning, value: features[at]! };
+}

@@ -1,0 +1,109 @@
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { chipHash } from "../chip/chip-hash.js";
+import type { Chip } from "../chip/chip.js";
+import { loadChip, PRESETS } from "../chip/load-chip.js";
+import { InputError } from "../support/errors.js";
+import { readText, writeAtomically } from "../support/files.js";
+import { packageFile } from "../support/package-files.js";
+import { formatVersion, validate } from "../support/schema.js";
+import { MiB } from "../support/units.js";
+import { CO_RUN_INPUTS } from "./corrections.js";
+import { FEATURE_NAMES, FEATURE_VERSION } from "./model-inputs.js";
+import type { Model } from "./model.js";
+import type { Tree } from "./tree.js";
+
+const MAX_MODEL_BYTES = 64 * MiB;
+
+/** Checked by hand, since a schema would take longer over its numbers than the prediction does. */
+function isTree(value: unknown): boolean {
+  const { feature, threshold, right, value: values } = Object(value) as Tree;
+  if (![feature, threshold, right, values].every((list) => Array.isArray(list) && list.length === right.length))
+    return false;
+  const inputs = FEATURE_NAMES.length + CO_RUN_INPUTS;
+  const within = (index: number, least: number, end: number): boolean =>
+    Number.isInteger(index) && index >= least && index < end;
+  return (
+    right.length > 0 &&
+    right.every(
+      (child, node) =>
+        (child === 0 || within(child, node + 2, right.length)) &&
+        within(feature[node]!, 0, inputs) &&
+        Math.abs(values[node]!) < 100,
+    )
+  );
+}
+
+const perDevice = <Schema extends z.ZodType>(schema: Schema): z.ZodType => z.object({ cpu: schema, gpu: schema });
+const ensemble = z.object({
+  base: z.number(),
+  trees: z.custom((trees) => Array.isArray(trees) && trees.every(isTree)),
+});
+const bodySchema = z.object({
+  ranges: z.array(z.tuple([z.number(), z.number()])).length(FEATURE_NAMES.length),
+  corrections: perDevice(
+    z.object({ time: ensemble, scaling: ensemble, dramLoad: ensemble, watts: ensemble, slowdown: ensemble }),
+  ),
+  uncertainty: z.object({ spreads: perDevice(ensemble), spreadsPerInterval: z.number().nonnegative() }),
+});
+/** What every release can read of every model. */
+const headSchema = z.object({
+  format: formatVersion,
+  card: z.object({
+    chip: z.string(),
+    chipHash: z.string(),
+    featureVersion: z.coerce.string(),
+    simulatorVersion: z.coerce.string(),
+  }),
+  features: z.array(z.string()),
+});
+
+/** Whether the model was made for the features that this release computes. If not, it opens but cannot predict. */
+export function hasCurrentFeatures({ card, features }: Model): boolean {
+  return card.featureVersion === FEATURE_VERSION && features.join() === FEATURE_NAMES.join();
+}
+
+function readJson(path: string): unknown {
+  const text = readText(path, "model file", MAX_MODEL_BYTES);
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new InputError(`${path} is not a model file, or is cut short. Make one with cotune train.`, { cause });
+  }
+}
+
+export function readModel(path: string): Model {
+  const model = Object(readJson(path)) as Model;
+  if (!model.card) throw new InputError(`${path} is not a model file: it has no card. Make one with cotune train.`);
+  validate({ format: model.format, card: model.card, features: model.features }, headSchema, () => path);
+  if (hasCurrentFeatures(model) && !bodySchema.safeParse(model).success) {
+    throw new InputError(`${path} is damaged: its trees cannot be read. Make it again with cotune train.`);
+  }
+  return model;
+}
+
+export async function writeModel(path: string, model: Model): Promise<void> {
+  await writeAtomically(path, `${JSON.stringify(model)}\n`);
+}
+
+export function shippedModelPath(preset: string): string {
+  return packageFile("models", `${preset}.json`);
+}
+
+const shipped = new Map<string, Model | undefined>();
+
+/** The model of the preset that has this chip's parameters, whatever the chip is called. */
+export async function shippedModel(chip: Chip): Promise<Model | undefined> {
+  const hash = chipHash(chip);
+  if (shipped.has(hash)) return shipped.get(hash);
+  let model: Model | undefined;
+  for (const preset of PRESETS.toSorted((a, b) => Number(b === chip.name) - Number(a === chip.name))) {
+    if (preset !== chip.name && chipHash(await loadChip(preset)) !== hash) continue;
+    const found = existsSync(shippedModelPath(preset)) ? readModel(shippedModelPath(preset)) : undefined;
+    if (found?.card.chipHash !== hash) continue;
+    model = found;
+    break;
+  }
+  shipped.set(hash, model);
+  return model;
+}

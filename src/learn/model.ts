@@ -1,0 +1,55 @@
+import type { MixedCluster } from "./clusters.js";
+import type { Corrections } from "./corrections.js";
+import type { Origin } from "./dataset.js";
+import type { Device } from "./swept-workload.js";
+import type { Ensemble } from "./tree.js";
+import type { LearnerScore } from "./validation.js";
+
+/** What a model was made for, from what, and how well it did. */
+export interface ModelCard {
+  readonly chip: string;
+  readonly chipHash: string;
+  readonly featureVersion: string;
+  /** Empty when all its rows were measured. */
+  readonly simulatorVersion: string;
+  readonly seed: number;
+  readonly data: {
+    /** The suite, or the names of the datasets. */
+    readonly sources: readonly string[];
+    readonly workloads: number;
+    readonly families: number;
+    readonly rows: Readonly<Record<Origin, number>>;
+  };
+  readonly validation: Validation;
+}
+
+/** On families that were held out of training. */
+export interface Validation {
+  /** What the scores are against. */
+  readonly origin: Origin;
+  readonly workloads: number;
+  readonly hardWorkloads: number;
+  /** The model's own learner first. */
+  readonly learners: readonly LearnerScore[];
+  /** The typical factor between the predicted time of a device alone and the true one. */
+  readonly timeError: Readonly<Record<"learned" | "formulas", Readonly<Record<Device, number>>>>;
+  readonly interval: { readonly level: number; readonly coverage: number };
+  readonly mixedClusters: readonly MixedCluster[];
+}
+
+export interface Uncertainty {
+  readonly spreads: Readonly<Record<Device, Ensemble>>;
+  /** The half-width of an interval, in spreads. */
+  readonly spreadsPerInterval: number;
+}
+
+/** Plain data: the contents of a model file. */
+export interface Model {
+  readonly format: 1;
+  readonly card: ModelCard;
+  /** The names of the trees' inputs, and the least and greatest value of each in training. */
+  readonly features: readonly string[];
+  readonly ranges: readonly (readonly [number, number])[];
+  readonly corrections: Corrections;
+  readonly uncertainty: Uncertainty;
+}

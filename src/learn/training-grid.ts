@@ -1,0 +1,40 @@
+import type { Subject } from "../analysis/analysis.js";
+import { hardwareThreads } from "../chip/chip.js";
+import { FULL_GPU, resourceGrid, type Resources } from "../chip/configuration.js";
+import { seededRandom } from "../support/random.js";
+import { shuffle } from "simple-statistics";
+import { workloadId } from "./dataset.js";
+
+/** Besides all of each device, and both in full. */
+const THREAD_COUNTS = 2;
+const LEVELS = 3;
+const CO_RUNS = 4;
+
+/** The whole grid, less the co-runs of a launch that cannot be split. */
+export function legalGrid({ chip, analysis }: Subject): Resources[] {
+  return resourceGrid(chip).filter(
+    ({ cpuThreads, gpuLevel }) => !analysis.splitObstacle || cpuThreads * gpuLevel === 0,
+  );
+}
+
+/**
+ * The points of the grid at which a training workload is run: each device in full and at a few other settings, and
+ * some pairs of those, whose runs alone are then already known. The draw is fixed by the workload.
+ */
+export function trainingGrid(subject: Subject): Resources[] {
+  const grid = legalGrid(subject);
+  const random = seededRandom(parseInt(workloadId(subject.workload).slice(-7), 16));
+  const draw = (count: number, wanted: (point: Resources) => boolean): Resources[] =>
+    shuffle(grid.filter(wanted), random).slice(0, count);
+  const all = hardwareThreads(subject.chip);
+  const isFull = ({ cpuThreads, gpuLevel }: Resources): boolean => cpuThreads % all === 0 && gpuLevel % FULL_GPU === 0;
+  const alone = [
+    ...draw(THREAD_COUNTS, (point) => point.gpuLevel === 0 && !isFull(point)),
+    ...draw(LEVELS, (point) => point.cpuThreads === 0 && !isFull(point)),
+    ...grid.filter(isFull),
+  ];
+  const known = (field: keyof Resources, point: Resources): boolean =>
+    point[field] > 0 && alone.some((other) => other[field] === point[field]);
+  const together = draw(CO_RUNS, (point) => known("cpuThreads", point) && known("gpuLevel", point) && !isFull(point));
+  return grid.filter((point) => alone.includes(point) || together.includes(point));
+}

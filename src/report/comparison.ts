@@ -1,0 +1,68 @@
+import type { ComparedMethod, Comparison, ComparisonTable } from "../advise/compare.js";
+import type { Score } from "../learn/scores.js";
+import { formatConfiguration, formatQuantity, formatSeconds, paragraphs } from "./format.js";
+import { bold, dim } from "./style.js";
+import { table } from "./table.js";
+
+const LABELS: Record<ComparedMethod, string> = {
+  learned: "learned",
+  analytic: "analytic",
+  cpuOnly: "CPU only",
+  gpuOnly: "GPU only",
+  all: "all",
+  best: "best",
+};
+const METHODS = Object.keys(LABELS) as ComparedMethod[];
+const RIVALS = METHODS.filter((method) => method !== "best");
+
+function formatCost({ objective, methods }: Comparison, method: ComparedMethod): string {
+  const { seconds, joules } = methods[method];
+  return objective === "time" ? formatSeconds(seconds) : formatQuantity(joules!, "energy");
+}
+
+export function comparisonText(comparison: Comparison): string {
+  const { workload, chip, origin, objective, methods } = comparison;
+  const rows = METHODS.map((method) => [
+    LABELS[method],
+    formatCost(comparison, method),
+    methods[method].ofBest.toFixed(2),
+    formatConfiguration(methods[method].config),
+  ]);
+  return paragraphs(
+    `${workload} on ${chip}, ${origin}`,
+    table(["method", objective, "of best", "configuration"], rows),
+  );
+}
+
+export function comparisonTableText({ workloads, means }: ComparisonTable): string {
+  const chips = [...new Set(workloads.map(({ chip }) => chip))];
+  const rows = workloads.map((comparison) => {
+    const { workload, chip, methods } = comparison;
+    const { cpuThreads, gpuLevel, gpuShare } = methods.best.config;
+    const best = [formatCost(comparison, "best"), cpuThreads, gpuLevel, gpuShare.toFixed(2)];
+    return [
+      chips.length > 1 ? `${workload} on ${chip}` : workload,
+      ...RIVALS.map((method) => methods[method].ofBest.toFixed(2)),
+      ...best,
+    ];
+  });
+  const summary = (label: string, figure: keyof Score): string[] => [
+    bold(label),
+    ...RIVALS.map((method) => means[method][figure].toFixed(2)),
+  ];
+  const { origin, objective } = workloads[0]!;
+  return paragraphs(
+    `The best ${objective} over each method's on ${chips.join(", ")}, ${origin}; 1 is perfect`,
+    table(
+      ["workload", ...RIVALS.map((method) => LABELS[method]), "best", "threads", "level", "share"],
+      [
+        ...rows,
+        summary("geometric mean", "mean"),
+        summary("95% interval, from", "low"),
+        summary("95% interval, to", "high"),
+        summary("worst", "worst"),
+      ],
+    ),
+    dim(`At their best share, the learned threads and level average ${means.learnedAtBestShare.mean.toFixed(2)}.`),
+  );
+}

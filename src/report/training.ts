@@ -1,0 +1,55 @@
+import type { SweepSummary } from "../advise/sweep/sweep.js";
+import type { TrainingReport } from "../advise/train.js";
+import type { MixedCluster } from "../learn/clusters.js";
+import type { Score } from "../learn/scores.js";
+import { counted, listed } from "../support/wording.js";
+import { formatPercent, formatRatio, paragraphs } from "./format.js";
+import { labelled, table } from "./table.js";
+
+export function sweepText({ out, workloads, rows, newRows }: SweepSummary): string {
+  return `Swept ${counted(workloads, "workload")}. ${out} has ${counted(rows, "row")}, ${newRows} of them new.`;
+}
+
+function scoreCells(score: Score | undefined): string[] {
+  return score ? [score.mean.toFixed(3), `${score.low.toFixed(3)} to ${score.high.toFixed(3)}`] : ["-", "-"];
+}
+
+function clustersText(clusters: readonly MixedCluster[]): string {
+  if (clusters.length === 0) return "No cluster of similar workloads disagrees on the best configuration.";
+  const rows = clusters.map(({ size, classes, examples }) => [
+    size,
+    Object.entries(classes)
+      .map(([name, count]) => `${count} ${name}`)
+      .join(", "),
+    examples.join(", "),
+  ]);
+  return `Similar workloads that want different configurations, where a feature may be missing:\n${table(["size", "best classes", "one of each"], rows)}`;
+}
+
+export function trainingText({ out, chip, data, datasets, validation }: TrainingReport): string {
+  const { origin, workloads, hardWorkloads, learners, timeError, interval, mixedClusters } = validation;
+  const rows = Object.entries(data.rows).flatMap(([kind, count]) => (count > 0 ? counted(count, `${kind} row`) : []));
+  const error = (device: "cpu" | "gpu"): string =>
+    `${formatRatio(timeError.learned[device])} (the formulas alone: ${formatRatio(timeError.formulas[device])})`;
+  return paragraphs(
+    `Wrote ${out} for ${chip}, from ${listed(rows)} of ${counted(data.workloads, "workload")} in ${listed(datasets)}.`,
+    `Of the ${origin} best, on ${counted(workloads, "workload")} of held-out families; ${hardWorkloads} are hard, with "use everything" under 0.9:\n` +
+      table(
+        ["learner", "mean", "95% interval", "hard", "95% interval"],
+        learners.map(({ learner, ofBest, ofBestWhereHard }) => [
+          learner,
+          ...scoreCells(ofBest),
+          ...scoreCells(ofBestWhereHard),
+        ]),
+      ),
+    labelled([
+      ["Typical error, CPU", error("cpu")],
+      ["Typical error, GPU", error("gpu")],
+      [
+        `${formatPercent(interval.level)} intervals`,
+        `held the ${origin} time in ${formatPercent(interval.coverage)} of cases`,
+      ],
+    ]),
+    clustersText(mixedClusters),
+  );
+}
