@@ -1,4 +1,4 @@
-// The kernels with which cotune times a device. VECTOR, TYPE and STEP are defined ahead of this text.
+// The kernels with which cotune times a device. The macros that they use are defined ahead of this text.
 
 #define FOUR_TIMES(statements) statements statements statements statements
 
@@ -59,13 +59,17 @@ __kernel void fill(__global VECTOR *data)
     data[get_global_id(0)] = (VECTOR)(get_global_id(0) % 8);
 }
 
+#ifndef SOURCE
+#define SOURCE const
+#endif
+
 // Groups start `spacing` vectors apart and read on from there, four loads at a time, wrapping round at mask + 1.
-__kernel void stream(__global const VECTOR *data, __global VECTOR *sink, uint mask, uint spacing, uint steps)
+__kernel void stream(__global SOURCE VECTOR *data, __global VECTOR *sink, uint mask, uint spacing, uint steps)
 {
     uint width = get_local_size(0), at = get_group_id(0) * spacing + get_local_id(0);
     VECTOR a = 0, b = 0, c = 0, d = 0;
     for (uint step = 0; step < steps; step++, at += 4 * width) {
-        __global const VECTOR *next = data + (at & mask);
+        __global SOURCE VECTOR *next = data + (at & mask);
         a ^= next[0], b ^= next[width], c ^= next[2 * width], d ^= next[3 * width];
     }
     if (all((a ^ b ^ c ^ d) == (VECTOR)(0x5eed))) *sink = a;

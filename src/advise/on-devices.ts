@@ -3,6 +3,7 @@ import type { Subject } from "../analysis/analysis.js";
 import type { CalibrateOptions, Calibration } from "../device/calibration/calibrate.js";
 import type { MeasureDatasetOptions, MeasuredDataset } from "./measure-dataset.js";
 import type { MeasureOptions, MeasureResult } from "./measure.js";
+import type { DevicePartition, DevicePartitionOptions } from "./partition/on-devices.js";
 import type { RewriteOptions, Rewriting } from "./rewrite.js";
 
 export type { TestbedOptions as DeviceOptions } from "../device/testbed.js";
@@ -10,6 +11,8 @@ export type { ThrottleChoice } from "../rewrite/throttle.js";
 export type {
   CalibrateOptions,
   Calibration,
+  DevicePartition,
+  DevicePartitionOptions,
   MeasureDatasetOptions,
   MeasuredDataset,
   MeasureOptions,
@@ -36,4 +39,9 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
 /** Describes this machine as a chip, from what its drivers say and what short probes find. */
 export async function calibrate(options?: CalibrateOptions): Promise<Calibration> {
   return (await import("../device/calibration/calibrate.js")).calibrate(options);
+}
+
+/** The split between CPU and GPU that timings on this machine's devices point to. */
+export async function partitionOnDevices(subject: Subject, options?: DevicePartitionOptions): Promise<DevicePartition> {
+  return (await import("./partition/on-devices.js")).partitionOnDevices(subject, options);
 }

@@ -4,6 +4,8 @@ import { seconds, wholeNumber } from "./options.js";
 
 export type DeviceFlags = Pick<DeviceOptions, "cpuDevice" | "gpuDevice" | "timeLimit" | "repeats">;
 
+export const DEVICE_FLAGS = ["cpuDevice", "gpuDevice", "timeLimit"];
+
 /** The flags of every command that uses this machine's OpenCL devices. */
 export function addDeviceOptions(command: Command): Command {
   return command

@@ -41,7 +41,9 @@ function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
   return workload.kernel.regions.flatMap(({ name, parameter, space, element }, region) => {
     if (parameter === undefined || space === "local" || space === "private") return [];
     const facts = analysis.buffers.find((buffer) => buffer.region === region);
-    const bytes = Math.max(1, Math.ceil((analysis.regionBytes.get(name) ?? 0) / element.bytes)) * element.bytes;
+    const contents = workload.buffers.get(name)?.contents;
+    const needed = Math.max(1, facts?.bytes ?? 0, contents?.kind === "data" ? contents.bytes.length : 0);
+    const bytes = Math.ceil(needed / element.bytes) * element.bytes;
     return [{ region, bytes, read: facts?.read ?? false, written: facts?.written ?? false }];
   });
 }

@@ -81,22 +81,26 @@ export class Queue {
 
   /** `bytes` must be kept, unchanged, until `finish` returns. */
   write(buffer: Handle, bytes: Uint8Array, offset = 0): void {
-    this.#enqueue("clEnqueueWriteBuffer", buffer, 0, offset, bytes.length, bytes);
+    this.#enqueue("clEnqueueWriteBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
 
   read(buffer: Handle, bytes: Uint8Array, offset = 0): void {
-    this.#enqueue("clEnqueueReadBuffer", buffer, 0, offset, bytes.length, bytes);
+    this.#enqueue("clEnqueueReadBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
 
   /** Sets the arguments, and gives a function that queues the launch with as little work as can be. */
-  prepare(kernel: Handle, args: readonly KernelArgument[], { global, local, offset }: Range): () => void {
+  prepare(
+    kernel: Handle,
+    args: readonly KernelArgument[],
+    { global, local, offset }: Range,
+  ): (timed?: boolean) => void {
     args.forEach((argument, index) => {
       const value = typeof argument === "bigint" ? BigUint64Array.of(argument) : argument;
       const sizeAndValue = "localBytes" in value ? [value.localBytes, null] : [value.byteLength, value];
       call("clSetKernelArg", kernel, index, ...sizeAndValue);
     });
     const range = [global.length, offset ? sizes(offset) : null, sizes(global), sizes(local)];
-    return () => this.#enqueue("clEnqueueNDRangeKernel", kernel, ...range);
+    return (timed = true) => this.#enqueue("clEnqueueNDRangeKernel", [kernel, ...range], timed);
   }
 
   flush(): void {
@@ -129,10 +133,10 @@ export class Queue {
     this.wait();
   }
 
-  #enqueue(name: Parameters<typeof call>[0], ...args: unknown[]): void {
-    const event = new BigUint64Array(1);
+  #enqueue(name: Parameters<typeof call>[0], args: readonly unknown[], timed = true): void {
+    const event = timed ? new BigUint64Array(1) : null;
     call(name, this.#queue, ...args, ...NO_WAIT_LIST, event);
-    this.#events.push(event[0]!);
+    if (event) this.#events.push(event[0]!);
   }
 
   #build(source: string): Handle {

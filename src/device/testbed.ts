@@ -7,6 +7,7 @@ import { checkSplit } from "../rewrite/rewrite.js";
 import type { ThrottleChoice } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
 import { counted } from "../support/wording.js";
+import { busyMachineWarnings } from "./busy-machine.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
 import type { Job, Sample } from "./job.js";
 import type { Mismatch } from "./outputs.js";
@@ -34,6 +35,7 @@ const BALANCING_STEPS = 3;
 
 /** This machine's OpenCL devices, ready to run workloads. Close it when done. */
 export class Testbed {
+  readonly #loadWarnings = busyMachineWarnings();
   #loaded?: { readonly subject: Subject; readonly job: Job; readonly known: Map<string, Measurement> };
 
   private constructor(
@@ -128,9 +130,12 @@ export class Testbed {
 
   /** What a reader must know to make sense of this chip's configurations as run on these devices. */
   caveats(chip: Chip, configs: readonly Resources[]): string[] {
-    const { cpu, gpu, standInThreads = 0 } = this.devices;
     const onGpu = configs.filter(({ gpuLevel }) => gpuLevel > 0);
-    if (onGpu.length === 0) return [];
+    return [...this.#loadWarnings, ...(onGpu.length > 0 ? this.#gpuCaveats(chip, onGpu) : [])];
+  }
+
+  #gpuCaveats(chip: Chip, onGpu: readonly Resources[]): string[] {
+    const { cpu, gpu, standInThreads = 0 } = this.devices;
     if (gpu) {
       if (gpu.units % chip.gpu.units === 0 && gpu.sharesHostMemory === !chip.gpu.discrete) return [];
       return [

@@ -136,3 +136,16 @@ test("analysis finds the padding, and the original's footprint, in a rewritten k
     expect(analysis.localBytes).toBe(rewritten.throttle.bytes ?? 0);
   }
 });
+
+test.each(["persistent", "lanes"])(
+  "a CUDA template with host code keeps its outputs under the %s throttle",
+  async (throttle) => {
+    const spec = { file: "test/rewrite/kernels/ids.cu", global: [40, 20], local: [5, 4], buffers: { out: "zeros" } };
+    const subject = await loadSubject({ chip: "comet-lake", ...spec });
+    const { workload } = await reloaded(spec, await rewrite(subject, { gpuLevel: 1, throttle }));
+    const expected = Array.from({ length: 800 }, (_, at) =>
+      at % 20 === 3 ? 0 : 1000 * Math.floor(at / 20) + 500 + (at % 20),
+    );
+    expect(integers(traced({ ...subject, workload }).contents("out"))).toEqual(expected);
+  },
+);

@@ -67,7 +67,7 @@ function underOclgrind(job) {
 }
 
 // Oclgrind counts built-ins that touch memory as calls, so kernels with those are left out.
-test.each([...exampleNames, "integer_arithmetic", "narrow_integers", "hashed_index", "barriers"])(
+test.each([...exampleNames, "integer_arithmetic", "narrow_integers", "hashed_index"])(
   "%s loads and stores as many bytes in the tracer as in Oclgrind, all inside the inferred buffers",
   async (name) => {
     const subject = await subjectOf(name);

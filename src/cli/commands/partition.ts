@@ -3,6 +3,7 @@ import {
   loadSubject,
   partition,
   partitionFromTimings,
+  partitionOnDevices,
   type PartitionOptions,
   readTimings,
   type Timing,
@@ -10,6 +11,7 @@ import {
 } from "../../index.js";
 import { kernelPartitionText, timedPartitionText } from "../../report/partition.js";
 import { checkWritable } from "../../support/files.js";
+import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags } from "../device-options.js";
 import {
   addExamples,
   addWorkloadOptions,
@@ -25,6 +27,7 @@ import { refuseFlags } from "../refuse-flags.js";
 interface Flags
   extends
     WorkloadFlags,
+    DeviceFlags,
     Pick<PartitionOptions, "cpuSeconds" | "gpuSeconds" | "minGain" | "times" | "objective" | "verify"> {
   readonly transferSeconds?: number;
   readonly fixedTransferSeconds?: number;
@@ -33,11 +36,13 @@ interface Flags
   readonly minSaving?: number;
   readonly cpu?: number;
   readonly gpu?: number;
+  readonly device?: boolean;
   readonly sort: boolean;
   readonly out?: string;
 }
 
 const ONLY_WITHOUT_KERNEL = ["transferSeconds", "fixedTransferSeconds", "timing", "timings"];
+const ONLY_WITHOUT_DEVICE = ["cpuSeconds", "gpuSeconds", "minGain", "minSaving", "times", "objective", "verify", "out"];
 const WITHOUT_KERNEL = [...ONLY_WITHOUT_KERNEL, "cpuSeconds", "gpuSeconds", "minGain", "minSaving", "json", "seed"];
 
 export function define(command: Command): void {
@@ -70,7 +75,9 @@ export function define(command: Command): void {
     .option("--gpu <level>", "GPU level (default: 8)", wholeNumber(1, 8))
     .option("--no-sort", "keep the groups in their own order")
     .option("--verify", "simulate every group of the split, and of the split by count")
-    .option("--out <file>", "write each device's groups in order, as CSV or, to a .bin file, as 32-bit integers");
+    .option("--out <file>", "write each device's groups in order, as CSV or, to a .bin file, as 32-bit integers")
+    .option("--device", "time the shares on this machine's OpenCL devices");
+  addDeviceOptions(command);
   addExamples(
     command,
     "cotune partition --cpu-seconds 12ms --gpu-seconds 2ms --transfer-seconds 3ms",
@@ -97,9 +104,17 @@ export function define(command: Command): void {
       (name) => ONLY_WITHOUT_KERNEL.includes(name),
       `does not go with a kernel. Drop it or ${file}.`,
     );
+    if (flags.device) refuseFlags(command, (name) => ONLY_WITHOUT_DEVICE.includes(name), "does not go with --device.");
+    else refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
     if (flags.out !== undefined) checkWritable(flags.out);
     const subject = await loadSubject(workloadSpec(file, flags));
     const resources = { cpuThreads: flags.cpu, gpuLevel: flags.gpu };
+    if (flags.device) {
+      const timed = await withProgress((monitor) =>
+        partitionOnDevices(subject, { ...flags, ...resources, ...monitor }),
+      );
+      return print(timed, flags, timedPartitionText);
+    }
     const result = await withProgress((monitor) => partition(subject, { ...options, ...resources, ...monitor }));
     if (flags.out !== undefined) {
       const { ranges, order } = result;

@@ -27,10 +27,15 @@ export function cacheLevels(curve: readonly LatencyPoint[]): LatencyPoint[] {
     }
     start += isPlateau ? run.length : 1;
   }
-  return plateaus.map((seconds, level) => {
-    const halfMissing = (seconds + (plateaus[level + 1] ?? memorySeconds)) / 2;
-    return { bytes: curve.findLast((point) => point.seconds <= halfMissing)!.bytes, seconds };
-  });
+  return plateaus.map((seconds, level) => ({
+    bytes: footprintWithin(curve, (seconds + (plateaus[level + 1] ?? memorySeconds)) / 2),
+    seconds,
+  }));
+}
+
+/** The largest footprint whose loads take no longer than this. */
+export function footprintWithin(curve: readonly LatencyPoint[], seconds: number): number {
+  return curve.findLast((point) => point.seconds <= seconds)?.bytes ?? 0;
 }
 
 /** Powers of two from `least` to `most`, and the sizes halfway between them. */

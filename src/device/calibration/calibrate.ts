@@ -2,6 +2,7 @@ import type { Chip } from "../../chip/chip.js";
 import { chipToYaml } from "../../chip/chip-text.js";
 import { checkedChip, loadChip } from "../../chip/load-chip.js";
 import type { Monitor } from "../../support/progress.js";
+import { busyMachineWarnings } from "../busy-machine.js";
 import type { DeviceFacts } from "../devices.js";
 import { type DriverOptions, DriverProcess } from "../driver-process.js";
 import type { Devices } from "../rig.js";
@@ -26,12 +27,13 @@ export interface Calibration {
 
 /** Describes this machine from what its drivers say and what short probes find. */
 export async function calibrate(options: CalibrateOptions = {}): Promise<Calibration> {
+  const loadWarnings = busyMachineWarnings();
   const driver = new DriverProcess(options);
   try {
     const devices = await driver.call("devices");
     const base = await baseChip(devices, options.like);
     const findings: Finding[] = [];
-    const warnings: string[] = [];
+    const warnings = [...loadWarnings];
     for (const [side, fillIn] of [
       ["cpu", surveyCpu],
       ["gpu", surveyGpu],

@@ -1,6 +1,6 @@
-import { cacheLevels, type LatencyPoint } from "./cache-levels.js";
+import { cacheLevels, footprintWithin, type LatencyPoint } from "./cache-levels.js";
 import { nearestPowerOfTwo, type Survey } from "./survey.js";
-import { systemCaches } from "./system-caches.js";
+import { type SystemCache, systemCaches } from "./system-caches.js";
 
 const FLOAT_BYTES = 4;
 
@@ -19,43 +19,78 @@ export async function surveyCpu(survey: Survey): Promise<void> {
 
   const clock = await survey.probe("cpuClock", [], 1);
   survey.probed("cpu.clock", clock);
-  survey.probed("cpu.floatLatencyCycles", Math.ceil(clock * (await survey.probe("completionSeconds", [], 1)) - 0.25));
+  for (const [field, arithmetic] of [
+    ["floatLatencyCycles", "float"],
+    ["addLatencyCycles", "add"],
+  ] as const) {
+    const cycles = clock * (await survey.probe("completionSeconds", [arithmetic], 1));
+    survey.probed(`cpu.${field}`, Math.max(1, Math.round(cycles)));
+  }
   const floatRate = await survey.probe("issueRate", ["float"], 1);
   survey.probed("cpu.floatPipes", nearestPowerOfTwo(floatRate / clock / facts.vectorFloats));
 
   const curve = await survey.latencyCurve(1);
-  const levels = cacheLevels(curve);
-  const latencyAt = (bytes: number): number => (curve.findLast((point) => point.bytes <= bytes) ?? curve[0]!).seconds;
-  let last: LatencyPoint = { bytes: 0, seconds: 0 };
-  for (const [level, name] of (["l1", "l2"] as const).entries()) {
-    const [field, reported, seen] = [`cpu.${name}`, caches[level], levels[level]];
-    if (reported)
-      for (const key of ["size", "line", "ways"] as const) survey.reported(`${field}.${key}`, reported[key]);
-    else if (seen) survey.probedCacheSize(field, seen.bytes, base.cpu[name]);
-    const bytes = reported?.size ?? seen?.bytes ?? base.cpu[name].size;
-    last = { bytes, seconds: latencyAt(bytes / 2) };
-    survey.probed(`${field}.latency`, last.seconds);
-    survey.probed(`${field}.bandwidth`, await survey.probe("readBandwidth", [bytes / 2], 1));
-  }
+  const second = await surveyPrivateCaches(survey, curve, caches);
+  const lastSeconds = (await surveyLastLevel(survey, curve, second.bytes, caches[2])) ?? second.seconds;
 
   // By Little's law, the lines that one thread keeps in flight when it streams from memory.
   const memorySeconds = curve.at(-1)!.seconds;
-  const alone = await survey.probe("readBandwidth", [survey.memoryFootprint], 1);
+  const alone = await survey.probe("memoryBandwidth", [survey.memoryFootprint], 1);
   survey.probed("cpu.prefetchLines", Math.ceil((alone * memorySeconds) / base.cpu.l1.line));
-
-  // A virtual machine reports the whole of a cache that it shares, so the part that it gets counts.
-  const [reported, seen] = [caches[2], levels.findLast(({ bytes }) => bytes > 2 * last.bytes)];
-  if (base.llc && (reported ?? seen)) {
-    const bytes = Math.min(reported?.size ?? Infinity, seen?.bytes ?? Infinity);
-    if (reported) for (const key of ["line", "ways"] as const) survey.reported(`llc.${key}`, reported[key]);
-    if (bytes === reported?.size) survey.reported("llc.size", bytes);
-    else survey.probedCacheSize("llc", bytes, reported ?? base.llc);
-    last = { bytes, seconds: seen?.seconds ?? latencyAt(Math.min(bytes / 2, 4 * last.bytes)) };
-    survey.probed("llc.latency", last.seconds);
-    survey.probed("llc.bandwidth", await survey.probe("readBandwidth", [bytes]));
-  } else survey.reported("llc", "none");
-
-  const together = await survey.probe("readBandwidth", [survey.memoryFootprint]);
-  survey.probedDram("dram", base.dram, Math.max(alone, together), memorySeconds - last.seconds);
+  const together = await survey.probe("memoryBandwidth", [survey.memoryFootprint]);
+  survey.probedDram("dram", base.dram, Math.max(alone, together), memorySeconds - lastSeconds);
   survey.probed("cpu.launchLatency", (await survey.probe("launchSeconds", [])).waited);
+}
+
+function latencyAt(curve: readonly LatencyPoint[], bytes: number): number {
+  return (curve.findLast((point) => point.bytes <= bytes) ?? curve[0]!).seconds;
+}
+
+/** Gives the second level's size and latency. */
+async function surveyPrivateCaches(
+  survey: Survey,
+  curve: readonly LatencyPoint[],
+  caches: readonly SystemCache[],
+): Promise<LatencyPoint> {
+  const found: LatencyPoint[] = [];
+  for (const [level, name] of (["l1", "l2"] as const).entries()) {
+    const [field, reported, seen] = [`cpu.${name}`, caches[level], cacheLevels(curve)[level]];
+    if (reported)
+      for (const key of ["size", "line", "ways"] as const) survey.reported(`${field}.${key}`, reported[key]);
+    else if (seen) survey.probedCacheSize(field, seen.bytes, survey.base.cpu[name]);
+    const bytes = reported?.size ?? seen?.bytes ?? survey.base.cpu[name].size;
+    found.push({ bytes, seconds: latencyAt(curve, bytes / 2) });
+    survey.probed(`${field}.latency`, found[level]!.seconds);
+    survey.probed(`${field}.bandwidth`, await survey.probe("cacheBandwidth", [bytes / 2], 1));
+  }
+  return found[1]!;
+}
+
+/**
+ * Gives its latency, if there is one. A virtual machine reports the whole of a cache that it shares with others, so
+ * the size is the part that a thread gets, which can be too small to make a plateau.
+ */
+async function surveyLastLevel(
+  survey: Survey,
+  curve: readonly LatencyPoint[],
+  secondBytes: number,
+  reported: SystemCache | undefined,
+): Promise<number | undefined> {
+  const { llc } = survey.base;
+  const seen = cacheLevels(curve).findLast(({ bytes }) => bytes > 2 * secondBytes);
+  if (!llc || !(reported ?? seen)) {
+    survey.reported("llc", "none");
+    return undefined;
+  }
+  const memorySeconds = curve.at(-1)!.seconds;
+  const seconds = seen?.seconds ?? Math.min(latencyAt(curve, 2 * secondBytes), memorySeconds / 2);
+  const bytes = Math.max(2 * secondBytes, footprintWithin(curve, (seconds + memorySeconds) / 2));
+  if (reported) for (const key of ["line", "ways"] as const) survey.reported(`llc.${key}`, reported[key]);
+  if (reported && bytes >= reported.size / 2) survey.reported("llc.size", reported.size);
+  else survey.probedCacheSize("llc", bytes, reported ?? llc);
+  // It cannot include all that the second levels hold.
+  if (bytes < survey.facts.units * secondBytes) survey.probed("llc.policy", "victim");
+  survey.probed("llc.latency", seconds);
+  survey.probed("llc.bandwidth", await survey.probe("cacheBandwidth", [bytes]));
+  return seconds;
 }

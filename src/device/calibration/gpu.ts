@@ -1,5 +1,5 @@
 import { KiB } from "../../support/units.js";
-import { cacheLevels } from "./cache-levels.js";
+import { cacheLevels, footprintWithin } from "./cache-levels.js";
 import { nearestPowerOfTwo, type Survey } from "./survey.js";
 
 /** Intel's driver counts execution units, of which a subslice has eight. */
@@ -7,6 +7,7 @@ const INTEL_UNITS_PER_SUBSLICE = 8;
 const LARGEST_FIRST_LEVEL = 256 * KiB;
 const TYPICAL_GROUP = 256;
 const WORD_BYTES = 4;
+const CLEARLY_FASTER = 0.85;
 
 /** Fills in the GPU, and for a discrete one its memory and link. */
 export async function surveyGpu(survey: Survey): Promise<void> {
@@ -35,7 +36,7 @@ async function surveyArithmetic(survey: Survey, units: number): Promise<void> {
     const rate = await survey.probe("issueRate", [arithmetic]);
     survey.probed(`gpu.${fields[arithmetic]}`, nearestPowerOfTwo(rate / units / clock));
   }
-  const cycles = clock * (await survey.probe("completionSeconds", []));
+  const cycles = clock * (await survey.probe("completionSeconds", ["float"]));
   survey.probed("gpu.completionCycles", Math.max(1, Math.round(cycles)));
 }
 
@@ -68,18 +69,21 @@ async function surveyMemory(survey: Survey, units: number, localBytes: number): 
   } else if (l1 && first) survey.probedCacheSize("gpu.l1", first.bytes, l1);
   if (first) {
     survey.probed("gpu.l1.latency", first.seconds);
-    survey.probed("gpu.l1.bandwidth", (await survey.probe("readBandwidth", [first.bytes / 2])) / units);
+    survey.probed("gpu.l1.bandwidth", (await survey.probe("cacheBandwidth", [first.bytes / 2])) / units);
   }
 
   const second = levels.find(({ bytes }) => bytes > LARGEST_FIRST_LEVEL);
   if (second) {
-    survey.probedCacheSize("gpu.l2", second.bytes, l2);
+    // A large GPU's cache has a far half, which is slower than the plateau but still faster than its memory.
+    const isLast = second === levels.at(-1);
+    const bytes = isLast ? footprintWithin(curve, CLEARLY_FASTER * curve.at(-1)!.seconds) : second.bytes;
+    survey.probedCacheSize("gpu.l2", bytes, l2);
     survey.probed("gpu.l2.latency", second.seconds);
-    survey.probed("gpu.l2.bandwidth", await survey.probe("readBandwidth", [second.bytes / 2]));
+    survey.probed("gpu.l2.bandwidth", await survey.probe("cacheBandwidth", [second.bytes / 2, true]));
   }
 
   if (!discrete) return;
-  const bandwidth = await survey.probe("readBandwidth", [survey.memoryFootprint]);
+  const bandwidth = await survey.probe("memoryBandwidth", [survey.memoryFootprint]);
   const missSeconds = curve.at(-1)!.seconds - (second?.seconds ?? l2.latency);
   survey.probedDram("gpu.discrete.dram", discrete.dram, bandwidth, missSeconds);
   const link = await survey.probe("link", []);

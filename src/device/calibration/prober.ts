@@ -6,10 +6,11 @@ import type { DeviceKind } from "../devices.js";
 import type { Handle } from "../opencl.js";
 import type { KernelArgument, Queue, Range } from "../queue.js";
 
-export type Arithmetic = "float" | "integer" | "double" | "special";
+export type Arithmetic = "float" | "add" | "integer" | "double" | "special";
 
 const ARITHMETIC: Record<Arithmetic, { type: string; step: string; instructions: number }> = {
   float: { type: "float", step: "x * p + q", instructions: 1 },
+  add: { type: "float", step: "x + q", instructions: 1 },
   integer: { type: "uint", step: "(x ^ p) + q", instructions: 2 },
   double: { type: "double", step: "x * p + q", instructions: 1 },
   special: { type: "float", step: "native_cos(x)", instructions: 1 },
@@ -66,17 +67,22 @@ export class Prober {
   }
 
   /** Bytes a second when the whole device reads the largest power of two in `bytes`, over and over. */
-  readBandwidth(bytes: number): number {
+  cacheBandwidth(bytes: number, skipFirstLevel = false): number {
     const { args, range, bytesPerStep } = this.#stream(floorToPowerOfTwo(bytes));
-    const onePass = Math.ceil(floorToPowerOfTwo(bytes) / bytesPerStep);
-    return bytesPerStep / this.#secondsPerStep("stream", args, range, "", onePass);
+    // A GPU does not keep volatile data in a unit's own cache.
+    return (
+      bytesPerStep / this.#secondsPerStep("stream", args, range, skipFirstLevel ? "#define SOURCE volatile\n" : "")
+    );
+  }
+
+  /** One pass to a launch: in a second, fast groups would catch up with slow ones and hit what those had fetched. */
+  memoryBandwidth(bytes: number): number {
+    return this.#readOnce(bytes).bytes / this.#best(() => this.#readOnce(bytes).seconds);
   }
 
   /** Leaves the device's caches holding only clean lines of a buffer of at least `bytes`. */
   evictCaches(bytes: number): void {
-    const footprint = 2 ** Math.ceil(Math.log2(bytes));
-    const { args, range, bytesPerStep } = this.#stream(footprint);
-    this.#seconds("stream", [...args, uint(Math.ceil(footprint / bytesPerStep))], range);
+    this.#readOnce(2 ** Math.ceil(Math.log2(bytes)));
   }
 
   cpuClock(): number {
@@ -84,10 +90,10 @@ export class Prober {
     return 2 / this.#secondsPerStep("count_cycles", [this.#state], ONE_ITEM);
   }
 
-  /** From one multiply-add to the next, when each needs the one before. */
-  completionSeconds(): number {
+  /** From one instruction to the next, when each needs the one before. */
+  completionSeconds(arithmetic: Arithmetic): number {
     this.#resetState();
-    return this.#secondsPerStep("one_chain", [this.#state], ONE_ITEM, this.#arithmetic("float", 1)) / 16;
+    return this.#secondsPerStep("one_chain", [this.#state], ONE_ITEM, this.#arithmetic(arithmetic, 1)) / 16;
   }
 
   /** Scalar operations a second on the whole device. */
@@ -116,7 +122,9 @@ export class Prober {
       global: [this.queue.device.facts.units],
       local: [1],
     });
-    const launchMany = (): void => void Array.from({ length: LAUNCHES_TIMED }, launch);
+    const launchMany = (): void => {
+      for (let count = 0; count < LAUNCHES_TIMED; count++) launch(false);
+    };
     return {
       waited: this.#hostSeconds(LAUNCHES_TIMED, launch),
       queued: this.#hostSeconds(TRIALS, launchMany) / LAUNCHES_TIMED,
@@ -134,6 +142,12 @@ export class Prober {
     const [host, buffer] = [this.queue.pinned(large), this.queue.buffer(large)];
     const latency = this.#hostSeconds(LAUNCHES_TIMED, () => this.queue.write(buffer, host.subarray(0, small)));
     return { latency, bandwidth: large / (this.#hostSeconds(TRIALS, () => this.queue.write(buffer, host)) - latency) };
+  }
+
+  #readOnce(footprint: number): { bytes: number; seconds: number } {
+    const { args, range, bytesPerStep } = this.#stream(footprint);
+    const steps = Math.ceil(footprint / bytesPerStep);
+    return { bytes: steps * bytesPerStep, seconds: this.#seconds("stream", [...args, uint(steps)], range) };
   }
 
   #wholeDevice(): Range {
@@ -186,8 +200,8 @@ export class Prober {
   }
 
   /** For a kernel whose last argument is its number of steps, which is raised until a trial is long enough. */
-  #secondsPerStep(name: string, args: readonly KernelArgument[], range: Range, defines = "", leastSteps = 64): number {
-    let steps = leastSteps;
+  #secondsPerStep(name: string, args: readonly KernelArgument[], range: Range, defines = ""): number {
+    let steps = 64;
     const trial = (): number => this.#seconds(name, [...args, uint(steps)], range, defines);
     while (Math.min(trial(), trial()) < TRIAL_SECONDS && steps < 2 ** 30) steps *= 2;
     return this.#best(trial) / steps;

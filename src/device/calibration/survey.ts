@@ -65,8 +65,9 @@ export class Survey {
   }
 
   /** Counts stay whole, and other figures get no more digits than a probe can give. */
-  probed(field: string, value: number): void {
-    const rounded = Number.isInteger(value) ? value : Number(value.toPrecision(SIGNIFICANT_DIGITS));
+  probed(field: string, value: number | string): void {
+    const rounded =
+      typeof value === "string" || Number.isInteger(value) ? value : Number(value.toPrecision(SIGNIFICANT_DIGITS));
     this.findings.push({ field, value: rounded, origin: "probed" });
   }
 

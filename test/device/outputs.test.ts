@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { checkOutput, mergeCopies } from "../../src/device/outputs.js";
+
+const region = (type) => ({ name: "out", space: "global", element: { bytes: 4, fields: [{ offset: 0, type }] } });
+const floats = (...values) => new Uint8Array(Float32Array.from(values).buffer);
+const integers = (...values) => new Uint8Array(Int32Array.from(values).buffer);
+
+test("each byte comes from the copy that changed it", () => {
+  expect(mergeCopies(integers(1, 2, 3), [integers(9, 2, 3), integers(1, 2, 0)])).toEqual(integers(9, 2, 0));
+});
+
+test("a split is identical when each number is one device's", () => {
+  expect(checkOutput(region("f32"), floats(1, 4, NaN), [floats(1, 2, NaN), floats(3, 4, NaN)])).toEqual({
+    identical: true,
+  });
+});
+
+test("floats may differ by rounding, and integers not at all", () => {
+  expect(checkOutput(region("f32"), floats(1000.001), [floats(1000)])).toEqual({ identical: false });
+  expect(checkOutput(region("i32"), integers(5, 1_000_001), [integers(5, 1_000_000)]).mismatch).toEqual({
+    buffer: "out",
+    element: 1,
+    expected: "1000000",
+    actual: "1000001",
+  });
+});
+
+test.each([
+  [1001, 1000],
+  [NaN, 1],
+  [1, NaN],
+  [1e38, Infinity],
+])("%d is not %d", (actual, expected) => {
+  expect(checkOutput(region("f32"), floats(actual), [floats(expected)]).mismatch).toBeDefined();
+});
