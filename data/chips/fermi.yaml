@@ -32,7 +32,7 @@ gpu:
       rowMissLatency: 26 ns
       activateInterval: 6 ns
       turnaround: 12 ns
-      refreshShare: 0.03
+      busOverhead: 0.12
       activateEnergy: 4 nJ
       readEnergy: 8 nJ
       writeEnergy: 8 nJ

@@ -64,7 +64,7 @@ gpu:
       rowMissLatency: 28 ns
       activateInterval: 4.9 ns
       turnaround: 8 ns
-      refreshShare: 0.045
+      busOverhead: 0.045
       activateEnergy: 0.9 nJ
       readEnergy: 1.8 nJ
       writeEnergy: 1.8 nJ
@@ -92,7 +92,7 @@ dram:
   rowMissLatency: 32 ns
   activateInterval: 2.9 ns
   turnaround: 10 ns
-  refreshShare: 0.07
+  busOverhead: 0.07
   activateEnergy: 1.7 nJ
   readEnergy: 2.3 nJ
   writeEnergy: 2 nJ

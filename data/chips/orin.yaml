@@ -35,6 +35,7 @@ dram:
   channels: 16
   bandwidth: 204.8 GB/s
   burst: 32 B
+  busOverhead: 0.18
   banks: 16
   row: 2 KiB
   latency: 130 ns

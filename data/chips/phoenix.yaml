@@ -39,7 +39,7 @@ dram:
   latency: 80 ns
   rowMissLatency: 32 ns
   activateInterval: 2.9 ns
-  refreshShare: 0.07
+  busOverhead: 0.18
   activateEnergy: 1.7 nJ
   readEnergy: 2.3 nJ
   writeEnergy: 2 nJ

@@ -73,7 +73,7 @@ dram:
   rowMissLatency: 28.2 ns
   activateInterval: 5.4 ns
   turnaround: 10 ns
-  refreshShare: 0.045
+  busOverhead: 0.18
   activateEnergy: 3.45 nJ
   readEnergy: 2.93 nJ
   writeEnergy: 2.55 nJ

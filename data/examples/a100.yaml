@@ -12,7 +12,7 @@ gpu:
   l2: { size: 40 MiB, latency: 200 cycles, bandwidth: 3000 B/cycle }
   dispatchInterval: 1 cycle
   discrete:
-    dram: { channels: 40, bandwidth: 1555 GB/s }
+    dram: { channels: 80, banks: 32, bandwidth: 1555 GB/s }
     link: { bandwidth: 26 GB/s }
   activePowerPerUnit: 1.6 W
   idlePower: 40 W

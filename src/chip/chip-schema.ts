@@ -32,7 +32,7 @@ const dram = z.strictObject({
   rowMissLatency: latency.describe("To close a row and open another: tRP + tRCD"),
   activateInterval: latency.describe("Between two rows opening on one channel: tFAW / 4"),
   turnaround: latency.describe("Bus time lost in going from reads to writes and back"),
-  refreshShare: z.number().min(0).max(0.5).describe("tRFC / tREFI"),
+  busOverhead: z.number().min(0).max(0.5).describe("Bus time lost to refresh and to switching ranks and bank groups"),
   activateEnergy: energy.describe("For one row"),
   readEnergy: energy.describe("For one burst"),
   writeEnergy: energy,

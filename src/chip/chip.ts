@@ -154,8 +154,8 @@ export interface Dram {
   readonly activateInterval: Seconds;
   /** Bus time lost in going from reads to writes and back. */
   readonly turnaround: Seconds;
-  /** The fraction of time spent refreshing: tRFC / tREFI. */
-  readonly refreshShare: number;
+  /** The fraction of the bus's time lost to refresh and to switching between ranks and bank groups. */
+  readonly busOverhead: number;
   /** For one row, and for one burst. */
   readonly activateEnergy: Joules;
   readonly readEnergy: Joules;

@@ -40,7 +40,7 @@ export class Dram {
     this.#openRows = new Int32Array(channels * this.#banksPerChannel * ROWS_IN_QUEUE).fill(-1);
     this.#latency = spec.latency * NANOSECONDS;
     this.#rowMissLatency = spec.rowMissLatency * NANOSECONDS;
-    this.#perByte = NANOSECONDS / (spec.bandwidth * (1 - spec.refreshShare));
+    this.#perByte = NANOSECONDS / (spec.bandwidth * (1 - spec.busOverhead));
     this.#perActivation = (spec.activateInterval * NANOSECONDS) / spec.channels;
     this.#perWrittenByte =
       this.#perByte + (spec.turnaround * NANOSECONDS) / (WRITES_PER_TURN * spec.burst * spec.channels);

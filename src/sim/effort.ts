@@ -1,4 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
+import { cpuCode } from "../analysis/cpu-code.js";
 import { holds } from "../kernel/uniformity.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { LimitError } from "../support/errors.js";
@@ -17,6 +18,7 @@ export class TraceCost {
     device: "cpu" | "gpu",
   ) {
     const { kernel } = subject.workload;
+    const lanes = device === "cpu" ? cpuCode(subject).itemsPerVector : 1;
     const perBlock = kernel.blocks.map((): number => (device === "gpu" ? 0.4 : 0.1));
     for (const { site, space, linesPerRequest, intraEfficiency, intraStride } of subject.analysis.accesses) {
       const { block } = kernel.values[kernel.sites[site]!.value]!;
@@ -27,7 +29,9 @@ export class TraceCost {
         : kernel.blocks[block]!.loop === undefined || intraStride === null
           ? 1
           : Math.min(1, 0.25 / intraEfficiency);
-      perBlock[block]! += device === "gpu" ? 1.5 + 0.7 * linesPerRequest * fresh : 0.1 + 0.5 * fresh;
+      const linesPerVector = 1 + ((linesPerRequest - 1) * (lanes - 1)) / subject.chip.gpu.warpWidth;
+      perBlock[block]! +=
+        device === "gpu" ? 1.5 + 0.7 * linesPerRequest * fresh : 0.1 * lanes + 0.7 * linesPerVector * fresh;
     }
     this.#perBlock = perBlock;
     this.#enclosing = kernel.blocks.map((_, block) =>
@@ -79,7 +83,7 @@ export function launchCost(subject: Subject): number {
   const warps = groupCount(launch) * subject.analysis.occupancy.warpsPerGroup;
   return Math.max(
     warps * (new TraceCost(subject, "gpu").of() + WARP_COST),
-    volume(launch.global) * new TraceCost(subject, "cpu").of(),
+    (volume(launch.global) / cpuCode(subject).itemsPerVector) * new TraceCost(subject, "cpu").of(),
   );
 }
 

@@ -35,7 +35,7 @@ interface Entrant {
   readonly startAt: number;
 }
 
-const MOST_REPEATS = 4;
+const MOST_REPEATS = 3;
 /** A cache this many times a sample's lines evicts none of them, so a larger one need not be built. */
 const AMPLE = 4;
 

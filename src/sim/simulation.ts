@@ -19,7 +19,7 @@ import { throttle } from "./power.js";
 import type { SimulationResult } from "./result.js";
 import { type CoRun, SampledRuns, type SoloRun } from "./sampled-runs.js";
 import { Tally } from "./tally.js";
-import { dramUse, gpuReport, sideReport, type Usage } from "./usage.js";
+import { dramUse, gpuReport, sharedLoad, sideReport, type Usage } from "./usage.js";
 
 export interface SimulationOptions {
   /** Runs every work-group and iteration. */
@@ -39,6 +39,9 @@ export interface Alone {
 /** The cost of a sample, in the units of `TraceCost`. */
 export const SAMPLE_BUDGET = 60_000;
 
+/** While the memory that the devices share is busy for less of the time than this, neither waits for the other. */
+const LIGHT_LOAD = 0.2;
+
 /** Each device's part at its nominal clock, and what running together does to them. */
 interface Parts {
   readonly usage: Readonly<Record<Device, Usage>>;
@@ -51,7 +54,7 @@ export class Simulation {
   readonly #runs: SampledRuns;
   readonly #exact: boolean;
   readonly #solos = new Map<string, SoloRun>();
-  readonly #coRuns = new Map<string, CoRun>();
+  readonly #coRuns = new Map<string, CoRun | undefined>();
 
   constructor(
     private readonly subject: Subject,
@@ -122,12 +125,19 @@ export class Simulation {
     return this.#solos.get(key)!;
   }
 
-  /** Undefined for a discrete GPU, which shares no memory with the CPU. */
+  /** Undefined when the sides cannot get in each other's way. */
   #coRun(cpuThreads: number, gpuLevel: number): CoRun | undefined {
-    if (this.subject.chip.gpu.discrete) return undefined;
     const key = `${cpuThreads} ${gpuLevel}`;
-    if (!this.#coRuns.has(key))
-      this.#coRuns.set(key, this.#runs.together(this.#solo("cpu", cpuThreads), this.#solo("gpu", gpuLevel)));
+    if (!this.#coRuns.has(key)) {
+      const whole = { first: 0, end: this.#groups };
+      const apart =
+        this.subject.chip.gpu.discrete ||
+        sharedLoad([this.#usage("cpu", cpuThreads, whole), this.#usage("gpu", gpuLevel, whole)]) < LIGHT_LOAD;
+      this.#coRuns.set(
+        key,
+        apart ? undefined : this.#runs.together(this.#solo("cpu", cpuThreads), this.#solo("gpu", gpuLevel)),
+      );
+    }
     return this.#coRuns.get(key);
   }
 

@@ -13,7 +13,7 @@ export interface Scale {
 
 /** The copies of a slice do not all burst at the same instant, so this much queued work delays none of them. */
 export function burstSlack({ copies }: Scale, latencySeconds: number): number {
-  return (1 - 1 / copies) * latencySeconds * NANOSECONDS;
+  return ((1 - 1 / Math.sqrt(copies)) / 2) * latencySeconds * NANOSECONDS;
 }
 
 /** What the CPU and an integrated GPU share: the last-level cache and DRAM. Lines are of the cache's size. */

@@ -1,4 +1,5 @@
 import { type Chip, type Dram, sharesLastLevel } from "../chip/chip.js";
+import { sum } from "../support/sums.js";
 import { accessJoules } from "./dram.js";
 import type { Device } from "./hardware.js";
 import { NANOSECONDS } from "./queue.js";
@@ -39,6 +40,12 @@ export function utilizations({ device, tally, active, seconds }: Usage): Record<
     llc: ofOne(tally.llcBusy),
     dram: ofOne(Math.max(tally.dramBusy, tally.activateBusy)),
   };
+}
+
+/** How busy the devices together would keep the busier of the last-level cache and DRAM. */
+export function sharedLoad(sides: readonly Usage[]): number {
+  const busy = sides.map(utilizations);
+  return Math.max(sum(busy.map(({ llc }) => llc!)), sum(busy.map(({ dram }) => dram!)));
 }
 
 export function sideReport(chip: Chip, usage: Usage): SideReport {

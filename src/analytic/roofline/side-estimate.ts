@@ -54,7 +54,7 @@ export interface DramWork {
 
 /** The time that DRAM is busy: its bus, or its limit on opening rows. */
 export function dramSeconds(dram: Dram, { readBytes, writeBytes, rowsOpened }: DramWork): number {
-  const onBus = (readBytes + writeBytes) / (dram.bandwidth * (1 - dram.refreshShare));
+  const onBus = (readBytes + writeBytes) / (dram.bandwidth * (1 - dram.busOverhead));
   return Math.max(onBus, (rowsOpened * dram.activateInterval) / dram.channels);
 }
 

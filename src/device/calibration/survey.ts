@@ -77,7 +77,7 @@ export class Survey {
 
   /** A chip states the peak, which refresh lowers, and the latency of an open row, which a random load seldom finds. */
   probedDram(dram: string, base: Dram, readBandwidth: number, missSeconds: number): void {
-    const peak = readBandwidth / (1 - base.refreshShare);
+    const peak = readBandwidth / (1 - base.busOverhead);
     this.probed(`${dram}.bandwidth`, peak);
     this.probed(`${dram}.channels`, Math.ceil((base.channels * peak) / base.bandwidth));
     this.probed(`${dram}.latency`, Math.max(0, missSeconds - base.rowMissLatency));
