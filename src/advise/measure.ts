@@ -3,9 +3,10 @@ import type { Resources } from "../chip/configuration.js";
 import type { Devices } from "../device/rig.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../device/testbed.js";
 import { isRagged } from "../rewrite/added-arguments.js";
+import type { ModelOptions } from "./predict/choose-model.js";
 import { assumptionsOf } from "./subject.js";
 
-export interface MeasureOptions extends TestbedOptions {
+export interface MeasureOptions extends TestbedOptions, ModelOptions {
   /** The predicted configuration, unless given. Without a share, the best that a few trials find. */
   readonly config?: Resources & { readonly gpuShare?: number };
 }
@@ -29,7 +30,9 @@ export interface MeasureResult extends Measurement {
 /** Runs the subject on this machine's OpenCL devices, times it and checks its outputs. */
 export function measure(subject: Subject, options: MeasureOptions = {}): Promise<MeasureResult> {
   return Testbed.using(options, async (testbed) => {
-    const prediction = options.config ? undefined : await (await import("./predict.js")).predict(subject);
+    const prediction = options.config
+      ? undefined
+      : await (await import("./predict/predict.js")).predict(subject, options);
     const config = options.config ?? prediction!.config;
     const measurement = await testbed.measure(subject, config);
     return {

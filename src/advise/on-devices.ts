@@ -1,6 +1,8 @@
 // The library's doors to rewriting and to real devices, which load only when they are used.
 import type { Subject } from "../analysis/analysis.js";
 import type { CalibrateOptions, Calibration } from "../device/calibration/calibrate.js";
+import type { DeviceCompareOptions } from "./compare-on-devices.js";
+import type { ComparisonTable } from "./compare.js";
 import type { MeasureDatasetOptions, MeasuredDataset } from "./measure-dataset.js";
 import type { MeasureOptions, MeasureResult } from "./measure.js";
 import type { DevicePartition, DevicePartitionOptions } from "./partition/on-devices.js";
@@ -11,6 +13,7 @@ export type { ThrottleChoice } from "../rewrite/throttle.js";
 export type {
   CalibrateOptions,
   Calibration,
+  DeviceCompareOptions,
   DevicePartition,
   DevicePartitionOptions,
   MeasureDatasetOptions,
@@ -44,4 +47,12 @@ export async function calibrate(options?: CalibrateOptions): Promise<Calibration
 /** The split between CPU and GPU that timings on this machine's devices point to. */
 export async function partitionOnDevices(subject: Subject, options?: DevicePartitionOptions): Promise<DevicePartition> {
   return (await import("./partition/on-devices.js")).partitionOnDevices(subject, options);
+}
+
+/** Compares the methods by their times on this machine's devices, in place of the simulator's. */
+export async function compareOnDevices(
+  subjects: readonly Subject[],
+  options?: DeviceCompareOptions,
+): Promise<ComparisonTable> {
+  return (await import("./compare-on-devices.js")).compareOnDevices(subjects, options);
 }

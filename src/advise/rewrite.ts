@@ -6,9 +6,10 @@ import { checkSplit, type KernelLaunch, launchOf, rewriteKernels } from "../rewr
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
 import { formatBytes, KiB } from "../support/units.js";
+import type { ModelOptions } from "./predict/choose-model.js";
 import { assumptionsOf } from "./subject.js";
 
-export interface RewriteOptions extends ThrottleChoice {
+export interface RewriteOptions extends ThrottleChoice, ModelOptions {
   /** The predicted configuration is applied when none of these three is given. */
   readonly gpuLevel?: number;
   readonly cpuThreads?: number;
@@ -31,7 +32,9 @@ const PORTABLE_LOCAL_BYTES = 32 * KiB;
 /** The subject's kernel, written so that it runs at a configuration. */
 export async function rewrite(subject: Subject, options: RewriteOptions = {}): Promise<Rewriting> {
   const { workload, analysis } = subject;
-  const config = await configurationOf(subject, options);
+  const isGiven = (options.gpuLevel ?? options.cpuThreads ?? options.gpuShare) !== undefined;
+  const prediction = isGiven ? undefined : await (await import("./predict/predict.js")).predict(subject, options);
+  const config = prediction?.config ?? givenConfiguration(subject, options);
   checkSplit(subject, config.gpuShare);
   const throttle = config.gpuLevel === 0 ? NO_THROTTLE : throttleFor(subject, config.gpuLevel, options);
   const groups = groupCount(workload.launch);
@@ -42,7 +45,7 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
     gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
     cpu: launchOf(sliced, workload, NO_THROTTLE, { first: boundary, end: groups }),
   };
-  const warnings = [...workload.warnings];
+  const warnings = [...(prediction ?? workload).warnings];
   const localBytes = throttle.kind === "local-memory" ? throttle.bytes + analysis.localBytes : 0;
   if (localBytes > PORTABLE_LOCAL_BYTES) {
     warnings.push(`A group now takes ${formatBytes(localBytes)} of local memory, which not every driver allows.`);
@@ -57,11 +60,7 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
   };
 }
 
-async function configurationOf(subject: Subject, options: RewriteOptions): Promise<Configuration> {
-  if ((options.gpuLevel ?? options.cpuThreads ?? options.gpuShare) === undefined) {
-    const { predict } = await import("./predict.js");
-    return (await predict(subject)).config;
-  }
+function givenConfiguration(subject: Subject, options: RewriteOptions): Configuration {
   const { gpuLevel = FULL_GPU } = options;
   if (options.gpuShare === undefined && gpuLevel > 0 && (options.cpuThreads ?? 0) > 0) {
     throw new InputError("Both devices are on. Add --gpu-share, or drop --cpu and --gpu to apply the prediction.");

@@ -59,3 +59,12 @@ test.each([
   const { status, stderr } = cotune(["measure", ...args], { env });
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
+
+test("compare --device scores the methods by measured times, on a chip that fits the machine", () => {
+  const small = ["--chip", "kaveri", "--set", "cpu.cores=2"];
+  const { origin, methods } = json(["compare", ...BLEND, ...small, "--warm", "--device"]);
+  expect(origin).toBe("measured");
+  expect(methods.cpuOnly.config).toEqual({ cpuThreads: 2, gpuLevel: 0, gpuShare: 0 });
+  expect(methods.cpuOnly.ofBest).toBe(methods.best.seconds / methods.cpuOnly.seconds);
+  expect(cotune(["compare", ...BLEND, "--set", "cpu.cores=256", "--device"]).stderr).toMatch(/chip calibrate/);
+});

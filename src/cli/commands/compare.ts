@@ -1,18 +1,27 @@
 import type { Command } from "commander";
-import { compare, compareMany, loadSubject, resolveSpec, type Subject } from "../../index.js";
+import { compare, compareApplication, compareMany, isApplicationFile, compareOnDevices, loadSubject, resolveSpec, type Subject } from "../../index.js";
 import { comparisonTableText, comparisonText } from "../../report/comparison.js";
+import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags, deviceOptions } from "../device-options.js";
+import { printApplication } from "../applications.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
+import { refuseFlags } from "../refuse-flags.js";
 
-type CompareFlags = WorkloadFlags & ModelFlags;
+type CompareFlags = WorkloadFlags & ModelFlags & DeviceFlags & { readonly device?: boolean };
 
 async function compareKernels(files: readonly string[], flags: CompareFlags): Promise<void> {
   const specs = files.map((file) => resolveSpec(workloadSpec(file, flags)));
   const subjects: Subject[] = [];
   for (const spec of specs) subjects.push(await loadSubject(spec));
   const options = modelOptions(flags, specs[0]!);
-  if (subjects.length === 1)
+  if (flags.device) {
+    const table = await withProgress((monitor) =>
+      compareOnDevices(subjects, { ...options, ...deviceOptions(flags), ...monitor }),
+    );
+    if (subjects.length === 1) print({ ...table.workloads[0]!, warnings: table.warnings }, flags, comparisonText);
+    else print(table, flags, comparisonTableText);
+  } else if (subjects.length === 1)
     print(await withProgress((monitor) => compare(subjects[0]!, { ...options, ...monitor })), flags, comparisonText);
   else
     print(
@@ -25,12 +34,15 @@ async function compareKernels(files: readonly string[], flags: CompareFlags): Pr
 export function define(command: Command): void {
   command
     .description("set the learned and analytic advice and three baselines against the best of the grid")
-    .argument("<files...>", "kernels or workload files");
+    .argument("<files...>", "kernels or workload files, or one application file")
+    .option("--device", "time the configurations on this machine's OpenCL devices");
   addExamples(
-    addWorkloadOptions(addModelOptions(command)),
+    addWorkloadOptions(addModelOptions(addDeviceOptions(command))),
     "cotune compare data/examples/heat.yaml data/examples/matmul.yaml --chip picasso",
   );
   command.action(async (files: string[], flags: CompareFlags) => {
+    if (!flags.device) refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
+    if (files.some(isApplicationFile)) return printApplication(command, files, flags, compareApplication);
     await compareKernels(files, flags);
   });
 }

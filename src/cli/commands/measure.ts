@@ -10,6 +10,7 @@ import {
 } from "../../index.js";
 import { measuredDatasetText, measurementText } from "../../report/measure.js";
 import { addDeviceOptions, addThrottleOptions, type DeviceFlags, deviceOptions } from "../device-options.js";
+import { modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
 
@@ -18,6 +19,7 @@ interface Flags extends WorkloadFlags, DeviceFlags, ThrottleChoice {
   readonly gpu?: number;
   readonly gpuShare?: number;
   readonly suite?: string;
+  readonly model?: string;
   readonly out?: string;
 }
 
@@ -32,6 +34,7 @@ export function define(command: Command): void {
     )
     .option("--gpu <level>", "0 (off) to 8", wholeNumber(0, 8))
     .option("--gpu-share <fraction>", "the GPU's part of the work-groups (default: the best found)", number)
+    .option("--model <file>", "the model that predicts the configuration (default: the one that ships for the chip)")
     .option("--repeats <n>", "timed runs after the warm-up (default: 9)", wholeNumber(1))
     .option("--out <file>", "add to a dataset for train --data: the whole grid, unless --cpu or --gpu is given")
     .option("--suite <name>", "measure a suite of microbenchmarks, such as quick; needs --out");
@@ -53,7 +56,7 @@ async function run(files: string[], flags: Flags): Promise<void> {
     throw new InputError("Several workloads make a dataset. Name its file with --out.");
   }
   const config = isGiven ? { cpuThreads: cpu ?? 0, gpuLevel: gpu ?? 0, gpuShare } : undefined;
-  const options = { ...deviceOptions(flags), throttle, mod, config };
+  const options = { ...deviceOptions(flags), ...modelOptions(flags, flags), throttle, mod, config };
   const subjects: Subject[] = [];
   for (const file of files) subjects.push(await loadSubject(workloadSpec(file, flags)));
   if (out === undefined) return print(await measure(subjects[0]!, options), flags, measurementText);

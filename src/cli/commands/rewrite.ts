@@ -4,6 +4,7 @@ import { InputError, loadSubject, rewrite, type ThrottleChoice } from "../../ind
 import { launchFlags, rewrittenFile } from "../../report/rewrite.js";
 import { writeAtomically } from "../../support/files.js";
 import { addThrottleOptions } from "../device-options.js";
+import { modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print } from "../output.js";
 
@@ -11,6 +12,7 @@ interface Flags extends WorkloadFlags, ThrottleChoice {
   readonly cpu?: number;
   readonly gpu?: number;
   readonly gpuShare?: number;
+  readonly model?: string;
   readonly out?: string;
 }
 
@@ -21,6 +23,7 @@ export function define(command: Command): void {
     .option("--gpu <level>", "0 (off) to 8 (default: the predicted configuration)", wholeNumber(0, 8))
     .option("--cpu <threads>", "CPU threads, for the host lines of a split", wholeNumber())
     .option("--gpu-share <fraction>", "split the launch, with this part of the work-groups on the GPU", number)
+    .option("--model <file>", "the model that predicts the configuration (default: the one that ships for the chip)")
     .option("--out <file>", "write the source here instead of printing it");
   addWorkloadOptions(addThrottleOptions(command));
   addExamples(
@@ -35,7 +38,14 @@ export function define(command: Command): void {
     if (out !== undefined && [file, source.path].some((path) => resolve(path) === resolve(out))) {
       throw new InputError(`${out} is the original. Give --out another file.`);
     }
-    const result = await rewrite(subject, { cpuThreads, gpuLevel, gpuShare, throttle, mod });
+    const result = await rewrite(subject, {
+      cpuThreads,
+      gpuLevel,
+      gpuShare,
+      throttle,
+      mod,
+      ...modelOptions(flags, flags),
+    });
     if (out !== undefined) await writeAtomically(out, rewrittenFile(result, kernel));
     if (flags.json || out !== undefined) {
       print(

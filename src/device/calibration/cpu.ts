@@ -59,7 +59,7 @@ async function surveyPrivateCaches(
       for (const key of ["size", "line", "ways"] as const) survey.reported(`${field}.${key}`, reported[key]);
     else if (seen) survey.probedCacheSize(field, seen.bytes, survey.base.cpu[name]);
     const bytes = reported?.size ?? seen?.bytes ?? survey.base.cpu[name].size;
-    found.push({ bytes, seconds: latencyAt(curve, bytes / 2) });
+    found.push({ bytes, seconds: Math.min(latencyAt(curve, bytes / 4), latencyAt(curve, bytes / 2)) });
     survey.probed(`${field}.latency`, found[level]!.seconds);
     survey.probed(`${field}.bandwidth`, await survey.probe("cacheBandwidth", [bytes / 2], 1));
   }
