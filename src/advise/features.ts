@@ -5,6 +5,7 @@ import { trafficShares } from "../analysis/traffic.js";
 import { gpuLineBytes } from "../chip/chip.js";
 import type { Occupancy } from "../chip/occupancy.js";
 import { groupCount } from "../kernel/workload.js";
+import { readText } from "../support/files.js";
 import { assumptionsOf } from "./subject.js";
 
 export interface AccessReport extends Omit<AccessFacts, "site" | "loop" | "idStrides" | "loopStrides"> {
@@ -12,8 +13,15 @@ export interface AccessReport extends Omit<AccessFacts, "site" | "loop" | "idStr
   readonly trafficShare: number;
 }
 
+export interface SourceLine {
+  readonly line: number;
+  readonly text: string;
+}
+
 export interface KernelFeatures {
   readonly kernel: string;
+  /** The file that the line numbers refer to. */
+  readonly file: string;
   readonly chip: string;
   readonly global: readonly number[];
   readonly local: readonly number[];
@@ -21,6 +29,8 @@ export interface KernelFeatures {
   /** The line in which efficiencies and footprints are counted. */
   readonly lineBytes: number;
   readonly accesses: readonly AccessReport[];
+  /** The source around the accesses. */
+  readonly listing: readonly SourceLine[];
   readonly buffers: readonly Omit<BufferFacts, "region">[];
   readonly footprintBytes: number;
   readonly occupancy: Occupancy & { readonly registers: number; readonly localBytes: number };
@@ -41,6 +51,7 @@ export function features(subject: Subject): KernelFeatures {
   const emptiness = footprintBytes === 0 ? ["This launch touches no global memory, so there is nothing to tune."] : [];
   return {
     kernel: workload.kernel.name,
+    file: workload.kernel.definedIn ?? workload.source.path,
     chip: chip.name,
     global: launch.global.slice(0, launch.dimensions),
     local: launch.local.slice(0, launch.dimensions),
@@ -50,6 +61,7 @@ export function features(subject: Subject): KernelFeatures {
       ...without(access, ["site", "loop", "idStrides", "loopStrides"]),
       trafficShare: shareOf(access),
     })),
+    listing: listing(subject),
     buffers: analysis.buffers.map((buffer) => without(buffer, ["region"])),
     footprintBytes,
     occupancy: { ...analysis.occupancy, registers, localBytes },
@@ -59,6 +71,19 @@ export function features(subject: Subject): KernelFeatures {
     assumptions: assumptionsOf(subject),
     warnings: [...workload.warnings, ...emptiness],
   };
+}
+
+/** Lines listed on each side of one with an access. */
+const CONTEXT = 3;
+
+function listing({ workload: { kernel, source }, analysis }: Subject): SourceLine[] {
+  const listed = new Set(
+    analysis.accesses.flatMap(({ line }) =>
+      line > 0 ? Array.from({ length: 2 * CONTEXT + 1 }, (_, index) => line + index - CONTEXT) : [],
+    ),
+  );
+  const text = kernel.definedIn ? readText(kernel.definedIn, "kernel source") : source.text;
+  return text.split(/\r\n?|\n/).flatMap((own, index) => (listed.has(index + 1) ? { line: index + 1, text: own } : []));
 }
 
 /** Indices into the compiled kernel mean nothing to a caller. */

@@ -58,7 +58,7 @@ function describe(
   site: number,
 ): Omit<AccessFacts, "sharesLines" | "reuseLag" | "executionsPerItem"> {
   const { kernel, launch } = model.workload;
-  const { op, space, bytes, regions, value } = kernel.sites[site]!;
+  const { op, space, bytes, regions, value } = model.sites[site]!;
   const { block, line } = kernel.values[value]!;
   const address = model.addresses[site]!;
   const nest = model.flow.nests[block]!;

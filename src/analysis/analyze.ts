@@ -6,6 +6,7 @@ import { counted, listed } from "../support/wording.js";
 import { accessFacts } from "./access-facts.js";
 import type { Analysis, Sample } from "./analysis.js";
 import { bufferUses, findSplitObstacle, transfersFor } from "./buffer-facts.js";
+import { checkLaunch } from "./check-launch.js";
 import { extentOf } from "./counting/touched.js";
 import {
   activeLanes,
@@ -16,7 +17,6 @@ import {
   workShares,
 } from "./executions.js";
 import { FootprintCurve, Footprints } from "./footprints.js";
-import { divisionByZero } from "./origins.js";
 import { estimateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
@@ -27,13 +27,9 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
   const { gpu } = chip;
   const model = modelKernel(workload, gpu.warpWidth, sample?.loopTrips);
   const possible = possibleExecutions(model);
-  const runs = (value: number): boolean => possible[kernel.values[value]!.block]! > 0;
-  for (const division of model.zeroDivisions.filter(runs)) {
-    const fault = divisionByZero(workload, division);
-    if (fault && !runsOnData(model, kernel.values[division]!.block)) throw fault;
-  }
+  checkLaunch(model, possible);
 
-  const siteRuns = (site: number): boolean => runs(kernel.sites[site]!.value);
+  const siteRuns = (site: number): boolean => possible[kernel.values[kernel.sites[site]!.value]!.block]! > 0;
   const counts = {
     blockExecutions: expectedExecutions(model, possible, sample),
     loopTrips: loopTrips(model, possible, sample),

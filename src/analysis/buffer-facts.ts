@@ -92,7 +92,7 @@ export function findSplitObstacle(
   sample: Sample | undefined,
 ): string | undefined {
   const { kernel, launch } = model.workload;
-  const writes = kernel.sites
+  const writes = model.sites
     .map((site, index) => ({ ...site, index, line: kernel.values[site.value]!.line }))
     .filter(({ op, space, index }) => op !== "read" && space === "global" && runs(index));
   const nameOf = (regions: readonly number[]): string => kernel.regions[regions[0] ?? -1]?.name ?? "global memory";

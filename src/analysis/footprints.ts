@@ -18,7 +18,7 @@ interface Family {
 
 /** Rows listed for the whole launch, whose footprint is reported, and for a part of it. */
 const LAUNCH_ROWS = 8192;
-const PART_ROWS = 256;
+const PART_ROWS = 128;
 
 /** What any box of work-items touches of each region. */
 export class Footprints {
@@ -31,7 +31,7 @@ export class Footprints {
     this.launch = wholeLaunch(launch);
     this.#model = model;
     const families = kernel.regions.map(() => new Map<string, Family>());
-    kernel.sites.forEach(({ regions, value, op, bytes }, site) => {
+    model.sites.forEach(({ regions, value, op, bytes }, site) => {
       const { block } = kernel.values[value]!;
       const { constant: offset, terms, certainty } = model.addresses[site]!;
       const [address, writes] = [linear(0, terms), op !== "read"];

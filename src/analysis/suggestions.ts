@@ -21,6 +21,7 @@ interface Evidence extends Subject {
 
 const LEAST_WEIGHT = 0.15;
 const MOST_SUGGESTIONS = 2;
+const LOW_OCCUPANCY = 0.5;
 /** Idle capacity matters only until latency is hidden, and reuse only where the caches miss it. */
 const UNCERTAIN = 0.5;
 
@@ -178,7 +179,10 @@ function lowOccupancy({ workload, chip, analysis, features }: Evidence): Suggest
     },
     {
       text: `Only ${percent(features.occupancy!)} of a unit's warps can be resident. ${remedies[analysis.occupancy.limitedBy]}`,
-      weight: groups > chip.gpu.units * analysis.occupancy.groupsPerUnit ? UNCERTAIN * (1 - features.occupancy!) : 0,
+      weight:
+        features.occupancy! <= LOW_OCCUPANCY && groups > chip.gpu.units * analysis.occupancy.groupsPerUnit
+          ? UNCERTAIN * (1 - features.occupancy!)
+          : 0,
     },
   ];
 }

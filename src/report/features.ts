@@ -6,47 +6,36 @@ import { bold, dim, green, red, yellow } from "./style.js";
 import { labelled, table } from "./table.js";
 
 const SOURCE_COLUMNS = 56;
-/** Lines shown on each side of one with an access. */
-const CONTEXT = 3;
+
 const LEGEND =
   "Strides, in elements, and efficiencies are between work-items (inter), then between iterations (intra).";
 
-export function featuresText(result: KernelFeatures, source: string): string {
+export function featuresText(result: KernelFeatures): string {
   const { kernel, chip, global, local } = result;
   return paragraphs(
     `${bold(kernel)} on ${chip}: ${global.join(" x ")} work-items in groups of ${local.join(" x ")}`,
-    result.accesses.length > 0 && annotatedSource(result.accesses, source),
+    result.accesses.length > 0 && annotatedSource(result),
     result.buffers.length > 0 && bufferTable(result),
     summary(result),
     advice(result),
   );
 }
 
-function annotatedSource(accesses: readonly AccessReport[], source: string): string {
-  const lines = source.split(/\r\n?|\n/);
-  const byLine = new Map<number, AccessReport[]>();
-  for (const access of accesses) {
-    const line = lines[access.line - 1] === undefined ? 0 : access.line;
-    byLine.set(line, [...(byLine.get(line) ?? []), access]);
-  }
-  const isShown = (line: number): boolean =>
-    Array.from({ length: 2 * CONTEXT + 1 }, (_, index) => line + index - CONTEXT).some(
-      (near) => near > 0 && byLine.has(near),
-    );
+function annotatedSource({ accesses, listing }: KernelFeatures): string {
+  const byLine = new Map<number, AccessReport[]>(listing.map(({ line }) => [line, []]));
+  const unplaced: AccessReport[] = [];
+  for (const access of accesses) (byLine.get(access.line) ?? unplaced).push(access);
 
   const rows: string[][] = [];
   const addRows = (number: string, text: string, own: readonly AccessReport[] = []): void => {
     const [first = [], ...others] = accessCells(own);
     rows.push([dim(number), own.length > 0 ? text : dim(text), ...first], ...others.map((cells) => ["", "", ...cells]));
   };
-  let previous: number | undefined;
-  lines.forEach((text, index) => {
-    if (!isShown(index + 1)) return;
-    if (previous !== undefined && previous < index - 1) addRows("", "...");
-    previous = index;
-    if (text.trim() !== "") addRows(String(index + 1), clipped(text), byLine.get(index + 1));
+  listing.forEach(({ line, text }, index) => {
+    if (index > 0 && listing[index - 1]!.line < line - 1) addRows("", "...");
+    if (text.trim() !== "") addRows(String(line), clipped(text), byLine.get(line));
   });
-  if (byLine.has(0)) addRows("", "(merged from several lines)", byLine.get(0));
+  if (unplaced.length > 0) addRows("", "(merged from several lines)", unplaced);
   return `${table(["", "", "access", "pattern", "strides", "inter", "intra", "traffic"], rows)}\n${dim(LEGEND)}`;
 }
 

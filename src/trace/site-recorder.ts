@@ -7,6 +7,8 @@ import { type ActiveLanes, offsetOf } from "./observer.js";
 
 /** Of each group's requests, the first ones are all measured, and then one in this many. */
 const MEASURED_REQUESTS = 17;
+/** Addresses kept of one group, so that a very long loop does not fill the memory. */
+const MOST_KEPT = 2 ** 16;
 
 interface GroupTouches {
   /** Ascending. */
@@ -36,9 +38,10 @@ export class SiteRecorder {
   }
 
   request(pointers: Float64Array, { lanes, count }: ActiveLanes, warp: number, weight: number): void {
-    const first = this.#offsets.length;
-    for (let lane = 0; lane < count; lane++) this.#offsets.push(offsetOf(pointers[lane]!));
     this.#executions += count * weight;
+    const first = this.#offsets.length;
+    if (first > MOST_KEPT) return;
+    for (let lane = 0; lane < count; lane++) this.#offsets.push(offsetOf(pointers[lane]!));
     this.#follow(warp * lanes.length + lanes[0]!, this.#offsets[first]!);
     if (this.#requests++ < MEASURED_REQUESTS || this.#requests % MEASURED_REQUESTS === 0) {
       this.#measure(

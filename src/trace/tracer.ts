@@ -1,6 +1,7 @@
+import { divisionByZero, outsideBuffer } from "../analysis/faults.js";
 import type { ScalarType, ValueId } from "../kernel/program.js";
 import { coordinates, groupCounts, volume, type Workload } from "../kernel/workload.js";
-import { divisionByZero, endlessLoop, outsideBuffer } from "./faults.js";
+import { endlessLoop } from "./faults.js";
 import { fillBuffer, RegionMemory, type Scalar } from "./memory.js";
 import { type ActiveLanes, offsetOf, regionOf, type TraceObserver } from "./observer.js";
 import type { TraceMode } from "./plan.js";

@@ -1,14 +1,29 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { gpuLineBytes } from "../../src/chip/chip.js";
-import { kernelBody, launch } from "./affine-kernels.js";
+import { launch, nestedKernel, plainKernel } from "./affine-kernels.js";
 import { examiner } from "./support.js";
 import { countByTracing } from "./traced.js";
 
-const SEED = 3;
+const seed = 3;
 
-const bodies = fc.sample(kernelBody, { seed: SEED, numRuns: 60 });
-const source = bodies.map(({ text }, number) => `__kernel void k${number}${text}`).join("\n");
+/** Checks a property of the analysis and the full trace of generated kernels, at generated launches. */
+async function forGenerated(kernel, chipName, launches, numRuns, check) {
+  const bodies = fc.sample(kernel, { seed, numRuns: 40 });
+  const examine = await examiner(bodies.map((text, number) => `__kernel void k${number}${text}`).join("\n"), chipName);
+  const property = fc.property(fc.nat(bodies.length - 1), launches, (number, spec) => {
+    const { workload, chip, analysis } = examine(`k${number}`, spec);
+    const lineBytes = gpuLineBytes(chip);
+    check({
+      analysis,
+      traced: countByTracing(workload, chip.gpu.warpWidth, lineBytes),
+      lineBytes,
+      spec,
+      text: bodies[number],
+    });
+  });
+  fc.assert(property, { seed, numRuns, endOnFailure: true });
+}
 
 /** The lines under elements at these offsets, once the lowest of them is moved to the start of a line. */
 function realignedLines(offsets, bytes, lineBytes) {
@@ -17,42 +32,32 @@ function realignedLines(offsets, bytes, lineBytes) {
   return new Set(touched.map((byte) => Math.floor(byte / lineBytes))).size;
 }
 
-describe.each(["comet-lake", "h100-host"])("on %s", (chipName) => {
-  test("the static figures of generated kernels equal those of a full trace", async () => {
-    const examine = await examiner(source, chipName);
-    const compared = { requests: 0, loops: 0 };
-    const agrees = (number, spec) => {
-      const { workload, chip, analysis } = examine(`k${number}`, spec);
-      const [lineBytes, { text, affine }] = [gpuLineBytes(chip), bodies[number]];
-      const traced = countByTracing(workload, chip.gpu.warpWidth, lineBytes);
-      expect(analysis.dependsOnData, text).toBe(false);
-      expect(analysis.footprintOf(Infinity, lineBytes), text).toEqual(traced.footprints);
-      expect(analysis.footprintBytes, text).toBe(traced.footprints[0] + traced.footprints[1]);
-      analysis.blockExecutions.forEach((executions, block) => {
-        expect(executions, text).toBeCloseTo(traced.blockExecutions[block], 6);
+test("footprints and executions equal those of a full trace", () =>
+  forGenerated(nestedKernel, "comet-lake", launch, 100, ({ analysis, traced, lineBytes, text }) => {
+    expect(analysis.dependsOnData, text).toBe(false);
+    expect(analysis.footprintOf(Infinity, lineBytes), text).toEqual(traced.footprints);
+    expect(analysis.footprintBytes, text).toBe(traced.footprints[0] + traced.footprints[1]);
+    expect(analysis.blockExecutions, text).toEqual(traced.blockExecutions);
+  }));
+
+const evenLaunch = launch.map((spec) => ({ ...spec, global: spec.local.map((size) => 2 * size) }));
+
+test.each(["comet-lake", "h100-host"])("on %s, strides and efficiencies equal those of a full trace", (chipName) =>
+  forGenerated(plainKernel, chipName, evenLaunch, 50, ({ analysis, traced, lineBytes, spec, text }) => {
+    expect(analysis.accesses).toHaveLength(3);
+    for (const access of analysis.accesses) {
+      const { site, bytes } = access;
+      const [request] = traced.requests[site];
+      const walked = traced.requests[site].slice(0, lineBytes / bytes).map(([first]) => first);
+      const lines = realignedLines(request, bytes, lineBytes);
+      expect(access, text).toMatchObject({
+        linesPerRequest: lines,
+        interEfficiency: Math.min(1, (request.length * bytes) / (lines * lineBytes)),
+        intraStride: (walked[1] - walked[0]) / bytes,
+        intraEfficiency: 1 / realignedLines(walked, bytes, lineBytes),
+        ...(spec.local[0] > 1 && { interStride: (request[1] - request[0]) / bytes }),
       });
-
-      if (!affine) return;
-      for (const access of analysis.accesses) {
-        const [request, ...later] = traced.requests[access.site];
-        if (!request || spec.global[0] % spec.local[0] !== 0) continue;
-        const lines = realignedLines(request, access.bytes, lineBytes);
-        expect(access.linesPerRequest, text).toBe(lines);
-        expect(access.interEfficiency, text).toBe(Math.min(1, (request.length * access.bytes) / (lines * lineBytes)));
-        if (spec.local[0] > 1) expect(access.interStride, text).toBeCloseTo((request[1] - request[0]) / access.bytes);
-        compared.requests++;
-
-        const iterations = lineBytes / access.bytes;
-        const isOnlyLoop = workload.kernel.loops.length === 1 && access.loop === 0;
-        if (!isOnlyLoop || later.length < iterations) continue;
-        const walked = [request, ...later].slice(0, iterations).map(([first]) => first);
-        expect(access.intraStride, text).toBeCloseTo((walked[1] - walked[0]) / access.bytes);
-        expect(access.intraEfficiency, text).toBe(1 / realignedLines(walked, access.bytes, lineBytes));
-        compared.loops++;
-      }
-    };
-    fc.assert(fc.property(fc.nat(bodies.length - 1), launch, agrees), { seed: SEED, numRuns: 150, endOnFailure: true });
-    expect(compared.requests).toBeGreaterThan(20);
-    expect(compared.loops).toBeGreaterThan(2);
-  });
-});
+    }
+    expect(analysis.footprintOf(Infinity, lineBytes), text).toEqual(traced.footprints);
+  }),
+);

@@ -34,25 +34,41 @@ const guard = fc.constantFrom(
   "x % 3 != 1",
 );
 
-/** `affine` says that each address is a sum of multiples of the global ids and of counters that all lanes share. */
-export const kernelBody = fc
-  .record({
-    type: fc.constantFrom("uchar", "short", "float", "double", "float4"),
-    guard,
-    outer: loop("j", "y"),
-    inner: loop("k", "j"),
-    reads: fc.tuple(index, index),
-    fold: fc.option(folded, { freq: 2 }),
-    write: index,
-  })
-  .map(({ type, guard, outer, inner, reads, fold, write }) => ({
-    affine: fold === null && !/get_local_id|\/=|= y;/.test(outer + inner),
-    text: `(
+const kernelOf = (parts) =>
+  fc
+    .record({
+      type: fc.constantFrom("uchar", "short", "float", "double", "float4"),
+      write: index,
+      first: index,
+      ...parts,
+    })
+    .map(
+      ({ type, guard, outer, inner, first, second, write }) => `(
       __global volatile ${type} *a, __global volatile ${type} *b, int n, int m, int w) {
     int x = get_global_id(0), y = get_global_id(1);
-    if (${guard}) { ${outer} { ${inner} b[(int)(${write})] = a[(int)(${reads[0]})] + a[(int)(${fold ?? reads[1]})]; } }
+    if (${guard}) { ${outer} { ${inner} b[(int)(${write})] = a[(int)(${first})] + a[(int)(${second})]; } }
   }`,
-  }));
+    );
+
+/** Guards, loops that depend on ids and on each other, and indices that are affine only piece by piece. */
+export const nestedKernel = kernelOf({
+  guard,
+  outer: loop("j", "y"),
+  inner: loop("k", "j"),
+  second: fc.oneof(index, folded),
+});
+
+/** Every lane of a warp makes each request, in one loop of 64 iterations. */
+export const plainKernel = kernelOf({
+  guard: fc.constant("1"),
+  outer: fc.constant("int j = m;"),
+  inner: fc.constantFrom(
+    "for (int k = 0; k < 64; k++)",
+    "for (int k = 64; k > 0; k--)",
+    "for (uint k = 1; k < 192; k += 3)",
+  ),
+  second: index,
+});
 
 export const launch = fc.record({
   local: fc.constantFrom([64, 1], [16, 4], [8, 2], [1, 16], [24, 2]),

@@ -1,5 +1,7 @@
 /** Counts the lines in a union of strided sets of bytes, at a cost that does not depend on how long they are. */
 
+import { product, sum } from "../../support/sums.js";
+
 export interface Step {
   readonly stride: number;
   readonly count: number;
@@ -20,7 +22,11 @@ interface Normal extends Lattice {
 }
 
 /** Lattices that one count may look at before it estimates the rest from their density. */
-const BUDGET = 60_000;
+const BUDGET = 20_000;
+/** Listing runs is quicker than looking for a period when the average lattice has no more than this. */
+const FEW_RUNS = 8;
+/** Lattices too tangled for the budget are still counted exactly when they have no more runs than this. */
+const MOST_LISTED = 2 ** 17;
 
 export function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);
@@ -34,7 +40,41 @@ export function endOf({ start, bytes, steps }: Lattice): number {
 export function countLines(lattices: readonly Lattice[], lineBytes: number): number {
   const normals = lattices.map((lattice) => normalized(lattice, lineBytes));
   const end = normals.reduce((most, lattice) => Math.max(most, lattice.end), 0);
-  return new LineCounter(lineBytes).count(normals, 0, Math.ceil(Math.min(end, Number.MAX_SAFE_INTEGER) / lineBytes));
+  const lines = Math.ceil(Math.min(end, Number.MAX_SAFE_INTEGER) / lineBytes);
+  const runs = sum(normals.map(runsOf));
+  if (runs <= FEW_RUNS * normals.length) return countRuns(normals, 0, lines, lineBytes);
+  const counter = new LineCounter(lineBytes);
+  const count = counter.count(normals, 0, lines);
+  return counter.isExact || runs > MOST_LISTED ? count : countRuns(normals, 0, lines, lineBytes);
+}
+
+function runsOf({ steps }: Lattice): number {
+  return product(steps.map(({ count }) => count));
+}
+
+/** Lists every run. Starts and ends can be sorted apart, since a union does not care which belong together. */
+function countRuns(lattices: readonly Lattice[], first: number, end: number, lineBytes: number): number {
+  const runs = sum(lattices.map(runsOf));
+  const [starts, stops] = [new Float64Array(runs), new Float64Array(runs)];
+  let listed = 0;
+  const list = (lattice: Lattice, from: number, depth: number): void => {
+    const step = lattice.steps[depth];
+    if (step) {
+      for (let copy = 0; copy < step.count; copy++) list(lattice, from + copy * step.stride, depth + 1);
+    } else {
+      starts[listed] = Math.floor(from / lineBytes);
+      stops[listed++] = Math.min(end, Math.ceil((from + lattice.bytes) / lineBytes));
+    }
+  };
+  for (const lattice of lattices) list(lattice, lattice.start, 0);
+  starts.sort();
+  stops.sort();
+  let [lines, covered] = [0, first];
+  for (let run = 0; run < runs; run++) {
+    lines += Math.max(0, stops[run]! - Math.max(covered, starts[run]!));
+    covered = Math.max(covered, stops[run]!);
+  }
+  return lines;
 }
 
 /** A gap shorter than a line holds no whole line, so closing it changes no count. */
@@ -58,6 +98,7 @@ function normalized(lattice: Lattice, lineBytes: number): Normal {
 class LineCounter {
   readonly #lineBytes: number;
   #budget = BUDGET;
+  isExact = true;
 
   constructor(lineBytes: number) {
     this.#lineBytes = lineBytes;
@@ -70,7 +111,7 @@ class LineCounter {
     if (first >= end || live.length === 0) return 0;
     if (live.some((lattice) => lattice.steps.length === 0 && lattice.start <= from && lattice.end >= to))
       return end - first;
-    if (live.every(({ steps }) => steps.length === 0)) return this.#countRuns(live, first, end);
+    if (live.every(({ steps }) => steps.length === 0)) return countRuns(live, first, end, this.#lineBytes);
     this.#budget -= live.length;
     if (this.#budget < 0) return this.#estimate(live, first, end);
 
@@ -80,16 +121,6 @@ class LineCounter {
     if (2 * period > end - first) return this.#countCopies(live, first, end);
     const periods = Math.floor((end - first) / period);
     return periods * this.count(live, first, first + period) + this.count(live, first + periods * period, end);
-  }
-
-  #countRuns(runs: Normal[], first: number, end: number): number {
-    let [lines, covered] = [0, first];
-    for (const run of runs.sort((a, b) => a.start - b.start)) {
-      const stop = Math.min(end, Math.ceil(run.end / this.#lineBytes));
-      lines += Math.max(0, stop - Math.max(covered, Math.floor(run.start / this.#lineBytes)));
-      covered = Math.max(covered, stop);
-    }
-    return lines;
   }
 
   /** The middle one of the lines at which a lattice starts or stops repeating itself. */
@@ -143,11 +174,11 @@ class LineCounter {
 
   /** As if the lattices were spread evenly and shared no line. */
   #estimate(lattices: readonly Normal[], first: number, end: number): number {
+    this.isExact = false;
     let lines = 0;
     for (const lattice of lattices) {
-      const runs = lattice.steps.reduce((product, { count }) => product * count, 1);
       const inside = Math.min(lattice.end, end * this.#lineBytes) - Math.max(lattice.start, first * this.#lineBytes);
-      lines += (runs * Math.ceil(lattice.bytes / this.#lineBytes) * inside) / (lattice.end - lattice.start);
+      lines += (runsOf(lattice) * Math.ceil(lattice.bytes / this.#lineBytes) * inside) / (lattice.end - lattice.start);
     }
     return Math.min(end - first, Math.round(lines));
   }

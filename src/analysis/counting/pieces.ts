@@ -1,5 +1,5 @@
 /** Cuts a box of variables into smaller boxes, on each of which a condition holds throughout and an address is affine. */
-import { partsOf, type Substitution, substitute } from "../symbolic/algebra.js";
+import { all, boundOn, lessThan, nonNegative, partsOf, type Substitution, substitute } from "../symbolic/algebra.js";
 import {
   add,
   type Atom,
@@ -74,6 +74,9 @@ function cutAt(piece: Piece, slot: number, cuts: readonly number[]): Piece[] {
 }
 
 function simplify(piece: Piece, preserving: Preserving): Piece[] | undefined {
+  const clipped = clip(piece);
+  if (clipped) return clipped;
+
   const forms: Expression[] = [];
   const atoms: Atom[] = [];
   const collect = (form: Expression): void => {
@@ -92,6 +95,55 @@ function simplify(piece: Piece, preserving: Preserving): Piece[] | undefined {
   for (const atom of atoms) {
     const parts = resolve(piece, atom);
     if (parts) return parts;
+  }
+  return preserving === "addresses" ? shear(piece) : undefined;
+}
+
+/** The affine forms that the condition requires not to be negative. */
+function affineBounds({ condition }: Piece): Expression[] {
+  return partsOf("all", condition).flatMap((part) => {
+    const atom = soleAtom(part);
+    return atom?.kind === "nonNegative" && isAffine(atom.operands[0]!) ? atom.operands[0]! : [];
+  });
+}
+
+/** Applies at once all the bounds that hold a single variable. */
+function clip(piece: Piece): Piece[] | undefined {
+  const ranges = new Map<number, readonly [number, number]>();
+  for (const bound of affineBounds(piece).filter(({ terms }) => terms.length === 1)) {
+    const [slot, { factor }] = [slotsIn(bound.slots)[0]!, bound.terms[0]!];
+    const [start, end] = ranges.get(slot) ?? [0, piece.counts[slot]!];
+    const cut = signChange(bound.constant, factor);
+    ranges.set(slot, factor > 0 ? [Math.max(start, cut), end] : [start, Math.min(end, cut)]);
+  }
+  if (ranges.size === 0) return undefined;
+  const counts = [...ranges].map(([slot, [start, end]]) => [slot, end - start] as const);
+  if (counts.some(([, count]) => count <= 0)) return [];
+  return [
+    changed(piece, new Map(counts.map(([slot, count]) => [slot, span(slot, ranges.get(slot)![0], count)])), counts),
+  ];
+}
+
+/** The first `x` at which `rest + factor * x >= 0` differs from what it is for lower ones. */
+function signChange(rest: number, factor: number): number {
+  return factor > 0 ? Math.ceil(-rest / factor) : Math.floor(-rest / factor) + 1;
+}
+
+/** In `for (j = i; j < n; j++)` the counter is `j - i`. Counting `j` itself lines the rows up with memory. */
+function shear(piece: Piece): Piece[] | undefined {
+  const stride = (slot: number): number => factorOf(piece.address, slot);
+  for (const bound of affineBounds(piece).filter(({ terms }) => terms.length === 2)) {
+    const [outer, inner] = slotsIn(bound.slots) as [number, number];
+    const slope = factorOf(bound, outer) / factorOf(bound, inner);
+    if (Math.abs(slope) !== 1 || Math.abs(stride(outer) - slope * stride(inner)) >= Math.abs(stride(outer)) / 2)
+      continue;
+    const [outers, inners] = [piece.counts[outer]!, piece.counts[inner]!];
+    const count = outers + inners - 1;
+    const counter = add(span(inner, slope > 0 ? 0 : 1 - outers, count), span(outer, 0, outers), -slope);
+    const sheared = changed(piece, new Map([[inner, counter]]), [[inner, count]]);
+    return [
+      { ...sheared, condition: all([sheared.condition, nonNegative(counter), lessThan(counter, constant(inners))]) },
+    ];
   }
   return undefined;
 }
@@ -131,14 +183,6 @@ function dropVariable(piece: Piece): Piece | undefined {
   return undefined;
 }
 
-/** `bound`, if the condition is `bound >= 0` and that is affine in the variable. */
-export function boundOn(condition: Expression, slot: number): Expression | undefined {
-  const atom = soleAtom(condition);
-  return atom?.kind === "nonNegative" && !hasSlot(nonAffineSlots(atom.operands[0]!), slot)
-    ? atom.operands[0]
-    : undefined;
-}
-
 function resolve(piece: Piece, { kind, operands }: Atom): Piece[] | undefined {
   const [a, b] = operands as [Expression, Expression];
   if (kind === "nonNegative") return cutBySign(piece, a);
@@ -159,9 +203,8 @@ function cutBySign(piece: Piece, form: Expression): Piece[] | undefined {
   for (const { atom, factor } of form.terms.toSorted((a, b) => Math.abs(b.factor) - Math.abs(a.factor))) {
     if (atom.kind !== "variable") continue;
     const rest = add(form, variable(atom.slot, atom.high + 1), -factor);
-    const crossing = (value: number): number =>
-      factor > 0 ? Math.ceil(-value / factor) : Math.floor(-value / factor) + 1;
-    const clamped = (value: number): number => Math.max(0, Math.min(atom.high + 1, crossing(value)));
+
+    const clamped = (value: number): number => Math.max(0, Math.min(atom.high + 1, signChange(value, factor)));
     const [from, to] = [clamped(rest.low), clamped(rest.high)].sort((a, b) => a - b) as [number, number];
     const cuts = [...new Set([from, to])].filter((cut) => cut > 0 && cut <= atom.high);
     // Shaving the corners off a triangle would only leave another triangle.

@@ -38,24 +38,22 @@ export function joinTouched(parts: readonly Touched[]): Touched {
 
 /** What accesses near the piece's address touch, listing no more than about `maxRows` rows. */
 export function touchedBy(whole: Piece, reaches: readonly Reach[], maxRows: number): Touched {
-  const pieces = simplePieces(whole, "addresses");
-  const budget = Math.max(16, maxRows / pieces.length / reaches.length);
   const lattices: Lattice[] = [];
   const scatters: Scatter[] = [];
-  for (const piece of pieces) {
+  for (const plan of planRows(simplePieces(whole, "addresses"), maxRows / reaches.length)) {
+    const { piece } = plan;
     const { address } = piece;
-    const plan = planRows(piece);
-    if (!isAffine(address) && (plan.rows > budget || address.certainty !== Certainty.known)) {
+    const rough = plan.rows > plan.budget;
+    if (!isAffine(address) && (rough || address.certainty !== Certainty.known)) {
       scatters.push(...reaches.map((reach) => scatterOf(piece, reach)));
       continue;
     }
     const slots = slotsIn(address.slots);
     const strides = slots.map((slot) => factorOf(address, slot));
-    forEachRow(piece, plan, budget, (start, counts) => {
+    forEachRow(plan, (start, counts) => {
       const steps = slots.map((slot, index) => ({ stride: strides[index]!, count: counts[slot]! }));
       const first = evaluate(address, start);
-      for (const { offset, bytes } of reaches)
-        lattices.push(latticeFrom(first + offset, bytes, steps, plan.rows > budget));
+      for (const { offset, bytes } of reaches) lattices.push(latticeFrom(first + offset, bytes, steps, rough));
     });
   }
   return { lattices, scatters };

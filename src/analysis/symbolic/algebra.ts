@@ -9,7 +9,9 @@ import {
   type Expression,
   finite,
   fromAtom,
+  hasSlot,
   isConstant,
+  nonAffineSlots,
   linear,
   makeAtom,
   ONE,
@@ -68,6 +70,9 @@ export function remainder(a: Expression, b: Expression): Expression {
   if (!isConstant(b)) return makeAtom({ kind: "mod" }, [a, b], { low: 0, high: Math.max(0, b.high - 1) });
   const divisor = Math.abs(b.constant);
   if (divisor === 0) return ZERO;
+  // A double has lost the low bits of a 64-bit hash.
+  if (a.certainty === Certainty.scrambled && a.high > Number.MAX_SAFE_INTEGER)
+    return unknown(2, [a], { low: 0, high: divisor - 1 }, a.certainty);
   const { rest } = takeMultiples(a, divisor);
   const quotient = Math.floor(rest.low / divisor);
   if (quotient === Math.floor(rest.high / divisor)) return shift(rest, -quotient * divisor);
@@ -177,6 +182,14 @@ export function not(condition: Expression): Expression {
 export function partsOf(kind: "all" | "any", condition: Expression): readonly Expression[] {
   const atom = soleAtom(condition);
   return atom?.kind === kind ? atom.operands : [condition];
+}
+
+/** `bound`, if the condition is `bound >= 0` and that is affine in the variable. */
+export function boundOn(condition: Expression, slot: number): Expression | undefined {
+  const atom = soleAtom(condition);
+  return atom?.kind === "nonNegative" && !hasSlot(nonAffineSlots(atom.operands[0]!), slot)
+    ? atom.operands[0]
+    : undefined;
 }
 
 function join(kind: "all" | "any", conditions: readonly Expression[]): Expression {

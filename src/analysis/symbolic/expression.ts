@@ -55,7 +55,11 @@ export function mix(hash: number, value: number): number {
 }
 
 export function linear(constant: number, terms: readonly Term[]): Expression {
-  let [low, high, id, slots, size] = [constant, constant, mix(1, constant), 0, 1];
+  let low = constant;
+  let high = constant;
+  let id = mix(1, constant);
+  let slots = 0;
+  let size = 1;
   let certainty: Certainty = Certainty.known;
   for (const { atom, factor } of terms) {
     low += factor * (factor > 0 ? atom.low : atom.high);
@@ -88,7 +92,9 @@ export function makeAtom(
   { low, high }: Bounds,
   own: { readonly slots?: number; readonly certainty?: Certainty } = {},
 ): Expression {
-  let [id, slots, size] = [shapeId(shape), own.slots ?? 0, 1];
+  let id = shapeId(shape);
+  let slots = own.slots ?? 0;
+  let size = 1;
   let certainty = own.certainty ?? Certainty.known;
   for (const operand of operands) {
     id = mix(id, operand.id);
@@ -168,6 +174,10 @@ export function factorOf(a: Expression, slot: number): number {
 /** The slots of the variables that lie inside other atoms. */
 export function nonAffineSlots(a: Expression): number {
   return a.terms.reduce((slots, { atom }) => (atom.kind === "variable" ? slots : slots | atom.slots), 0);
+}
+
+export function mentions(a: Expression, test: (atom: Atom) => boolean): boolean {
+  return a.terms.some(({ atom }) => test(atom) || atom.operands.some((operand) => mentions(operand, test)));
 }
 
 export function hasSlot(slots: number, slot: number): boolean {

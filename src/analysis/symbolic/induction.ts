@@ -2,6 +2,8 @@
 import {
   all,
   any,
+  boundOn,
+  select,
   divide,
   lessThan,
   maximum,
@@ -21,6 +23,7 @@ import {
   factorOf,
   hasSlot,
   isConstant,
+  mentions,
   nonAffineSlots,
   ONE,
   scale,
@@ -53,6 +56,13 @@ export function solveRecurrence(
     const pairs = divide(multiply(iteration, shift(iteration, -1)), constant(2));
     return add(add(first, multiply(add(step, iteration, -growth), iteration)), pairs, growth);
   }
+  if (!mentions(next, ({ kind, slots }) => kind === "carried" && hasSlot(slots, slot))) {
+    // The compiler has kept a value from the iteration before.
+    const lagging = substituteOne(next, slot, shift(iteration, -1));
+    return substituteOne(lagging, slot, ZERO).id === first.id
+      ? lagging
+      : select(lessThan(iteration, ONE), first, lagging);
+  }
   const factor = next.terms[0]?.factor ?? 0;
   if (factor > 1 && next.id === scale(carried, factor).id) return multiply(first, power(constant(factor), iteration));
 
@@ -75,22 +85,44 @@ export function endingAt(last: Expression, slot: number): LoopEnd {
   return { last, runs: nonNegative(subtract(last, counter(slot))) };
 }
 
-/** Where a loop ends that is left as soon as one of `exits` holds. `entered` is what holds on entry. */
-export function solveExits(exits: readonly Expression[], entered: Expression, slot: number): LoopEnd | undefined {
-  const ends = exits
-    .flatMap((exit) => partsOf("any", exit))
-    .filter(({ certainty }) => certainty === Certainty.known)
+/**
+ * Where a loop ends that is left as soon as one of `exits` holds, going by those that can be solved; `isExact` if all
+ * can. `entered` is what holds on entry.
+ */
+export function solveExits(
+  exits: readonly Expression[],
+  entered: Expression,
+  slot: number,
+): (LoopEnd & { readonly isExact: boolean }) | undefined {
+  const parts = exits.flatMap((exit) => partsOf("any", exit));
+  const known = parts.filter(({ certainty }) => certainty === Certainty.known);
+  const early = known.filter((exit) => neverRises(exit, slot));
+  const ends = known
+    .filter((exit) => !early.includes(exit))
     .flatMap((exit) => {
       const last = firstHolding(exit, entered, slot);
       return last ? endingAt(last, slot) : (searchEnd(exit, slot) ?? []);
     });
+  const leavesAtOnce = any(early.map((exit) => substituteOne(exit, slot, ZERO)));
+  if (leavesAtOnce.id === ONE.id) return { ...endingAt(ZERO, slot), isExact: true };
   if (ends.length === 0) return undefined;
-  return { last: ends.map(({ last }) => last).reduce(minimum), runs: all(ends.map(({ runs }) => runs)) };
+  return {
+    last: select(leavesAtOnce, ZERO, ends.map(({ last }) => last).reduce(minimum)),
+    runs: all([...ends.map(({ runs }) => runs), any([not(leavesAtOnce), lessThan(counter(slot), ONE)])]),
+    isExact: ends.length + early.length === parts.length,
+  };
+}
+
+/** Whether an exit that does not hold in the first iteration holds in none. */
+function neverRises(exit: Expression, slot: number): boolean {
+  return (
+    !hasSlot(exit.slots, slot) ||
+    partsOf("all", exit).every((part) => !hasSlot(part.slots, slot) || factorOf(boundOn(part, slot) ?? ZERO, slot) < 0)
+  );
 }
 
 /** Solves `bound >= 0` and `bound == 0`, for a bound that is affine in the counter. */
 function firstHolding(exit: Expression, entered: Expression, slot: number): Expression | undefined {
-  if (isConstant(exit)) return exit.constant === 0 ? undefined : ZERO;
   const atoms = partsOf("all", exit).map(soleAtom);
   if (atoms.length > 2 || atoms.some((atom) => atom?.kind !== "nonNegative")) return undefined;
   const bounds = atoms.map((atom) => atom!.operands[0]!);
@@ -117,7 +149,6 @@ const SEARCHED_IN_TURN = 66;
 
 /** Finds the first iteration by which every work-item has left, for an exit that stays true once it is. */
 function searchEnd(exit: Expression, slot: number): LoopEnd | undefined {
-  if (!hasSlot(exit.slots, slot)) return undefined;
   const hasLeft = (iteration: number): boolean => substituteOne(exit, slot, constant(iteration)).id === ONE.id;
   let [before, last] = [-1, 0];
   while (!hasLeft(last)) {

@@ -26,6 +26,7 @@ import {
   Certainty,
   constant,
   type Expression,
+  isAffine,
   isConstant,
   ONE,
   scale,
@@ -34,10 +35,8 @@ import {
   variable,
   ZERO,
 } from "./expression.js";
+import { regionStart } from "./pointers.js";
 import { groupSlot, ID_SLOTS, localSlot } from "./slots.js";
-
-/** Every region starts here, so that a pointer is its offset plus this, and is never null. */
-export const REGION_START = 2 ** 44;
 
 export interface Context {
   readonly workload: Workload;
@@ -45,8 +44,6 @@ export interface Context {
   /** The ids of the work-item and the counters of the loops around the instruction. */
   readonly variables: readonly Expression[];
 }
-
-const HASH = { low: 0, high: 2 ** 31 - 1 };
 
 const FLOAT_OPERATIONS: Record<string, (a: number, b: number) => number> = {
   fadd: (a, b) => a + b,
@@ -73,6 +70,7 @@ export function instructionExpression(id: ValueId, operands: readonly Expression
   const [a, b, c] = operands as [Expression, Expression, Expression];
   const bits = bitsOf(value);
   const operandBits = value.operands.length > 0 ? bitsOf(kernel.values[value.operands[0]!]!) : bits;
+  const anyBits = { low: 0, high: 2 ** bits - 1 };
   const round = value.type === "f32" ? Math.fround : Number;
   switch (value.op) {
     case "constant":
@@ -82,7 +80,7 @@ export function instructionExpression(id: ValueId, operands: readonly Expression
         ? constant(round(Number(argumentValues[value.argument])))
         : signed(constant(Number(argumentValues[value.argument])), bits);
     case "region":
-      return constant(REGION_START);
+      return regionStart(value.region);
     case "launch":
       return launchExpression(value.query, value.dimension, context);
     case "add":
@@ -91,7 +89,7 @@ export function instructionExpression(id: ValueId, operands: readonly Expression
       return signed(subtract(a, b), bits);
     case "mul":
       return isHash(value, a, b, context)
-        ? unknown(id, operands, HASH, Certainty.scrambled)
+        ? unknown(id, operands, anyBits, Certainty.scrambled)
         : signed(multiply(a, b), bits);
     case "shl":
       return signed(multiply(a, power(constant(2), b)), bits);
@@ -153,7 +151,9 @@ export function instructionExpression(id: ValueId, operands: readonly Expression
     case "load":
       return unknown(value.site, operands, likelyContents(context.workload, value.site), Certainty.data);
     case "bitcast":
-      return value.type === kernel.values[value.operands[0]!]!.type ? a : unknown(id, operands, HASH, Certainty.data);
+      return value.type === kernel.values[value.operands[0]!]!.type
+        ? a
+        : unknown(id, operands, anyBits, Certainty.data);
     default:
       return unforeseeable(id, context);
   }
@@ -232,7 +232,7 @@ function isHash(value: Value, a: Expression, b: Expression, { workload }: Contex
   return (
     other.certainty === Certainty.scrambled ||
     (isLiteral && isLargeAndOdd) ||
-    (bits === 32 && (other.slots & ~ID_SLOTS) === 0)
+    (bits === 32 && isAffine(other) && (other.slots & ~ID_SLOTS) === 0)
   );
 }
 

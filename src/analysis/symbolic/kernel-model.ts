@@ -1,4 +1,4 @@
-import type { Kernel, ValueId } from "../../kernel/program.js";
+import type { Kernel, Site, ValueId } from "../../kernel/program.js";
 import { groupCounts, type Workload } from "../../kernel/workload.js";
 import { LimitError } from "../../support/errors.js";
 import { all, any, lessThan, minimum, not, rewrite, select, substituteOne, unknown } from "./algebra.js";
@@ -12,26 +12,27 @@ import {
   isConstant,
   makeAtom,
   ONE,
-  shift,
   slotsIn,
   UNBOUNDED,
   variable,
   ZERO,
 } from "./expression.js";
 import { counter, endingAt, type LoopEnd, solveExits, solveRecurrence } from "./induction.js";
-import { type Context, instructionExpression, REGION_START, unforeseeable } from "./instructions.js";
-import { counterSlot, DIMENSIONS, groupSlot, localSlot, MAX_LOOP_DEPTH } from "./slots.js";
+import { type Context, instructionExpression, unforeseeable } from "./instructions.js";
+import { offsetOf, regionsOf } from "./pointers.js";
+import { counterSlot, DIMENSIONS, groupSlot, ID_SLOTS, localSlot, MAX_LOOP_DEPTH } from "./slots.js";
 
 /** A launch as expressions in the work-item's ids and the counters of its loops. */
 export interface KernelModel {
   readonly workload: Workload;
   readonly flow: ControlFlow;
+  /** The kernel's sites, each with the regions that it can reach in this launch. */
+  readonly sites: readonly Site[];
   /** Per site: the byte offset in its region. */
   readonly addresses: readonly Expression[];
   /** Per block: whether it runs. */
   readonly conditions: readonly Expression[];
-  /** Per block: the condition of its branch, or 1. */
-  readonly branches: readonly Expression[];
+
   readonly loops: readonly LoopModel[];
   /** Integer divisions whose divisor comes to zero. */
   readonly zeroDivisions: readonly ValueId[];
@@ -50,7 +51,13 @@ const MAX_SIZE = 400;
 const DIVISIONS = new Set(["sdiv", "udiv", "srem", "urem"]);
 
 export function modelKernel(workload: Workload, warpWidth: number, measuredTrips?: readonly number[]): KernelModel {
-  return new ModelBuilder(workload, warpWidth, measuredTrips).build();
+  const solved = new Map<ValueId, Expression>();
+  // An inner loop is solved before the one around it, so one that depends on it needs a further pass.
+  for (;;) {
+    const builder = new ModelBuilder(workload, warpWidth, measuredTrips, solved);
+    const model = builder.build();
+    if (!builder.addSolvedPhis()) return model;
+  }
 }
 
 /** The values that an address, a branch or a divisor is computed from. */
@@ -78,9 +85,18 @@ class ModelBuilder {
   /** Per block: whether it runs, given that its anchor does. */
   readonly #guards: Expression[] = [];
   readonly #loops: LoopModel[] = [];
+  /** Closed forms from earlier passes. */
+  readonly #solved: Map<ValueId, Expression>;
+  #hasDependentLoops = false;
 
-  constructor(workload: Workload, warpWidth: number, measuredTrips: readonly number[] | undefined) {
+  constructor(
+    workload: Workload,
+    warpWidth: number,
+    measuredTrips: readonly number[] | undefined,
+    solved: Map<ValueId, Expression>,
+  ) {
     const { kernel, launch } = workload;
+    this.#solved = solved;
     if (!shapes.has(kernel)) shapes.set(kernel, { flow: controlFlow(kernel), needed: neededValues(kernel) });
     ({ flow: this.#flow, needed: this.#needed } = shapes.get(kernel)!);
     [this.#workload, this.#kernel, this.#warpWidth, this.#measuredTrips] = [workload, kernel, warpWidth, measuredTrips];
@@ -102,12 +118,30 @@ class ModelBuilder {
     return {
       workload: this.#workload,
       flow: this.#flow,
+      sites: sites.map((site) => ({ ...site, regions: regionsOf(site, operand(site.value, 0)) })),
       addresses: sites.map(({ value }) => offsetOf(operand(value, 0))),
       conditions: this.#conditions(),
-      branches: blocks.map(({ exit }, block) => (exit.kind === "branch" ? this.#valueIn(exit.condition, block) : ONE)),
+
       loops: this.#loops,
       zeroDivisions: values.flatMap(({ op }, id) => (DIVISIONS.has(op) && isZero(operand(id, 1)) ? [id] : [])),
     };
+  }
+
+  /** Keeps the closed forms of this pass, and says whether another could gain from them. */
+  addSolvedPhis(): boolean {
+    const before = this.#solved.size;
+    for (const { header } of this.#kernel.loops) {
+      for (const phi of this.#phis(header)) {
+        if (this.#values[phi]!.certainty === Certainty.known) this.#solved.set(phi, this.#values[phi]!);
+      }
+    }
+    return this.#hasDependentLoops && this.#solved.size > before;
+  }
+
+  #phis(header: number): ValueId[] {
+    return this.#kernel.blocks[header]!.values.filter(
+      (id) => this.#needed.has(id) && this.#kernel.values[id]!.op === "phi",
+    );
   }
 
   #conditions(): Expression[] {
@@ -141,7 +175,7 @@ class ModelBuilder {
       if (op === "phi" && isHeader) {
         const slots = 1 << counterSlot(this.#flow.nests[block]!.length - 1);
         const bounds = type === "i1" ? { low: 0, high: 1 } : { low: -UNBOUNDED, high: UNBOUNDED };
-        this.#values[id] = makeAtom({ kind: "carried", phi: id }, [], bounds, { slots });
+        this.#values[id] = this.#solved.get(id) ?? makeAtom({ kind: "carried", phi: id }, [], bounds, { slots });
         continue;
       }
       const inputs = operands.map((operand) => this.#valueIn(operand, block));
@@ -206,6 +240,7 @@ class ModelBuilder {
         else hasOtherExits = true;
       }
     }
+    this.#hasDependentLoops ||= exits.some(({ slots }) => (slots & ~ID_SLOTS & ~(1 << slot)) !== 0);
     const entered: Expression[] = [];
     for (let step = header; step > 0; step = this.#flow.anchors[step]!) entered.push(this.#guards[step]!);
     this.#loops[loop] = this.#end(loop, slot, exits, all(entered), hasOtherExits);
@@ -213,8 +248,7 @@ class ModelBuilder {
 
   #end(loop: number, slot: number, exits: Expression[], entered: Expression, hasOtherExits: boolean): LoopModel {
     const end = solveExits(exits, entered, slot);
-    const isKnown = ({ certainty }: Expression): boolean => certainty === Certainty.known;
-    if (end && !hasOtherExits && exits.every(isKnown)) return { ...end, counted: true };
+    if (end?.isExact && !hasOtherExits) return { ...end, counted: true };
     const measured = this.#measuredTrips?.[loop];
     if (end && measured === undefined) return { ...end, counted: false };
     const guess = endingAt(constant(Math.max(0, Math.round(measured ?? ASSUMED_TRIPS) - 1)), slot);
@@ -226,10 +260,10 @@ class ModelBuilder {
   }
 
   #closedForms(header: number, latch: number, slot: number): Map<ValueId, Expression> {
-    const { values, predecessors } = this.#kernel.blocks[header]!;
+    const { predecessors } = this.#kernel.blocks[header]!;
     const entries = predecessors.map((from) => this.#arrival(from, header));
-    const recurrences = values
-      .filter((id) => this.#needed.has(id) && this.#kernel.values[id]!.op === "phi")
+    const recurrences = this.#phis(header)
+      .filter((phi) => !this.#solved.has(phi))
       .map((phi) => {
         const { operands, type } = this.#kernel.values[phi]!;
         const inputs = operands.map((operand, index) =>
@@ -272,9 +306,4 @@ function limited(a: Expression, salt: number): Expression {
   if (a.size <= MAX_SIZE) return a;
   const variables = slotsIn(a.slots).map((slot) => variable(slot, 2));
   return unknown(salt, variables, a, Certainty.data);
-}
-
-/** A pointer that was loaded from memory, or lost in an unknown, does not hold the region's start. */
-function offsetOf(pointer: Expression): Expression {
-  return pointer.high >= REGION_START / 2 ? shift(pointer, -REGION_START) : pointer;
 }

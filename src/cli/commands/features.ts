@@ -13,7 +13,6 @@ export function define(command: Command): void {
     "cotune features gemm.cl --global 1024,1024 --local 16,16 --arg n=1024 --chip h100-host",
   );
   command.action(async (file: string, flags: WorkloadFlags) => {
-    const subject = await loadSubject(workloadSpec(file, flags));
-    print(features(subject), flags, (result) => featuresText(result, subject.workload.source.text));
+    print(features(await loadSubject(workloadSpec(file, flags))), flags, featuresText);
   });
 }

@@ -2,6 +2,10 @@ import type { ValueId } from "../kernel/program.js";
 import type { Workload } from "../kernel/workload.js";
 import { InputError } from "../support/errors.js";
 
+export function place({ kernel, source }: Workload, line: number): string {
+  return `${kernel.definedIn ?? source.path}:${line}`;
+}
+
 /** The names of the arguments and buffers that the given values are computed from. */
 export function origins({ kernel }: Workload, ids: readonly ValueId[]): { arguments: string[]; buffers: string[] } {
   const [argumentNames, buffers] = [new Set<string>(), new Set<string>()];
@@ -23,5 +27,20 @@ export function divisionByZero(workload: Workload, division: ValueId): InputErro
   const from = origins(workload, [operands[1]!]);
   if (from.buffers.length > 0) return undefined;
   const remedy = from.arguments.length > 0 ? `--arg ${from.arguments.join(", ")}` : "the launch's sizes";
-  return new InputError(`${workload.source.path}:${line}: division by zero. Check ${remedy}.`);
+  return new InputError(`${place(workload, line)}: division by zero. Check ${remedy}.`);
+}
+
+export function outsideBuffer(
+  workload: Workload,
+  site: number,
+  region: number,
+  offset: number,
+  bytes: number,
+): InputError {
+  const { sites, regions, values } = workload.kernel;
+  const { name, element } = regions[region]!;
+  return new InputError(
+    `${place(workload, values[sites[site]!.value]!.line)}: index ${Math.floor(offset / element.bytes)} is outside ${name}, ` +
+      `which holds ${Math.floor(bytes / element.bytes)} elements. Check its data, the arguments and the launch's size.`,
+  );
 }
