@@ -34,7 +34,8 @@ export class Queue {
   readonly #context: Handle;
   readonly #queue: Handle;
   readonly #kernels = new Map<string, Handle>();
-  readonly #events: Handle[] = [];
+  /** A command's arguments are kept until it ends, so that no memory that the driver uses is collected. */
+  readonly #pending: { readonly event: Handle; readonly args: readonly unknown[] }[] = [];
   readonly #releases: (() => void)[] = [];
   #epoch?: bigint;
 
@@ -79,7 +80,7 @@ export class Queue {
     return viewOf(address, bytes);
   }
 
-  /** `bytes` must be kept, unchanged, until `finish` returns. */
+  /** `bytes` must not change until `finish` returns. */
   write(buffer: Handle, bytes: Uint8Array, offset = 0): void {
     this.#enqueue("clEnqueueWriteBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
@@ -114,7 +115,7 @@ export class Queue {
   /** Waits for the commands queued since the last `finish`, and gives their times. */
   finish(): CommandTimes[] {
     this.wait();
-    return this.#events.splice(0).map((event) => {
+    return this.#pending.splice(0).map(({ event }) => {
       const [queued, started, ended] = PROFILING_MOMENTS.map((moment) => {
         const nanoseconds = infoBytes("clGetEventProfilingInfo", event, moment).readBigUInt64LE();
         // Some drivers count from 1970, which leaves a double too few digits.
@@ -136,7 +137,7 @@ export class Queue {
   #enqueue(name: Parameters<typeof call>[0], args: readonly unknown[], timed = true): void {
     const event = timed ? new BigUint64Array(1) : null;
     call(name, this.#queue, ...args, ...NO_WAIT_LIST, event);
-    if (event) this.#events.push(event[0]!);
+    if (event) this.#pending.push({ event: event[0]!, args });
   }
 
   #build(source: string): Handle {

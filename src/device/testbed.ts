@@ -84,7 +84,7 @@ export class Testbed {
     return { ...known.get(key)!, config: asked };
   }
 
-  /** Starts from each side's speed alone, and moves the share towards the side that ended first. */
+  /** Starts from each side's speed alone and moves the share towards the side that ended first. A wrong output is never hidden. */
   async #balanced(subject: Subject, { cpuThreads, gpuLevel }: Resources): Promise<Measurement> {
     const at = (gpuShare: number): Promise<Measurement> => this.measure(subject, { cpuThreads, gpuLevel, gpuShare });
     const groups = groupCount(subject.workload.launch);
@@ -97,7 +97,8 @@ export class Testbed {
       trials.push(trial);
       [cpuWhole, gpuWhole] = [trial.cpuSeconds / (1 - share), (trial.gpuSeconds + trial.transferSeconds) / share];
     }
-    return trials.reduce((best, trial) => (trial.seconds < best.seconds ? trial : best));
+    const wrong = trials.find(({ outputsMatch }) => !outputsMatch);
+    return wrong ?? trials.reduce((best, trial) => (trial.seconds < best.seconds ? trial : best));
   }
 
   async #run(subject: Subject, job: Job, config: Configuration): Promise<Measurement> {

@@ -124,8 +124,13 @@ function refuseConditional(
   declarations: readonly KernelDeclaration[],
 ): void {
   const end = (declarations.at(-1)?.statement.at(-1) ?? kernel.body[0]!).start;
-  const inside = directives.filter(([hash]) => hash!.start > kernel.head[0]!.start && hash!.start < end);
-  if (inside.some((line) => line[1]?.text !== "pragma")) {
+  const between = (last: number): string[] =>
+    directives.flatMap(([hash, name]) =>
+      hash!.start > kernel.head[0]!.start && hash!.start < last ? (name?.text ?? []) : [],
+    );
+  const redefines =
+    declarations.length > 0 && between(kernel.body.at(-1)!.start).some((name) => /^(define|undef)$/.test(name));
+  if (redefines || between(end).some((name) => name !== "pragma")) {
     throw new InputError("a preprocessor line stands among its parameters or its __local variables");
   }
 }
