@@ -5,7 +5,7 @@ export type { Configuration, Resources } from "./chip/configuration.js";
 export { chipHash } from "./chip/chip-hash.js";
 export { chipToJson, chipToYaml } from "./chip/chip-text.js";
 export { type ChipOptions, loadChip, PRESETS } from "./chip/load-chip.js";
-export { resolveSpec, type WorkloadSpec } from "./kernel/workload-spec.js";
+export { type LaunchSpec, resolveSpec, type WorkloadSpec } from "./kernel/workload-spec.js";
 export type { Subject } from "./analysis/analysis.js";
 export { loadSubject } from "./advise/subject.js";
 export * from "./advise/on-devices.js";
@@ -13,3 +13,4 @@ export { type AccessReport, features, type KernelFeatures } from "./advise/featu
 export * from "./advise/splitting.js";
 export { simulate, type Simulated, simulateLevels, type SimulateOptions } from "./advise/simulate.js";
 export * from "./advise/learning.js";
+export { Tuner, type TunerOptions } from "./advise/tuner.js";

@@ -3,6 +3,7 @@ import type { Chip } from "../chip/chip.js";
 import { loadChip } from "../chip/load-chip.js";
 import { loadWorkload } from "../kernel/load-workload.js";
 import { resolveSpec, type WorkloadSpec } from "../kernel/workload-spec.js";
+import type { Workload } from "../kernel/workload.js";
 import { examine } from "./examine.js";
 
 /** Compiles and analyses a workload on `chip`, or else on the chip that the spec names, or else on the usual one. */
@@ -10,9 +11,14 @@ export async function loadSubject(given: WorkloadSpec, chip?: Chip): Promise<Sub
   const spec = resolveSpec(given);
   const target = chip ?? (await loadChip(spec.chip, spec));
   const workload = await loadWorkload(spec);
-  const assumed =
-    (chip ?? spec.chip) === undefined ? [`The chip is assumed to be ${target.name} (--chip, COTUNE_CHIP).`] : [];
-  return examine({ ...workload, assumptions: [...assumed, ...workload.assumptions] }, target);
+  return examine((chip ?? spec.chip) === undefined ? withAssumedChip(workload, target) : workload, target);
+}
+
+export function withAssumedChip(workload: Workload, { name }: Chip): Workload {
+  return {
+    ...workload,
+    assumptions: [`The chip is assumed to be ${name} (--chip, COTUNE_CHIP).`, ...workload.assumptions],
+  };
 }
 
 /** Everything that was assumed in loading and analysing a workload. */

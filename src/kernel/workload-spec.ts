@@ -115,6 +115,23 @@ const specSchema = workloadFileSchema.extend({
   buffers: z.record(z.string(), z.union([z.string(), z.custom<NumericArray>(ArrayBuffer.isView)])).optional(),
 });
 
+const FIXED_AT_LOAD = {
+  file: true,
+  text: true,
+  kernel: true,
+  defines: true,
+  includes: true,
+  chip: true,
+  set: true,
+} as const;
+
+/** The fields that can change without compiling again or loading another chip. */
+export type LaunchSpec = Omit<WorkloadSpec, keyof typeof FIXED_AT_LOAD>;
+
+export function checkedLaunch(launch: LaunchSpec): LaunchSpec {
+  return validate(launch, specSchema.omit(FIXED_AT_LOAD), () => "In the launch");
+}
+
 const DOCUMENT = /\.(ya?ml|json)$/i;
 export const BUFFER_FILE = /^(?<path>.+\.(?<extension>npy|bin|mtx))(?::(?<part>\w*))?$/i;
 

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { features, InputError, LimitError, loadSubject, predict, type Progress, Tuner } from "../src/index.js";
+
+const text = "kernel void scale(global float *a, int pitch) { a[get_global_id(0) * pitch] *= 2; }";
+const spec = { file: "scale.cl", text, chip: "picasso", local: 64, args: { pitch: 1 } };
+const tuner = await Tuner.load(spec);
+
+test("a tuner answers each launch as a fresh load would", async () => {
+  for (const launch of [{ global: 2 ** 22, args: { pitch: 16 } }, { global: 1024 }]) {
+    expect(await tuner.predict(launch)).toEqual(await predict(await loadSubject({ ...spec, ...launch })));
+  }
+});
+
+test("its subjects serve the other functions", () => {
+  expect(features(tuner.subject({ global: 1024 })).footprintBytes).toBe(4 * 1024);
+});
+
+test("errors are typed", async () => {
+  await expect(tuner.predict({})).rejects.toThrow(InputError);
+  await expect(tuner.predict({ global: 2 ** 40 })).rejects.toThrow(LimitError);
+  await expect(tuner.predict({ global: 64, defines: ["N=1"] } as never)).rejects.toThrow(/no field "defines"/);
+});
+
+test("a long call reports progress and stops when it is aborted", async () => {
+  const controller = new AbortController();
+  const seen: Progress[] = [];
+  const onProgress = (progress: Progress) => {
+    seen.push(progress);
+    controller.abort();
+  };
+  const call = tuner.predict({ global: 2 ** 16 }, { verify: true, onProgress, signal: controller.signal });
+  await expect(call).rejects.toMatchObject({ name: "AbortError" });
+  expect(seen).toHaveLength(1);
+});
