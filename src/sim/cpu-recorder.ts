@@ -1,9 +1,11 @@
 import type { Subject } from "../analysis/analysis.js";
 import { type CpuCode, cpuCode } from "../analysis/cpu-code.js";
 import { loadsFeeding } from "../analysis/instructions.js";
+import { volume } from "../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observer.js";
 import { Tracer } from "../trace/tracer.js";
 import { log2, placeInSlot } from "./addresses.js";
+import { expectedWork } from "./effort.js";
 import { NANOSECONDS } from "./queue.js";
 import { joinTapes, type LineVisitor, type Tape, TapeWriter } from "./tape.js";
 
@@ -31,6 +33,7 @@ export function visitCpuLines({ words, floats }: Tape, visit: LineVisitor): void
 export class CpuRecorder implements TraceObserver {
   readonly tracer: Tracer;
   readonly code: CpuCode;
+  readonly vectorsPerGroup: number;
   /** Blocks and lanes traced since the last `take`, as a measure of effort. */
   events = 0;
   readonly #tape = new TapeWriter();
@@ -54,6 +57,7 @@ export class CpuRecorder implements TraceObserver {
     const { workload, chip, analysis } = subject;
     const feeding = loadsFeeding(workload.kernel);
     this.code = cpuCode(subject);
+    this.vectorsPerGroup = Math.ceil(volume(workload.launch.local) / this.code.itemsPerVector);
     this.tracer = new Tracer(workload, { mode: "address", warpWidth: this.code.itemsPerVector });
     this.#flags = workload.kernel.sites.map(({ op, value }, site) => {
       const needed = [...feeding[value]!].at(-1);
@@ -76,13 +80,17 @@ export class CpuRecorder implements TraceObserver {
   }
 
   /** Adds a group, or some of its vectors, to the recording. Gives their instructions. Work past `mostEntries` raises the weight of the rest. */
-  record(group: number, mostEntries: number, firstVector?: number, endVector?: number): number {
+  record(group: number, mostEntries: number, firstVector = 0, endVector = Infinity): number {
     const tape = this.#tape;
     const start = tape.length;
     this.#mostWords = start + mostEntries * Entry.size;
     this.#recordedWork = this.#allWork = 0;
     this.tracer.runGroup(group, this, firstVector, endVector);
     this.#append(NO_LINE, 0);
+    if (this.tracer.cutShort) {
+      const vectors = Math.min(endVector, this.vectorsPerGroup) - firstVector;
+      this.#allWork = Math.max(this.#allWork, vectors * expectedWork(this.subject, this.code.blocks, group));
+    }
     const overrun = this.#allWork / this.#recordedWork;
     for (let at = start; overrun > 1 && at < tape.length; at += Entry.size) tape.floats[at + Entry.weight]! *= overrun;
     return this.#allWork;

@@ -1,7 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
-import { groupCount, volume } from "../kernel/workload.js";
+import { groupCount } from "../kernel/workload.js";
 import { CpuRecorder, type ThreadTrace, visitCpuLines } from "./cpu-recorder.js";
-import { TraceCost } from "./effort.js";
+import { LEAST_ALLOWANCE, TraceCost } from "./effort.js";
 import { NANOSECONDS } from "./queue.js";
 import {
   DISPLACEMENT,
@@ -48,10 +48,11 @@ export class CpuSampler {
   ) {
     this.#recorder = new CpuRecorder(subject, slots);
     const { code, tracer } = this.#recorder;
-    this.#vectorsPerGroup = Math.ceil(volume(subject.workload.launch.local) / code.itemsPerVector);
+    this.#vectorsPerGroup = this.#recorder.vectorsPerGroup;
     this.#vectorsPerRun = tracer.hasBarriers ? this.#vectorsPerGroup : Math.ceil(ITEMS_PER_RUN / code.itemsPerVector);
     // A shortened loop would seem to fit caches that the whole one overflows, so loops get more than the budget.
-    this.#windows = new TraceCost(subject, "cpu").windowsWithin((4 * budget) / this.#vectorsPerRun);
+    this.#windows = new TraceCost(subject, "cpu", tracer.skippable).windowsWithin((4 * budget) / this.#vectorsPerRun);
+    tracer.warpAllowance = Math.max(LEAST_ALLOWANCE, (4 * budget) / EVENT_COST / this.#vectorsPerRun);
   }
 
   slice(wanted: number): CpuSlice {
@@ -127,8 +128,12 @@ export class CpuSampler {
   /** The instructions of the rest of a group, counted over the shortest windows. */
   #workFrom(group: number, vector: number): number {
     const recorder = this.#recorder;
-    recorder.tracer.setLoopWindows(this.#windows.map(() => 2));
+    const { tracer } = recorder;
+    const { warpAllowance } = tracer;
+    tracer.setLoopWindows(this.#windows.map(() => 2));
+    tracer.warpAllowance = LEAST_ALLOWANCE;
     const work = recorder.record(group, 0, vector);
+    tracer.warpAllowance = warpAllowance;
     recorder.take();
     return work;
   }

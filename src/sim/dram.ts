@@ -8,6 +8,7 @@ import type { Tally } from "./tally.js";
 const WRITES_PER_TURN = 24;
 /** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */
 const ROWS_IN_QUEUE = 3;
+const QUEUED_BURSTS = 32;
 
 /** The run of addresses that a pair of rows holds, one in each of two channels. */
 export function rowSpan({ row }: DramSpec): number {
@@ -16,6 +17,9 @@ export function rowSpan({ row }: DramSpec): number {
 
 /** Channels with a data bus and a limit on opening rows, and banks with row buffers. */
 export class Dram {
+  /** Whether both devices use it. */
+  isShared = false;
+  readonly #queueTime: number;
   readonly #buses: Queue[];
   readonly #activations: Queue[];
   readonly #banksPerChannel: number;
@@ -41,6 +45,7 @@ export class Dram {
     this.#latency = spec.latency * NANOSECONDS;
     this.#rowMissLatency = spec.rowMissLatency * NANOSECONDS;
     this.#perByte = NANOSECONDS / (spec.bandwidth * (1 - spec.busOverhead));
+    this.#queueTime = this.#rowMissLatency + QUEUED_BURSTS * spec.burst * spec.channels * this.#perByte;
     this.#perActivation = (spec.activateInterval * NANOSECONDS) / spec.channels;
     this.#perWrittenByte =
       this.#perByte + (spec.turnaround * NANOSECONDS) / (WRITES_PER_TURN * spec.burst * spec.channels);
@@ -58,7 +63,12 @@ export class Dram {
     return this.#serve(address, bytes * this.#perWrittenByte, now, from);
   }
 
-  #serve(address: number, busTime: number, now: number, { tally, weight, copies, backdrop }: Requester): number {
+  #serve(
+    address: number,
+    busTime: number,
+    now: number,
+    { tally, weight, copies, backdrop, dramTurns }: Requester,
+  ): number {
     const channels = this.#buses.length;
     const rowPair = (address / rowSpan(this.spec)) | 0;
     const half = (address / this.spec.interleave) & 1;
@@ -66,13 +76,20 @@ export class Dram {
     const channel = ((mixed >>> 12) + half) % channels;
     const bank = channel * this.#banksPerChannel + (((mixed >>> 3) + half) % this.#banksPerChannel);
     tally.dramBusy += busTime * weight;
-    const wait = this.#buses[channel]!.join(now, busTime * copies * channels);
-    if (this.#isOpen(bank, 2 * rowPair + half) || backdrop?.hasOpened((address / SLOT_BYTES) | 0)) return wait;
+    const onBus = this.#buses[channel]!.join(now, busTime * copies * channels);
+    if (this.#isOpen(bank, 2 * rowPair + half) || backdrop?.hasOpened((address / SLOT_BYTES) | 0)) {
+      return this.#arbitrated(onBus, busTime * copies, now, dramTurns);
+    }
     tally.rowsOpened += weight;
     tally.activateBusy += this.#perActivation * weight;
-    const opened =
-      this.#activations[channel]!.join(now, this.#perActivation * copies * channels) + this.#rowMissLatency;
-    return Math.max(wait, opened);
+    const toOpen = this.#activations[channel]!.join(now, this.#perActivation * copies * channels);
+    const wait = Math.max(onBus, toOpen + this.#rowMissLatency);
+    return this.#arbitrated(wait, Math.max(busTime, this.#perActivation) * copies, now, dramTurns);
+  }
+
+  /** The devices take turns to enter the controller's queue, so one's backlog delays the other only by that queue. */
+  #arbitrated(wait: number, service: number, now: number, ownTurns: Queue): number {
+    return this.isShared ? Math.min(wait, ownTurns.join(now, 2 * service) + this.#queueTime) : wait;
   }
 
   /** Makes the row its bank's most recent. */

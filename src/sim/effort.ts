@@ -1,8 +1,10 @@
 import type { Subject } from "../analysis/analysis.js";
 import { cpuCode } from "../analysis/cpu-code.js";
+import type { BlockCost } from "../analysis/instruction-costs.js";
 import { holds } from "../kernel/uniformity.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { LimitError } from "../support/errors.js";
+import { sum } from "../support/sums.js";
 
 /** Long enough that a window holds several lines of each stream and many batches of loads. */
 const SHORTEST_INNER_WINDOW = 32;
@@ -16,6 +18,7 @@ export class TraceCost {
   constructor(
     private readonly subject: Subject,
     device: "cpu" | "gpu",
+    private readonly skippable: readonly boolean[] = [],
   ) {
     const { kernel } = subject.workload;
     const lanes = device === "cpu" ? cpuCode(subject).itemsPerVector : 1;
@@ -43,7 +46,7 @@ export class TraceCost {
     const { blockExecutions, loopTrips } = this.subject.analysis;
     // Beside its window, a loop runs its first and last iterations.
     const kept = (loop: number): number =>
-      Math.min(1, ((windows[loop] ?? Infinity) + 2) / Math.max(1, loopTrips[loop]!));
+      this.skippable[loop] ? Math.min(1, ((windows[loop] ?? Infinity) + 2) / Math.max(1, loopTrips[loop]!)) : 1;
     return this.#perBlock.reduce(
       (sum, cost, block) =>
         sum + this.#enclosing[block]!.reduce((left, loop) => left * kept(loop), cost * blockExecutions[block]!),
@@ -73,6 +76,15 @@ export class TraceCost {
     return windows;
   }
 }
+
+/** The instructions that the analysis expects of one warp or vector in a group, for a trace that was cut short. */
+export function expectedWork(subject: Subject, costs: readonly BlockCost[], group: number): number {
+  const perItem = sum(costs.map(({ instructions }, block) => instructions * subject.analysis.blockExecutions[block]!));
+  return perItem * subject.analysis.workShare({ first: group, end: group + 1 }) * groupCount(subject.workload.launch);
+}
+
+/** A sample lets a warp start at least this many loop iterations, which is more than any nest of windows holds. */
+export const LEAST_ALLOWANCE = 2048;
 
 /** Admitting and retiring a warp. */
 export const WARP_COST = 6;

@@ -8,6 +8,7 @@ import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observe
 import { Tracer } from "../trace/tracer.js";
 import { Coalescer } from "./coalescer.js";
 
+import { expectedWork } from "./effort.js";
 import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, Step, WRITES } from "./gpu-trace.js";
 import { NANOSECONDS } from "./queue.js";
 import { SECTOR_COUNT } from "./sectors.js";
@@ -94,6 +95,10 @@ export class GpuRecorder implements TraceObserver {
     this.#wordsPerWarp = mostWords / this.subject.analysis.occupancy.warpsPerGroup;
     this.#recordedWork = this.#allWork = 0;
     this.tracer.runGroup(group, this);
+    if (this.tracer.cutShort) {
+      const { warpsPerGroup } = this.subject.analysis.occupancy;
+      this.#allWork = Math.max(this.#allWork, warpsPerGroup * expectedWork(this.subject, this.#costs, group));
+    }
     const used = this.#tapes.filter(({ length }) => length > 0);
     const bounds = [0];
     for (const { length } of used) bounds.push(bounds.at(-1)! + length);

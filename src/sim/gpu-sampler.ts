@@ -1,7 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
-import { TraceCost, WARP_COST } from "./effort.js";
+import { LEAST_ALLOWANCE, TraceCost, WARP_COST } from "./effort.js";
 import { GpuRecorder } from "./gpu-recorder.js";
 import { type GroupTrace, visitGpuLines } from "./gpu-trace.js";
 import { NANOSECONDS } from "./queue.js";
@@ -39,12 +39,14 @@ export class GpuSampler {
     private readonly budget: number,
   ) {
     const { groupsPerUnit, warpsPerGroup } = subject.analysis.occupancy;
-    const cost = new TraceCost(subject, "gpu");
+    const { tracer } = (this.#recorder = new GpuRecorder(subject, slots));
+    const cost = new TraceCost(subject, "gpu", tracer.skippable);
     const dealt = Math.ceil(groupCount(subject.workload.launch) / subject.chip.gpu.units);
-    const windows = cost.windowsWithin(budget / (Math.min(groupsPerUnit, dealt) * warpsPerGroup));
+    const perWarp = budget / (Math.min(groupsPerUnit, dealt) * warpsPerGroup);
+    const windows = cost.windowsWithin(perWarp);
     this.#groupCost = warpsPerGroup * (cost.of(windows) + WARP_COST);
-    this.#recorder = new GpuRecorder(subject, slots);
-    this.#recorder.tracer.setLoopWindows(windows);
+    tracer.setLoopWindows(windows);
+    tracer.warpAllowance = Math.max(LEAST_ALLOWANCE, 3 * perWarp);
     this.#middle = groupAtWork(subject, 0.5);
   }
 

@@ -12,6 +12,7 @@ export type Device = "cpu" | "gpu";
 export class Hardware {
   readonly timeline = new Timeline();
   readonly #uncore: Uncore;
+  #devices = 0;
 
   /** `coherent` lets each device read what the other's second level holds, for kernels that pass data on. */
   constructor(
@@ -24,6 +25,7 @@ export class Hardware {
 
   buildCpu(cores: number, requester: Requester): CpuDispatcher {
     const uncore = this.#uncore;
+    this.#connect();
     return new CpuDispatcher(
       this.chip,
       cores,
@@ -34,7 +36,12 @@ export class Hardware {
     );
   }
 
+  #connect(): void {
+    this.#uncore.dram.isShared = ++this.#devices > 1;
+  }
+
   buildGpu(units: number, requester: Requester): GpuDispatcher {
+    this.#connect();
     const memory = new GpuMemory(this.chip, this.#uncore, this.scale);
     if (this.coherent && sharesLastLevel(this.chip)) this.#uncore.peers.push(memory.l2);
     return new GpuDispatcher(this.chip.gpu, units, memory, requester, this.timeline);

@@ -4,7 +4,7 @@ import { coordinates, groupCounts, volume, type Workload } from "../kernel/workl
 import { endlessLoop } from "./faults.js";
 import { fillBuffer, RegionMemory, type Scalar } from "./memory.js";
 import { type ActiveLanes, offsetOf, regionOf, type TraceObserver } from "./observer.js";
-import type { TraceMode } from "./plan.js";
+import { type Plan, planTrace, type TraceMode } from "./plan.js";
 import { compileWarp, type Host, type WarpProgram } from "./warp-code.js";
 
 export interface TracerOptions {
@@ -30,6 +30,10 @@ export class Tracer implements Host {
   readonly localIds: readonly Int32Array[];
   readonly loopWindows: Float64Array;
   fuel = 0;
+  /** For samples: the loop iterations after which a warp is stopped, and whether the latest run stopped one. */
+  warpAllowance = Infinity;
+  cutShort = false;
+  readonly #plan: Plan;
   readonly #memories = new Map<number, RegionMemory>();
   readonly #programs = new Map<boolean, { readonly make: () => WarpProgram; readonly warps: WarpProgram[] }>();
   readonly #suppliedBytes: readonly number[];
@@ -42,6 +46,7 @@ export class Tracer implements Host {
     private readonly options: TracerOptions,
   ) {
     const { kernel, launch, buffers } = workload;
+    this.#plan = planTrace(workload, options.mode, options.warpWidth);
     this.localIds = launch.local.map(() => new Int32Array(volume(launch.local)));
     this.loopWindows = new Float64Array(kernel.loops.length);
     this.setLoopWindows(options.loopWindows ?? []);
@@ -50,6 +55,11 @@ export class Tracer implements Host {
       const contents = buffers.get(name)?.contents;
       return contents?.kind === "data" ? contents.bytes.length : Infinity;
     });
+  }
+
+  /** Per loop, whether a window shortens it. */
+  get skippable(): boolean[] {
+    return this.#plan.skippable.map((loop) => loop !== undefined);
   }
 
   setLoopWindows(windows: readonly number[]): void {
@@ -139,7 +149,7 @@ export class Tracer implements Host {
   #program(observed: boolean): { readonly make: () => WarpProgram; readonly warps: WarpProgram[] } {
     let program = this.#programs.get(observed);
     if (!program) {
-      program = { make: compileWarp(this.workload, { ...this.options, observed }, this), warps: [] };
+      program = { make: compileWarp(this.workload, { ...this.options, observed, plan: this.#plan }, this), warps: [] };
       this.#programs.set(observed, program);
     }
     return program;
@@ -159,6 +169,7 @@ export class Tracer implements Host {
     }
     this.group.set(group);
     this.groupSize.set(size);
+    this.cutShort = false;
     this.fuel = ITERATION_BUDGET[this.options.mode];
     return volume(size);
   }

@@ -1,5 +1,6 @@
 import type { ScalarType, Value, ValueId } from "../kernel/program.js";
 import { scalarBytes } from "../kernel/scalars.js";
+import { identifiesItem } from "../kernel/uniformity.js";
 import { groupCounts, type Workload } from "../kernel/workload.js";
 import {
   binary,
@@ -194,9 +195,10 @@ export class ValueCode {
   }
 
   #load(value: Value & { site: number }): string {
+    const perItem = identifiesItem(this.workload.kernel, value);
     const type = value.type as ScalarType;
     const place = this.#place(value);
-    if (!place) return `host.load("${type}",${this.useAs(value.operands[0]!, "i64")},${this.#item()})`;
+    if (!place) return `host.load("${type}",${this.useAs(value.operands[0]!, "i64")},${perItem ? this.#item() : 0})`;
     const { region, offset } = place;
     const slow = `m${region}.load("${type}",o)`;
     const view = VIEW_TYPES[type];

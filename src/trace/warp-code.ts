@@ -5,7 +5,7 @@ import { asUnsigned, helpers, normalize } from "./expressions.js";
 import { FINISHED, WarpLanes } from "./lanes.js";
 import type { RegionMemory, Scalar } from "./memory.js";
 import type { ActiveLanes, TraceObserver } from "./observer.js";
-import { type Plan, planTrace, type SkippableLoop, type TraceMode } from "./plan.js";
+import type { Plan, SkippableLoop, TraceMode } from "./plan.js";
 import { eachLane, ValueCode } from "./value-code.js";
 
 /** What generated code needs from the tracer that runs it. */
@@ -18,6 +18,9 @@ export interface Host {
   readonly loopWindows: Float64Array;
   /** Loop iterations, summed over lanes, that the group may still run. */
   fuel: number;
+  /** A warp that starts more loop iterations than this stops there, and sets `cutShort`. */
+  readonly warpAllowance: number;
+  cutShort: boolean;
   memory(region: number): RegionMemory;
   load(type: ScalarType, pointer: number, item: number): Scalar;
   store(type: ScalarType, pointer: number, item: number, value: Scalar): void;
@@ -33,6 +36,7 @@ export interface WarpCodeOptions {
   readonly mode: TraceMode;
   readonly warpWidth: number;
   readonly observed: boolean;
+  readonly plan: Plan;
 }
 
 /** Compiles a kernel to JavaScript. Each call of the result makes a warp with registers of its own. */
@@ -64,7 +68,7 @@ class WarpCode {
     private readonly workload: Workload,
     private readonly options: WarpCodeOptions,
   ) {
-    this.#plan = planTrace(workload, options.mode, options.warpWidth);
+    this.#plan = options.plan;
     this.values = new ValueCode(workload, this.#plan, options.mode, options.warpWidth);
   }
 
@@ -87,7 +91,7 @@ class WarpCode {
       ),
       ...this.values.functions.map((_, index) => `const f${index}=functions[${index}];`),
       `return function${values.some(({ op }) => op === "barrier") ? "*" : ""}(first,count,observer){`,
-      `let pc=0,o=0,weight=1;`,
+      `let pc=0,o=0,weight=1,allowance=host.warpAllowance;`,
       ...uniform.map((id) => `let u${id}=${wide[id] ? "0n" : "0"};`),
       ...loops.map((_, loop) => `let countdown${loop}=0,owed${loop}=-1,outer${loop}=1;`),
       `warp.start(count);for(;;){const n=warp.count;switch(pc){${body}\ndefault:return;}}};`,
@@ -99,7 +103,7 @@ class WarpCode {
     const loop = loops.findIndex(({ header }) => header === block);
     const skippable = this.#plan.skippable[loop];
     return [
-      loop < 0 ? "" : `if((host.fuel-=n)<0)host.ranOutOfFuel(${loop});`,
+      loop < 0 ? "" : `if((host.fuel-=n)<0)host.ranOutOfFuel(${loop});if(--allowance<0){host.cutShort=true;return;}`,
       skippable && this.options.observed ? this.#skipIterations(loop, skippable) : "",
       this.options.observed ? `observer.block(${block},warp);` : "",
       ...this.#plan.segments[block]!.map((ids) => this.#segment(ids)),
