@@ -3,6 +3,7 @@ import { readText } from "../support/files.js";
 import { listed } from "../support/wording.js";
 import { bindArguments, bindLocalBytes, givenArguments, missingArguments } from "./arguments.js";
 import { bindBuffers } from "./buffers/bind.js";
+import { mostSourceBytes } from "./clang/sources.js";
 import { compileKernel } from "./compile.js";
 import { ASSUMED_LOCAL_SIZE, bindLaunch, checkLocalSize, launchWarnings, type Notes, padded } from "./launch.js";
 import type { Kernel } from "./program.js";
@@ -18,7 +19,12 @@ export async function loadWorkload(given: WorkloadSpec): Promise<Workload> {
 }
 
 export function readSource({ file, text, defines = [], includes = [] }: WorkloadSpec): KernelSource {
-  return { path: file, text: text ?? readText(file, "kernel source"), defines, includeFolders: includes };
+  return {
+    path: file,
+    text: text ?? readText(file, "kernel source", mostSourceBytes),
+    defines,
+    includeFolders: includes,
+  };
 }
 
 /** Gives a compiled kernel its launch, arguments and buffers, and lists whatever had to be assumed. */
