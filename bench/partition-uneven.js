@@ -5,41 +5,48 @@ import { firstWhere } from "../dist/support/bisect.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { irregularWorkloads } from "./irregular-workloads.js";
 
-const CHIPS = process.argv.length > 2 ? process.argv.slice(2) : ["comet-lake", "picasso", "kaveri"];
-const NEIGHBOURS = [-8, -4, -2, -1, 0, 1, 2, 4, 8];
+const CHIPS = process.argv.length > 2 ? process.argv.slice(2) : ["comet-lake", "orin", "fermi"];
+const NEIGHBOURS = [-3, -2, -1, 0, 1, 2];
 const triangular = packageFile("data", "measurements", "h100", "kernels", "triangular.cl");
 const workloads = [
-  { file: triangular, global: 16384, local: 64, args: { n: 16384 } },
+  { file: triangular, global: 4096, local: 32, args: { n: 4096 } },
   { file: irregularWorkloads()("sparse-rows") },
 ];
 
 /** Bisects for where the two sides end together, then tries the counts around it and each device alone. */
-function exactBest(runAt, groups) {
-  const gpuEndsLast = (count) => runAt(count).cpuSeconds < runAt(count).seconds;
-  const crossing = firstWhere(1, groups, gpuEndsLast);
-  const counts = [0, groups, ...NEIGHBOURS.map((step) => Math.max(0, Math.min(groups, crossing + step)))];
-  return counts.map(runAt).reduce((best, run) => (run.seconds < best.seconds ? run : best));
+function searchExactly(runAt, groups) {
+  const crossing = firstWhere(1, groups, (count) => runAt(count).cpuSeconds < runAt(count).seconds);
+  [0, groups, ...NEIGHBOURS.map((step) => Math.max(0, Math.min(groups, crossing + step)))].forEach(runAt);
 }
 
-console.log("| Kernel | Chip | Best share | By cost, profiled | By count, profiled | By cost, estimated | Sorted |");
-console.log(`|${" --- |".repeat(7)}`);
+console.log(
+  "| Kernel | Chip | Best share | By count | By cost | With `--refine` | By cost, `--times estimate` | Sorted |",
+);
+console.log(`|${" --- |".repeat(8)}`);
 for (const workload of workloads) {
   for (const chip of CHIPS) {
-    const subject = await loadSubject({ ...workload, chip });
-    const profiled = await partition(subject, { times: "profile", sort: false });
-    const estimated = await partition(subject, { sort: false });
-    const { groups, cpuThreads, gpuLevel } = profiled;
+    const subject = await loadSubject({ ...workload, chip, dataOn: "device" });
+    const split = (options) => partition(subject, { times: "profile", sort: false, ...options });
+    const byCost = await split();
+    const splits = [byCost.byCount, byCost, await split({ refine: true }), await split({ times: "estimate" })];
+
+    const { groups, cpuThreads, gpuLevel } = byCost;
     const simulation = new Simulation(subject, { exact: true });
     const runs = [];
     const runAt = (count) => (runs[count] ??= simulation.run({ cpuThreads, gpuLevel, gpuShare: count / groups }));
-    const chosen = [profiled, profiled.byCount, estimated].map(({ gpuShare }) => runAt(Math.round(gpuShare * groups)));
-    const best = [exactBest(runAt, groups), ...chosen].reduce((a, b) => (b.seconds < a.seconds ? b : a));
-    const cells = chosen.map(
-      ({ seconds, config }) => `${(best.seconds / seconds).toFixed(3)} at ${config.gpuShare.toFixed(2)}`,
-    );
-    const isSorted = (await partition(subject, { times: "profile" })).sorted;
-    const sorted = isSorted && (await partition(subject, { times: "profile", verify: true })).simulatedSeconds;
-    const row = [subject.workload.name, chip, best.config.gpuShare.toFixed(2), ...cells];
-    console.log(`| ${row.join(" | ")} | ${sorted ? (best.seconds / sorted).toFixed(3) : "not chosen"} |`);
+    const chosen = splits.map(({ gpuShare }) => runAt(Math.round(gpuShare * groups)));
+    searchExactly(runAt, groups);
+    const best = runs.reduce((a, b) => (b.seconds < a.seconds ? b : a));
+
+    const ofBest = (seconds) => (best.seconds / seconds).toFixed(3);
+    const isSorted = (await split({ sort: true })).sorted;
+    const row = [
+      subject.workload.name,
+      chip,
+      best.config.gpuShare.toFixed(2),
+      ...chosen.map(({ seconds, config }) => `${ofBest(seconds)} at ${config.gpuShare.toFixed(2)}`),
+      isSorted ? ofBest((await split({ sort: true, verify: true })).simulatedSeconds) : "not advised",
+    ];
+    console.log(`| ${row.join(" | ")} |`);
   }
 }

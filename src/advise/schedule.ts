@@ -30,7 +30,7 @@ export interface KernelSchedule extends Schedule {
 }
 
 /** Accesses of single work-items. A regular kernel with more than `regular` is not traced, as its groups are alike. */
-const MAX_ACCESSES = { regular: 1e8, traced: 2e9 };
+const MAX_ACCESSES = { regular: 1e8, simulated: 2e8, traced: 2e9 };
 
 /** Orders a kernel's work-groups so that those running together fit the GPU's shared cache. */
 export async function schedule(subject: Subject, options: ScheduleOptions = {}): Promise<KernelSchedule> {
@@ -41,9 +41,10 @@ export async function schedule(subject: Subject, options: ScheduleOptions = {}):
   const accesses = volume(workload.launch.global) * sum(analysis.accesses.map((each) => each.executionsPerItem));
   const isRegular = analysis.accesses.every(({ pattern }) => pattern !== "irregular");
   const isTraced = !isRegular || accesses <= MAX_ACCESSES.regular;
-  if ((isTraced || options.simulate) && accesses > MAX_ACCESSES.traced) {
+  const use = options.simulate ? "simulated" : "traced";
+  if ((isTraced || options.simulate) && accesses > MAX_ACCESSES[use]) {
     throw new LimitError(
-      `${workload.name} makes about ${accesses.toPrecision(2)} accesses, over the ${MAX_ACCESSES.traced.toPrecision(1)} that can be traced. Schedule a part of it with a smaller --global.`,
+      `${workload.name} makes about ${accesses.toPrecision(2)} accesses, over the ${MAX_ACCESSES[use].toPrecision(1)} that can be ${use}. Schedule a part of it with a smaller --global.`,
     );
   }
   const sizes = isTraced

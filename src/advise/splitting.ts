@@ -15,7 +15,7 @@ export {
 export { isApplicationFile } from "../kernel/application.js";
 export type { LoadedApplication } from "./application/load.js";
 export type { ApplicationRanking } from "./application/rank.js";
-export { writeGroupOrder } from "./group-order.js";
+export { writePartitionOrder, writeScheduleOrder } from "./group-order.js";
 export type { KernelPartition, PartitionOptions } from "./partition/from-kernel.js";
 export { type OwnTimings, partitionFromTimings, type TimedPartition } from "./partition/from-timings.js";
 export { parseSizes, readSizes } from "./read-sizes.js";

@@ -15,13 +15,10 @@ export interface LoadedApplication extends Omit<Application, "chip" | "set" | "k
   readonly warnings: readonly string[];
 }
 
-const OVERRIDES = ["file", "chip", "set", "seed"];
-
-/** Of the spec, only the chip, its changes and the seed apply: all else belongs to one kernel, in the file. */
-export async function loadApplication(spec: WorkloadSpec): Promise<LoadedApplication> {
-  const stray = Object.entries(spec).find(([field, value]) => value !== undefined && !OVERRIDES.includes(field));
-  if (stray)
-    throw new InputError(`${spec.file} is an application, so ${stray[0]} must be set for a kernel in that file.`);
+/** The chip and the seed override the file's, and `set` adds to its changes. */
+export async function loadApplication(
+  spec: Pick<WorkloadSpec, "file" | "chip" | "set" | "seed">,
+): Promise<LoadedApplication> {
   const { set, ...application } = readApplication(spec.file);
   const chipName = spec.chip ?? application.chip;
   const chip = await loadChip(chipName, { set: [...set, ...(spec.set ?? [])] });
@@ -44,7 +41,11 @@ export async function loadApplication(spec: WorkloadSpec): Promise<LoadedApplica
   };
 }
 
-async function loadKernel({ spec, bind, place }: ApplicationKernel, chip: Chip, seed = spec.seed): Promise<Subject> {
+export async function loadKernel(
+  { spec, bind, place }: Pick<ApplicationKernel, "spec" | "bind" | "place">,
+  chip: Chip,
+  seed = spec.seed,
+): Promise<Subject> {
   try {
     const subject = await loadSubject({ ...spec, seed }, chip);
     const names = subject.workload.kernel.parameters

@@ -10,17 +10,18 @@ import {
   type Thresholds,
 } from "../../analytic/glinda.js";
 import { type Choice, decide } from "../../analytic/partition/decide.js";
-import { bestPlan, type Objective, planner } from "../../analytic/partition/plan.js";
+import { bestPlan, type Objective, planner, type SplitProblem } from "../../analytic/partition/plan.js";
+import { type PartTimer, refined, timed } from "../../analytic/partition/refine.js";
 import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
 import { checkConfiguration, FULL_GPU, type Resources } from "../../chip/configuration.js";
-import { groupCount, type GroupRange } from "../../kernel/workload.js";
+import type { GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
 import { assumptionsOf } from "../subject.js";
 import { type DeviceTimes, deviceTimes, type TimeSource } from "./device-times.js";
 import { evenCosts, type LaunchCosts, launchCosts } from "./launch-costs.js";
 import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
-import { simulatePlan } from "./simulate-plan.js";
+import { exactTimer } from "./simulate-plan.js";
 
 export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds>, Monitor {
   readonly times?: TimeSource;
@@ -30,6 +31,8 @@ export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds
   readonly objective?: Objective;
   /** Whether the groups may be put in order of cost. They may by default. */
   readonly sort?: boolean;
+  /** Simulates every group of the split and balances it anew, a few times over. */
+  readonly refine?: boolean;
   /** Simulates every group of the split, and of the split by count. */
   readonly verify?: boolean;
 }
@@ -37,7 +40,7 @@ export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds
 export interface DeviceRange extends GroupRange {
   /** `cpu`, `gpu`, or `gpu2` and so on for a chip's further GPUs. */
   readonly device: string;
-  /** The fraction of the launch's cost. */
+  /** The fraction of the launch's work-items' instructions. */
   readonly work: number;
   readonly seconds: Seconds;
   readonly transferSeconds: Seconds;
@@ -97,29 +100,24 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
   const reordered = sort ? sortedProblems(times, costs) : [];
   const choices = perObjective((each) => decide(problem, reordered, each, rules));
 
-  const orderOf = ({ plan, sorted }: Choice): number[] | undefined =>
-    sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined;
+  const timer = (): PartTimer =>
+    exactTimer(
+      times.gpus.map((gpu) => gpu.subject),
+      resources,
+      costs.sorted?.order,
+    );
+  if (options.refine && rules.obstacle === undefined)
+    choices[objective] = refined(choices[objective], timer(), objective);
   const verified = (choice: Choice): Outcome => ({
     ...outcomeOf(choice),
-    ...(options.verify && {
-      simulatedSeconds: simulatePlan(
-        times.gpus.map((gpu) => gpu.subject),
-        resources,
-        choice.plan,
-        choice.sorted ? costs.sorted!.order : undefined,
-      ),
-    }),
+    simulatedSeconds: options.verify ? timed(choice, timer()).plan.seconds : undefined,
   });
-  const groups = groupCount(workload.launch);
-  const byCount = (): Choice => {
-    const { gpuGroups } = bestPlan(splitProblem(times, evenCosts(groups)), "time");
-    return { plan: planner(problem)(gpuGroups), sorted: false };
-  };
+  const { plan, sorted } = choices[objective];
   const whole = splitTimesOf(problem);
   return {
     kernel: workload.name,
     chip: chip.name,
-    groups,
+    groups: costs.cpu.groups,
     ...resources,
     objective,
     ...verified(choices[objective]),
@@ -127,12 +125,17 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
     predictor: predictorOf(whole),
     formulaShare: glindaShare(whole),
     costs: costs.source,
-    byCount: costs.source === "even" || rules.obstacle ? undefined : verified(byCount()),
+    byCount: costs.source === "even" || rules.obstacle ? undefined : verified(byCount(problem, times)),
     objectives: perObjective((each) => outcomeOf(choices[each])),
-    order: orderOf(choices[objective]),
+    order: sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined,
     assumptions: [...assumptionsOf(subject), ...(source === "partial" || source === "fit" ? [SCALED_UP] : [])],
     warnings: workload.warnings,
   };
+}
+
+function byCount(problem: SplitProblem, times: DeviceTimes): Choice {
+  const { gpuGroups } = bestPlan(splitProblem(times, evenCosts(problem.cpu.costs.groups)), "time");
+  return { problem, plan: planner(problem)(gpuGroups), sorted: false };
 }
 
 function perObjective<Value>(valueFor: (objective: Objective) => Value): Record<Objective, Value> {
@@ -159,13 +162,13 @@ function withOwnTimes(times: DeviceTimes, { cpuSeconds, gpuSeconds }: PartitionO
   };
 }
 
-function outcomeOf({ plan, sorted, reason }: Choice): Outcome {
+function outcomeOf({ problem, plan, sorted, reason }: Choice): Outcome {
   let placed = 0;
   const ranges = plan.parts.map(({ device, first, end, seconds, transferSeconds }) => ({
     device: device.name,
     first: placed,
     end: (placed += end - first),
-    work: device.costs.share({ first, end }),
+    work: problem.cpu.costs.share({ first, end }),
     seconds,
     transferSeconds,
   }));

@@ -17,6 +17,7 @@ export interface Rules extends Thresholds {
 }
 
 export interface Choice {
+  readonly problem: SplitProblem;
   readonly plan: SplitPlan;
   /** Whether the plan is for one of the reordered problems. */
   readonly sorted: boolean;
@@ -32,11 +33,10 @@ export function decide(
 ): Choice {
   const plain = decideInOrder(problem, objective, rules);
   if (rules.obstacle !== undefined || reordered.length === 0) return plain;
-  const plan = cheapestPlan(
-    reordered.map((each) => bestPlan(each, objective)),
-    objective,
-  );
-  return whyNotPreferred(plan, plain.plan, objective, rules) === undefined ? { plan, sorted: true } : plain;
+  const plans = reordered.map((each) => bestPlan(each, objective));
+  const plan = cheapestPlan(plans, objective);
+  if (whyNotPreferred(plan, plain.plan, objective, rules) !== undefined) return plain;
+  return { problem: reordered[plans.indexOf(plan)]!, plan, sorted: true };
 }
 
 function decideInOrder(problem: SplitProblem, objective: Objective, rules: Rules): Choice {
@@ -44,7 +44,7 @@ function decideInOrder(problem: SplitProblem, objective: Objective, rules: Rules
   const onOneGpu = problem.gpus.map((gpu) => planner(problem, [gpu])(groups));
   const single = cheapestPlan([planner(problem)(0), ...onOneGpu], objective);
   if (rules.obstacle !== undefined)
-    return { plan: single, sorted: false, reason: `It cannot be split: ${rules.obstacle}` };
+    return { problem, plan: single, sorted: false, reason: `It cannot be split: ${rules.obstacle}.` };
 
   const best = bestPlan(problem, objective);
   const underfilled = (plan: SplitPlan): string | undefined =>
@@ -55,7 +55,7 @@ function decideInOrder(problem: SplitProblem, objective: Objective, rules: Rules
   const allGpus = planner(problem)(groups);
   const plan = underfilled(best) && !underfilled(allGpus) ? allGpus : best;
   const reason = underfilled(plan) ?? whyNotPreferred(plan, single, objective, rules);
-  return { plan: reason === undefined ? plan : single, sorted: false, reason: underfilled(best) ?? reason };
+  return { problem, plan: reason === undefined ? plan : single, sorted: false, reason: underfilled(best) ?? reason };
 }
 
 function whyNotPreferred(

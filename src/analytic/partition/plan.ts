@@ -71,7 +71,7 @@ export function cheapestPlan(plans: readonly SplitPlan[], objective: Objective):
 
 /** The plan that gives the team of GPUs so many groups, shared so that they end together. */
 export function planner(problem: SplitProblem, team = problem.gpus): (gpuGroups: number) => SplitPlan {
-  const { cpu, gpus, slowdowns, idleWatts, cpuFirst } = problem;
+  const { cpu, cpuFirst } = problem;
   const { groups } = cpu.costs;
   return (gpuGroups) => {
     const cut = cpuFirst ? groups - gpuGroups : gpuGroups;
@@ -80,20 +80,31 @@ export function planner(problem: SplitProblem, team = problem.gpus): (gpuGroups:
       { first: cut, end: groups },
     ];
     const ranges = [...dividedAmong(team, cpuFirst ? tail : head), cpuFirst ? head : tail];
-    const alone = [...team, cpu].map((device, at) => {
-      const range = ranges[at]!;
-      return { ...range, device, seconds: device.seconds(range), transferSeconds: device.transferSeconds(range) };
-    });
-    const neighbour = alone.find(({ device }) => device === gpus[0]);
-    const together = coRunSeconds(alone.at(-1)!.seconds, neighbour?.seconds ?? 0, slowdowns);
-    const parts = alone
-      .map((part) => (part.device === cpu ? { ...part, seconds: together.cpu } : part))
-      .map((part) => (part === neighbour ? { ...part, seconds: together.gpu } : part))
-      .filter(({ first, end }) => end > first);
-    const seconds = Math.max(...parts.map((part) => part.seconds + part.transferSeconds));
-    const joules = parts.reduce((sum, part) => sum + part.device.watts * part.seconds, idleWatts * seconds);
-    return { parts, gpuGroups, seconds, joules };
+    return planOf(
+      problem,
+      [...team, cpu].map((device, at) => ({ ...ranges[at]!, device })),
+    );
   };
+}
+
+export function planOf(problem: SplitProblem, ranges: readonly (GroupRange & { device: SplitDevice })[]): SplitPlan {
+  const { cpu, gpus, slowdowns, idleWatts } = problem;
+  const alone = ranges
+    .filter(({ first, end }) => end > first)
+    .map((part) => ({
+      ...part,
+      seconds: part.device.seconds(part),
+      transferSeconds: part.device.transferSeconds(part),
+    }));
+  const [onCpu, beside] = [cpu, gpus[0]].map((device) => alone.find((part) => part.device === device));
+  const together = coRunSeconds(onCpu?.seconds ?? 0, beside?.seconds ?? 0, slowdowns);
+  const parts = alone.map((part) => ({
+    ...part,
+    seconds: part === onCpu ? together.cpu : part === beside ? together.gpu : part.seconds,
+  }));
+  const seconds = Math.max(...parts.map((part) => part.seconds + part.transferSeconds));
+  const joules = parts.reduce((sum, part) => sum + part.device.watts * part.seconds, idleWatts * seconds);
+  return { parts, gpuGroups: cpu.costs.groups - (onCpu ? onCpu.end - onCpu.first : 0), seconds, joules };
 }
 
 function dividedAmong(team: readonly SplitDevice[], range: GroupRange): GroupRange[] {

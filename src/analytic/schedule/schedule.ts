@@ -82,7 +82,9 @@ export function scheduleGroups(problem: ScheduleProblem): Schedule {
 
 export function checkGroupCount(groups: number): void {
   if (groups <= MAX_GROUPS) return;
-  throw new LimitError(`${groups} groups are over the limit of ${MAX_GROUPS}. Schedule them in parts.`);
+  throw new LimitError(
+    `${groups} groups are over the ${MAX_GROUPS} that can be put in order. Use larger groups or a smaller launch.`,
+  );
 }
 
 function check({ sizes, capacity, maxConcurrent, syncCost }: ScheduleProblem & { syncCost: number }): void {

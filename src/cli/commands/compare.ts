@@ -1,5 +1,14 @@
 import type { Command } from "commander";
-import { compare, compareApplication, compareMany, isApplicationFile, compareOnDevices, loadSubject, resolveSpec, type Subject } from "../../index.js";
+import {
+  compare,
+  compareApplication,
+  compareMany,
+  isApplicationFile,
+  compareOnDevices,
+  loadSubject,
+  resolveSpec,
+  type Subject,
+} from "../../index.js";
 import { comparisonTableText, comparisonText } from "../../report/comparison.js";
 import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags, deviceOptions } from "../device-options.js";
 import { printApplication } from "../applications.js";

@@ -7,7 +7,7 @@ import {
   type PartitionOptions,
   readTimings,
   type Timing,
-  writeGroupOrder,
+  writePartitionOrder,
 } from "../../index.js";
 import { kernelPartitionText, timedPartitionText } from "../../report/partition.js";
 import { checkWritable } from "../../support/files.js";
@@ -28,7 +28,7 @@ interface Flags
   extends
     WorkloadFlags,
     DeviceFlags,
-    Pick<PartitionOptions, "cpuSeconds" | "gpuSeconds" | "minGain" | "times" | "objective" | "verify"> {
+    Pick<PartitionOptions, "cpuSeconds" | "gpuSeconds" | "minGain" | "times" | "objective" | "refine" | "verify"> {
   readonly transferSeconds?: number;
   readonly fixedTransferSeconds?: number;
   readonly timing?: Timing[];
@@ -42,7 +42,18 @@ interface Flags
 }
 
 const ONLY_WITHOUT_KERNEL = ["transferSeconds", "fixedTransferSeconds", "timing", "timings"];
-const ONLY_WITHOUT_DEVICE = ["cpuSeconds", "gpuSeconds", "minGain", "minSaving", "times", "objective", "verify", "out"];
+const ONLY_WITHOUT_DEVICE = [
+  "cpuSeconds",
+  "gpuSeconds",
+  "minGain",
+  "minSaving",
+  "times",
+  "objective",
+  "sort",
+  "refine",
+  "verify",
+  "out",
+];
 const WITHOUT_KERNEL = [...ONLY_WITHOUT_KERNEL, "cpuSeconds", "gpuSeconds", "minGain", "minSaving", "json", "seed"];
 
 export function define(command: Command): void {
@@ -74,6 +85,7 @@ export function define(command: Command): void {
     .option("--cpu <threads>", "CPU threads (default: all)", wholeNumber(1))
     .option("--gpu <level>", "GPU level (default: 8)", wholeNumber(1, 8))
     .option("--no-sort", "keep the groups in their own order")
+    .option("--refine", "simulate every group of the split and balance it anew, up to four times")
     .option("--verify", "simulate every group of the split, and of the split by count")
     .option("--out <file>", "write each device's groups in order, as CSV or, to a .bin file, as 32-bit integers")
     .option("--device", "time the shares on this machine's OpenCL devices");
@@ -116,13 +128,7 @@ export function define(command: Command): void {
       return print(timed, flags, timedPartitionText);
     }
     const result = await withProgress((monitor) => partition(subject, { ...options, ...resources, ...monitor }));
-    if (flags.out !== undefined) {
-      const { ranges, order } = result;
-      const groups = ranges.map(({ first, end }) =>
-        Array.from({ length: end - first }, (_, at) => order?.[first + at] ?? first + at),
-      );
-      await writeGroupOrder(flags.out, groups, { device: (part) => ranges[part]!.device });
-    }
+    if (flags.out !== undefined) await writePartitionOrder(flags.out, result);
     print(result, flags, kernelPartitionText);
   });
 }

@@ -1,6 +1,14 @@
 import { type Command, Option } from "commander";
-import { loadSubject, predict, type PredictOptions, resolveSpec } from "../../index.js";
+import {
+  isApplicationFile,
+  loadSubject,
+  predict,
+  predictApplication,
+  type PredictOptions,
+  resolveSpec,
+} from "../../index.js";
 import { predictionText } from "../../report/prediction.js";
+import { printApplication } from "../applications.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
@@ -22,7 +30,7 @@ async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
 export function define(command: Command): void {
   command
     .description("say how many CPU threads and how much of the GPU to use, and how to split the work")
-    .argument("<file>", "a kernel or a workload file")
+    .argument("<file>", "a kernel, a workload file or an application file")
     .addOption(
       new Option("--method <method>", "the trained model, or formulas alone (default: learned)").choices([
         "learned",
@@ -38,6 +46,7 @@ export function define(command: Command): void {
     "cotune predict blur.cl --global 2048,2048 --arg width=2048 --tune-local",
   );
   command.action(async (file: string, flags: PredictFlags) => {
+    if (isApplicationFile(file)) return printApplication(command, [file], flags, predictApplication);
     await predictKernel(file, flags);
   });
 }

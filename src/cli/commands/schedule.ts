@@ -9,7 +9,7 @@ import {
   SCHEDULE_ALGORITHMS,
   scheduleGroups,
   type ScheduleOptions,
-  writeGroupOrder,
+  writeScheduleOrder,
 } from "../../index.js";
 import { kernelScheduleText, scheduleText } from "../../report/schedule.js";
 import { checkWritable } from "../../support/files.js";
@@ -100,9 +100,6 @@ async function finish<Result extends Schedule>(
   flags: Flags,
   text: (result: Result) => string,
 ): Promise<void> {
-  const { steps } = result;
-  if (flags.out !== undefined) {
-    await writeGroupOrder(flags.out, steps, { step: (step) => step, concurrency: (step) => steps[step]!.length });
-  }
+  if (flags.out !== undefined) await writeScheduleOrder(flags.out, result);
   print(result, flags, text);
 }

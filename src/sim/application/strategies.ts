@@ -17,8 +17,8 @@ export interface StrategyRun extends Totals {
   readonly gpuShares: readonly number[];
 }
 
-/** Rounds beyond these are taken to go as the later half of them did. */
-const SIMULATED_ROUNDS = 32;
+/** Further rounds are taken to go as the later half of these did. Long rounds settle in fewer. */
+const SIMULATED = { rounds: 32, launches: 256 };
 const DEFAULT_CHUNKS = 32;
 /** So that the last block, which a slow worker may take, is a small part of that worker's time. */
 const BLOCKS_PER_WORKER = 8;
@@ -29,7 +29,7 @@ export function runStrategy(model: ApplicationModel, strategy: Strategy, plan = 
   const dispatcher = new Dispatcher(model, strategy.startsWith("DP") ? "chunkSeconds" : "launchSeconds");
   const place = placements(dispatcher, plan)[strategy]();
   const { runtime } = dispatcher;
-  const rounds = Math.min(model.repeat, SIMULATED_ROUNDS);
+  const rounds = Math.min(model.repeat, SIMULATED.rounds, Math.ceil(SIMULATED.launches / model.kernels.length));
   const history: Totals[] = [];
   let gpuShares: number[] = [];
   for (let round = 0; round < rounds; round++) {
