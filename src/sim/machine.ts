@@ -7,6 +7,7 @@ import type { CpuDispatcher } from "./cpu.js";
 import { CpuRecorder, type ThreadTrace } from "./cpu-recorder.js";
 import type { GpuDispatcher } from "./gpu.js";
 import { GpuRecorder } from "./gpu-recorder.js";
+import type { GroupTrace } from "./gpu-trace.js";
 import { type Device, Hardware } from "./hardware.js";
 import { NANOSECONDS } from "./queue.js";
 import { Requester } from "./requester.js";
@@ -34,6 +35,15 @@ export class Task {
 
   get gpu(): GpuRecorder {
     return (this.#gpu ??= new GpuRecorder(this.subject, this.slots));
+  }
+
+  cpuTrace(group: number): ThreadTrace {
+    this.cpu.record(group, MOST_RECORDED / 8);
+    return this.cpu.take();
+  }
+
+  gpuTrace(group: number): GroupTrace {
+    return this.gpu.record(group, MOST_RECORDED);
   }
 }
 
@@ -165,16 +175,13 @@ export class Machine {
           localBytes,
           persistent: gpuLevel < FULL_GPU,
           ended,
-          trace: (piece) => task.gpu.record(groupAt(piece), MOST_RECORDED),
+          trace: (piece) => task.gpuTrace(groupAt(piece)),
         },
         now,
       );
     }
     const queue = new WorkStealing(count, cpuThreads);
-    const trace = (_: number, thread: number): ThreadTrace => {
-      task.cpu.record(groupAt(queue.take(thread)), MOST_RECORDED / 8);
-      return task.cpu.take();
-    };
+    const trace = (_: number, thread: number): ThreadTrace => task.cpuTrace(groupAt(queue.take(thread)));
     this.#cpu ??= this.#hardware.buildCpu(chip.cpu.cores, this.#requesters.cpu);
     this.#cpu.start({ count, width: cpuThreads, trace, ended }, now);
   }
