@@ -106,6 +106,6 @@ export function checkExactLimit(subject: Subject): void {
   const excess = launchCost(subject) / EXACT_LIMIT;
   if (excess <= 1) return;
   throw new LimitError(
-    `${subject.workload.name} is about ${Math.ceil(excess)} times too long to simulate in full. Drop --exact, or shrink the launch.`,
+    `${subject.workload.name} is about ${Math.ceil(excess)} times too long to simulate in full. Shrink the launch, or leave it to sampling.`,
   );
 }

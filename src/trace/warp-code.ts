@@ -60,7 +60,11 @@ function windowStart(skipped: number): number {
   return Math.round(half / ALIGNED_ITERATIONS) * ALIGNED_ITERATIONS - 1;
 }
 
+/** V8 does not optimise a very long function, so a kernel with more values than this has one for each pass over lanes. */
+const MOST_VALUES_INLINE = 200;
+
 class WarpCode {
+  readonly #outlined: string[] | undefined;
   readonly values: ValueCode;
   readonly #plan: Plan;
 
@@ -69,6 +73,8 @@ class WarpCode {
     private readonly options: WarpCodeOptions,
   ) {
     this.#plan = options.plan;
+    const long = options.plan.live.filter(Boolean).length > MOST_VALUES_INLINE;
+    this.#outlined = long && options.warpWidth > 1 ? [] : undefined;
     this.values = new ValueCode(workload, this.#plan, options.mode, options.warpWidth);
   }
 
@@ -82,6 +88,7 @@ class WarpCode {
     const uniform = [...values.keys()].filter(
       (id) => live[id] && !varying[id] && values[id]!.type !== "void" && !this.values.fixed(id),
     );
+    const variables = uniform.map((id) => `let u${id}=${wide[id] ? "0n" : "0"};`).join("");
     return [
       `"use strict";const lanes=warp.lanes,parkedAt=warp.parkedAt,windows=host.loopWindows,[ids0,ids1,ids2]=host.localIds;`,
       ...[...kept].map((id) => `const v${id}=new ${arrayType(id)}Array(${width});`),
@@ -90,12 +97,20 @@ class WarpCode {
         (at) => `const m${at}=host.memory(${at}),d${at}=m${at}.view,e${at}=d${at}.byteLength;`,
       ),
       ...this.values.functions.map((_, index) => `const f${index}=functions[${index}];`),
+      ...(this.#outlined ? [variables, ...this.#outlined] : []),
       `return function${values.some(({ op }) => op === "barrier") ? "*" : ""}(first,count,observer){`,
       `let pc=0,o=0,weight=1,allowance=host.warpAllowance;`,
-      ...uniform.map((id) => `let u${id}=${wide[id] ? "0n" : "0"};`),
+      this.#outlined ? "" : variables,
       ...loops.map((_, loop) => `let countdown${loop}=0,owed${loop}=-1,outer${loop}=1;`),
       `warp.start(count);for(;;){const n=warp.count;switch(pc){${body}\ndefault:return;}}};`,
     ].join("\n");
+  }
+
+  #pass(body: string): string {
+    if (!this.#outlined || body === "") return eachLane(body);
+    const name = `pass${this.#outlined.length}`;
+    this.#outlined.push(`function ${name}(n,first){let o=0;${eachLane(body)}}`);
+    return `${name}(n,first);`;
   }
 
   #block(block: number): string {
@@ -136,7 +151,7 @@ class WarpCode {
       }
     }
     this.values.inScope.clear();
-    return uniform + eachLane(perLane) + reports;
+    return uniform + this.#pass(perLane) + reports;
   }
 
   #exit(block: number): string {
@@ -144,7 +159,7 @@ class WarpCode {
     if (exit.kind === "return") return `pc=warp.moveAll(${FINISHED});continue;`;
     const together = (to: number): string => {
       const { perLane, uniform } = this.#edge(block, to);
-      return `{${eachLane(perLane)}${uniform}pc=${to}<warp.waitingAt?${to}:warp.moveAll(${to});continue;}`;
+      return `{${this.#pass(perLane)}${uniform}pc=${to}<warp.waitingAt?${to}:warp.moveAll(${to});continue;}`;
     };
     if (exit.kind === "jump") return together(exit.to);
     const { ifTrue, ifFalse } = exit;
@@ -153,7 +168,7 @@ class WarpCode {
     const [taken, notTaken] = [this.#edge(block, ifTrue), this.#edge(block, ifFalse)];
     return (
       `let taken=0;${eachLane(`taken+=${condition};`)}if(taken===n)${together(ifTrue)}if(taken===0)${together(ifFalse)}` +
-      eachLane(
+      this.#pass(
         `if(${condition}){${taken.perLane}parkedAt[l]=${ifTrue};}else{${notTaken.perLane}parkedAt[l]=${ifFalse};}`,
       ) +
       `${taken.uniform}${notTaken.uniform}pc=warp.resume();continue;`
