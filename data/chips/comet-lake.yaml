@@ -86,4 +86,5 @@ sources:
   - "Launch latencies and double rate: clpeak on the i7-10875H, a sibling (data/measurements/public)."
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
   - "maxGroupSize is what a subslice holds; Intel's driver may allow only 256."
+  - "dram.busOverhead: fitted to clpeak on Kaveri and Gen9 parts (data/measurements/public)."
   - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."

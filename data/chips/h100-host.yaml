@@ -13,7 +13,7 @@ cpu:
   addLatencyCycles: 2
   reorderWindow: 512
   missesInFlight: 16
-  prefetchLines: 22
+  prefetchLines: 19
   l1: { size: 48 KiB, line: 64 B, ways: 12, latency: 5 cycles, bandwidth: 116 B/cycle }
   l2: { size: 2 MiB, line: 64 B, ways: 16, latency: 16 cycles, bandwidth: 48 B/cycle, sharedByCores: 1 }
   launchLatency: 3.4 us
@@ -77,7 +77,7 @@ llc:
   line: 64 B
   ways: 20
   latency: 41 ns
-  bandwidth: 260 GB/s
+  bandwidth: 230 GB/s
   policy: victim
   gpu: none
   speculativeRead: false
@@ -99,7 +99,8 @@ dram:
   backgroundPower: 8 W
 powerLimit: 58 W
 sources:
-  - "Measured on this machine (data/measurements/h100/machine.json): cores, units, clocks, cache sizes, CPU cache ways, cache and DRAM latencies, cache bandwidths but the GPU's first, residents, registers, local memory size, arithmetic latency, launch and dispatch costs, and the link."
+  - "Measured on this machine (data/measurements/h100/machine.json): cores, units, clocks, cache sizes, CPU cache ways, cache and DRAM latencies, the bandwidths of the CPU's private caches and the GPU's second level, residents, registers, local memory size, arithmetic latency, launch and dispatch costs, and the link."
   - "dram.bandwidth is the part of the host's that this virtual machine reached, and vectorWidth what its compiler used."
   - "Granules: the occupancy tables in tmcdonell/cuda, Analysis/Device.chs. First-level size: CUDA C++ Programming Guide, 20.8.3."
+  - "Fitted to the kernels that bench/hardware.js names: cpu.prefetchLines, llc.bandwidth, gpu.loadsInFlight, gpu.groupTurnover, the HBM's interleave and activateInterval, and powerLimit, which stands for the clock that the shared host keeps with all 16 cores busy."
   - "Estimates: every other figure, including GPU cache ways, misses in flight, DRAM organisation and timings, energies and powers."

@@ -15,6 +15,9 @@ export interface GpuBatch extends Batch<GroupTrace> {
   readonly persistent: boolean;
 }
 
+/** What a persistent group runs, one after another, to work out the ids of its next group. */
+const NEXT_GROUP_INSTRUCTIONS = 32;
+
 /** Hands work-groups to the emptiest unit with room, older batches first. */
 export class GpuDispatcher {
   readonly #units: GpuUnit[] = [];
@@ -83,7 +86,8 @@ export class GpuDispatcher {
       });
     progress.running++;
     unit.filled += 1 / batch.groupsPerUnit;
-    const startAt = batch.persistent && piece >= batch.width ? now : this.#leaveDispatcher(now) + turnover;
+    const looping = (NEXT_GROUP_INSTRUCTIONS * this.gpu.completionCycles * NANOSECONDS) / this.gpu.clock;
+    const startAt = batch.persistent && piece >= batch.width ? now + looping : this.#leaveDispatcher(now) + turnover;
     const weight = (batch.weight?.(piece) ?? 1) * trace.overrun;
     unit.admit(new ResidentGroup(trace, weight, batch.displacement?.(piece) ?? 0, ended), startAt);
   }
