@@ -8,7 +8,7 @@ const dist = resolve(process.argv[2] ?? "dist");
 const outdir = join(dist, "bin");
 rmSync(outdir, { recursive: true, force: true });
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const NEEDED_AT_START = ["commander", "fastest-levenshtein", "yaml", "zod"];
+const NEEDED_AT_START = ["commander", "env-paths", "fastest-levenshtein", "simple-statistics", "yaml", "zod"];
 
 /** Lets each of our modules go on finding files from its own place. */
 const keepModuleUrls = {
