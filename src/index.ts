@@ -14,3 +14,5 @@ export * from "./advise/splitting.js";
 export { simulate, type Simulated, simulateLevels, type SimulateOptions } from "./advise/simulate.js";
 export * from "./advise/learning.js";
 export { Tuner, type TunerOptions } from "./advise/tuner.js";
+export * from "./advise/nesting.js";
+export * from "./advise/pipelining.js";

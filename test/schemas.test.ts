@@ -8,6 +8,7 @@ import { chipFileSchema } from "../src/chip/chip-schema.js";
 import { chipToYaml } from "../src/chip/chip-text.js";
 import { loadChip } from "../src/chip/load-chip.js";
 import { applicationFileSchema } from "../src/kernel/application.js";
+import { pipelineFileSchema } from "../src/kernel/pipeline-file.js";
 import { workloadFileSchema } from "../src/kernel/workload-spec.js";
 
 /** With `extends`, any field may be left out, and an optional part may be `none`. */
@@ -24,6 +25,7 @@ const options = { io: "input", target: "draft-7" } as const;
 const schemas = {
   chip: z.toJSONSchema(chipFileSchema, { ...options, override: relax }),
   workload: z.toJSONSchema(workloadFileSchema, options),
+  pipeline: z.toJSONSchema(pipelineFileSchema, options),
   application: z.toJSONSchema(applicationFileSchema, options),
 };
 

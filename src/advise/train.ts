@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { chipHash } from "../chip/chip-hash.js";
-import type { Chip } from "../chip/chip.js";
+import { type Chip, sharesLastLevel } from "../chip/chip.js";
 import { cacheFolder } from "../kernel/compile-cache.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
 import { readDataset } from "../learn/dataset-file.js";
@@ -9,6 +9,7 @@ import { type DatasetRow, workloadId } from "../learn/dataset.js";
 import { writeModel } from "../learn/model-file.js";
 import { FEATURE_VERSION, ModelInputs } from "../learn/model-inputs.js";
 import type { ModelCard } from "../learn/model.js";
+import type { PipelineCard } from "../learn/pipeline/model.js";
 import { fitModel } from "../learn/train-model.js";
 import { loadSuite, suiteWorkloads } from "../microbench/suite.js";
 import { SIMULATOR_VERSION } from "../sim/version.js";
@@ -17,6 +18,7 @@ import { checkWritable } from "../support/files.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
 import { counted, listed } from "../support/wording.js";
 import { examine } from "./examine.js";
+import { trainPipelineModel } from "./pipeline/train.js";
 import { sweep } from "./sweep/sweep.js";
 
 export interface TrainOptions extends Monitor {
@@ -28,6 +30,8 @@ export interface TrainOptions extends Monitor {
   readonly quick?: boolean;
   /** Whether to validate the published models and the network too; true by default. */
   readonly rivals?: boolean;
+  /** Whether to learn run-ahead distances too, on a chip whose CPU and GPU share a cache; true by default. */
+  readonly pipelines?: boolean;
   readonly seed?: number;
   /** Worker threads for the sweep. */
   readonly jobs?: number;
@@ -36,6 +40,7 @@ export interface TrainOptions extends Monitor {
 export interface TrainingReport extends ModelCard {
   readonly out: string;
   readonly datasets: readonly string[];
+  readonly pipeline?: PipelineCard;
   readonly warnings: readonly string[];
 }
 
@@ -95,7 +100,7 @@ async function withCurrentFeatures(
 
 /** Trains a model for a chip, validates it on held-out kernel families, and writes it. */
 export async function train(chip: Chip, options: TrainOptions): Promise<TrainingReport> {
-  const { out, data = [], quick = false, rivals = true, seed = DEFAULT_SEED } = options;
+  const { out, data = [], quick = false, rivals = true, pipelines = true, seed = DEFAULT_SEED } = options;
   checkWritable(out);
   if (data.some((path) => resolve(path) === resolve(out)))
     throw new InputError(`${out} is one of the datasets. Give --out another name.`);
@@ -112,6 +117,10 @@ export async function train(chip: Chip, options: TrainOptions): Promise<Training
 
   const sources = swept ? [`the ${suite} suite`] : data.map((path) => basename(path)).sort();
   const model = await fitModel(chip, rows, { ...options, seed, sources, rivals });
-  await writeModel(out, model);
-  return { ...model.card, out, datasets, warnings };
+  const pipeline =
+    pipelines && sharesLastLevel(chip)
+      ? await trainPipelineModel(chip, { ...options, seed, quick: quick || !swept })
+      : undefined;
+  await writeModel(out, { ...model, pipeline });
+  return { ...model.card, out, datasets, pipeline: pipeline?.card, warnings };
 }

@@ -12,5 +12,7 @@ export const COMMANDS: Record<string, () => Promise<{ define(command: Command): 
   rewrite: () => import("./commands/rewrite.js"),
   measure: () => import("./commands/measure.js"),
   partition: () => import("./commands/partition.js"),
+  pipeline: () => import("./commands/pipeline.js"),
   schedule: () => import("./commands/schedule.js"),
+  nested: () => import("./commands/nested.js"),
 };

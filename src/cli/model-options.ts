@@ -7,10 +7,12 @@ export interface ModelFlags {
   readonly objective?: Objective;
 }
 
-export function addModelOptions(command: Command): Command {
+export function addModelOptions(command: Command, objective: Objective = "time"): Command {
   return command
     .option("--model <file>", "a model from cotune train (default: the one that ships for the chip)")
-    .addOption(new Option("--objective <what>", "what to minimise (default: time)").choices(["time", "energy"]));
+    .addOption(
+      new Option("--objective <what>", `what to minimise (default: ${objective})`).choices(["time", "energy"]),
+    );
 }
 
 function shellWord(text: string): string {

@@ -46,6 +46,9 @@ const bodySchema = z.object({
   ),
   uncertainty: z.object({ spreads: perDevice(ensemble), spreadsPerInterval: z.number().nonnegative() }),
 });
+const pipelineSchema = z
+  .object({ features: z.array(z.string()), corrections: z.object({ time: ensemble, energy: ensemble }) })
+  .optional();
 /** What every release can read of every model. */
 const headSchema = z.object({
   format: formatVersion,
@@ -76,7 +79,8 @@ export function readModel(path: string): Model {
   const model = Object(readJson(path)) as Model;
   if (!model.card) throw new InputError(`${path} is not a model file: it has no card. Make one with cotune train.`);
   validate({ format: model.format, card: model.card, features: model.features }, headSchema, () => path);
-  if (hasCurrentFeatures(model) && !bodySchema.safeParse(model).success) {
+  const isDamaged = hasCurrentFeatures(model) && !bodySchema.safeParse(model).success;
+  if (isDamaged || !pipelineSchema.safeParse(model.pipeline).success) {
     throw new InputError(`${path} is damaged: its trees cannot be read. Make it again with cotune train.`);
   }
   return model;

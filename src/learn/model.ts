@@ -1,6 +1,7 @@
 import type { MixedCluster } from "./clusters.js";
 import type { Corrections } from "./corrections.js";
 import type { Origin } from "./dataset.js";
+import type { PipelineModel } from "./pipeline/model.js";
 import type { Device } from "./swept-workload.js";
 import type { Ensemble } from "./tree.js";
 import type { LearnerScore } from "./validation.js";
@@ -52,4 +53,6 @@ export interface Model {
   readonly ranges: readonly (readonly [number, number])[];
   readonly corrections: Corrections;
   readonly uncertainty: Uncertainty;
+  /** Present when the chip's CPU and GPU share a cache. */
+  readonly pipeline?: PipelineModel;
 }

@@ -4,6 +4,7 @@ import type { MixedCluster } from "../learn/clusters.js";
 import type { Score } from "../learn/scores.js";
 import { counted, listed } from "../support/wording.js";
 import { formatPercent, formatRatio, paragraphs } from "./format.js";
+import { pipelineCardText } from "./pipeline.js";
 import { labelled, table } from "./table.js";
 
 export function sweepText({ out, workloads, rows, newRows }: SweepSummary): string {
@@ -26,7 +27,7 @@ function clustersText(clusters: readonly MixedCluster[]): string {
   return `Similar workloads that want different configurations, where a feature may be missing:\n${table(["size", "best classes", "one of each"], rows)}`;
 }
 
-export function trainingText({ out, chip, data, datasets, validation }: TrainingReport): string {
+export function trainingText({ out, chip, data, datasets, validation, pipeline }: TrainingReport): string {
   const { origin, workloads, hardWorkloads, learners, timeError, interval, mixedClusters } = validation;
   const rows = Object.entries(data.rows).flatMap(([kind, count]) => (count > 0 ? counted(count, `${kind} row`) : []));
   const error = (device: "cpu" | "gpu"): string =>
@@ -51,5 +52,6 @@ export function trainingText({ out, chip, data, datasets, validation }: Training
       ],
     ]),
     clustersText(mixedClusters),
+    pipeline && pipelineCardText(pipeline),
   );
 }

@@ -11,23 +11,31 @@ export interface ModelOptions {
   readonly chipFlags?: string;
 }
 
-/** The model to predict with, or else the warning that says why the formulas must answer. */
-export async function chooseModel(chip: Chip, options: ModelOptions): Promise<{ model?: Model; warnings: string[] }> {
+export function retrainingRemedy({ chipFlags = "--chip CHIP" }: ModelOptions): string {
+  const command = ["cotune train", chipFlags, "--quick --out model.json"].filter(Boolean).join(" ");
+  return `To train one, run \`${command}\`, and then add --model model.json.`;
+}
+
+function modelName({ model }: ModelOptions): string {
+  return typeof model === "string" ? model : "The model";
+}
+
+/** The given model, which must be this chip's, or else the one that ships for the chip. */
+export async function modelOfChip(chip: Chip, options: ModelOptions): Promise<Model | undefined> {
   const given = options.model;
   const model = typeof given === "string" ? readModel(given) : (given ?? (await shippedModel(chip)));
-  const name = typeof given === "string" ? given : "The model";
-  const command = ["cotune train", options.chipFlags ?? "--chip CHIP", "--quick --out model.json"]
-    .filter(Boolean)
-    .join(" ");
-  const remedy = `To train one, run \`${command}\`, and then add --model model.json.`;
-  if (!model) return { warnings: [`There is no model for this chip's parameters, so the formulas answer. ${remedy}`] };
-  if (model.card.chipHash !== chipHash(chip)) {
-    throw new InputError(
-      `${name} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${remedy}`,
-    );
-  }
-  if (hasCurrentFeatures(model)) return { model, warnings: [] };
-  return {
-    warnings: [`${name} was made for other features than this release computes, so the formulas answer. ${remedy}`],
-  };
+  if (!model || model.card.chipHash === chipHash(chip)) return model;
+  throw new InputError(
+    `${modelName(options)} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${retrainingRemedy(options)}`,
+  );
+}
+
+/** The model to predict with, or else the warning that says why the formulas must answer. */
+export async function chooseModel(chip: Chip, options: ModelOptions): Promise<{ model?: Model; warnings: string[] }> {
+  const model = await modelOfChip(chip, options);
+  if (model && hasCurrentFeatures(model)) return { model, warnings: [] };
+  const problem = model
+    ? `${modelName(options)} was made for other features than this release computes`
+    : "There is no model for this chip's parameters";
+  return { warnings: [`${problem}, so the formulas answer. ${retrainingRemedy(options)}`] };
 }

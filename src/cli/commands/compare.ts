@@ -4,6 +4,7 @@ import {
   compareApplication,
   compareMany,
   isApplicationFile,
+  isPipelineFile,
   compareOnDevices,
   loadSubject,
   resolveSpec,
@@ -15,6 +16,7 @@ import { printApplication } from "../applications.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
+import { printPipelineComparison } from "../pipelines.js";
 import { refuseFlags } from "../refuse-flags.js";
 
 type CompareFlags = WorkloadFlags & ModelFlags & DeviceFlags & { readonly device?: boolean };
@@ -43,7 +45,7 @@ async function compareKernels(files: readonly string[], flags: CompareFlags): Pr
 export function define(command: Command): void {
   command
     .description("set the learned and analytic advice and three baselines against the best of the grid")
-    .argument("<files...>", "kernels or workload files, or one application file")
+    .argument("<files...>", "kernels or workload files, pipeline files, or one application file")
     .option("--device", "time the configurations on this machine's OpenCL devices");
   addExamples(
     addWorkloadOptions(addModelOptions(addDeviceOptions(command))),
@@ -52,6 +54,7 @@ export function define(command: Command): void {
   command.action(async (files: string[], flags: CompareFlags) => {
     if (!flags.device) refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
     if (files.some(isApplicationFile)) return printApplication(command, files, flags, compareApplication);
+    if (files.some(isPipelineFile)) return printPipelineComparison(command, files, flags);
     await compareKernels(files, flags);
   });
 }

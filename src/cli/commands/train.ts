@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { loadChip, train, type TrainOptions } from "../../index.js";
+import { loadChip, train, type TrainOptions, trainPipelines } from "../../index.js";
+import { pipelineCardText } from "../../report/pipeline.js";
 import { trainingText } from "../../report/training.js";
 import {
   addChipOptions,
@@ -11,6 +12,9 @@ import {
   wholeNumber,
 } from "../options.js";
 import { print, withProgress } from "../output.js";
+import { refuseFlags } from "../refuse-flags.js";
+
+const KERNEL_FLAGS = ["data", "rivals", "pipelines", "jobs"];
 
 export function define(command: Command): void {
   command
@@ -19,6 +23,8 @@ export function define(command: Command): void {
     .option("--data <csv...>", "datasets from sweep or measure, to merge (default: sweep the microbenchmarks)")
     .option("--quick", "sweep the quick suite, a quarter of the full one")
     .option("--no-rivals", "skip validating the published models and the network")
+    .option("--no-pipelines", "skip learning run-ahead distances")
+    .option("--pipelines-only", "learn only run-ahead distances, into the model that --out already holds")
     .option("--jobs <n>", "worker threads for the sweep (default: one for each core)", wholeNumber(1, 1024));
   addJsonOption(addSeedOption(addChipOptions(command)));
   addExamples(
@@ -26,8 +32,13 @@ export function define(command: Command): void {
     "cotune train --chip my.yaml --quick --out my.json",
     "cotune train --chip picasso --data shard-*.csv --out picasso.json",
   );
-  command.action(async (flags: TrainOptions & ChipFlags & JsonFlag) => {
+  command.action(async (flags: TrainOptions & ChipFlags & JsonFlag & { readonly pipelinesOnly?: boolean }) => {
     const chip = await loadChip(flags.chip, flags);
+    if (flags.pipelinesOnly) {
+      refuseFlags(command, (name) => KERNEL_FLAGS.includes(name), "does not go with --pipelines-only.");
+      const card = await withProgress((monitor) => trainPipelines(chip, { ...flags, ...monitor }));
+      return print(card, flags, pipelineCardText);
+    }
     print(await withProgress((monitor) => train(chip, { ...flags, ...monitor })), flags, trainingText);
   });
 }

@@ -1,0 +1,62 @@
+import { lastLevelBytes, type Pipeline } from "../../analysis/pipeline/pipeline.js";
+import { candidateDistances, formulaDistance, legalBelow, legalDistances } from "../../analytic/pipeline/distances.js";
+import { type Chip, sharesLastLevel } from "../../chip/chip.js";
+import { miniature } from "../../chip/miniature.js";
+import { DEFAULT_SEED } from "../../kernel/workload-spec.js";
+import { writeModel } from "../../learn/model-file.js";
+import { candidatesOf } from "../../learn/pipeline/features.js";
+import { fitPipelineModel, type SweptPipeline } from "../../learn/pipeline/fit.js";
+import type { PipelineCard, PipelineModel } from "../../learn/pipeline/model.js";
+import { randomPipelines } from "../../microbench/random-pipelines.js";
+import { PipelineSimulation } from "../../sim/pipeline/simulation.js";
+import { InputError } from "../../support/errors.js";
+import { checkWritable } from "../../support/files.js";
+import { checkpoint, type Monitor } from "../../support/progress.js";
+import { KiB } from "../../support/units.js";
+import { modelOfChip } from "../predict/choose-model.js";
+
+export interface PipelineTrainingOptions extends Monitor {
+  readonly seed: number;
+  readonly quick: boolean;
+}
+
+const PIPELINES = { quick: 60, full: 240 };
+/** Training runs on a miniature of the chip with a last level of this size, which is quickly filled. */
+const MINIATURE_BYTES = 512 * KiB;
+
+export function sweepPipeline(pipeline: Pipeline): SweptPipeline {
+  const simulation = new PipelineSimulation(pipeline, { leastCacheScale: 1 / 2 });
+  const points = candidatesOf(pipeline, candidateDistances(pipeline)).map((candidate) => {
+    const { seconds, dram } = simulation.run(candidate.distance);
+    return { ...candidate, cost: { time: seconds, energy: dram.joules } };
+  });
+  return { formula: legalBelow(legalDistances(pipeline), formulaDistance(pipeline)), points };
+}
+
+/** Generates pipelines, simulates each at all its candidate distances, and learns what the formulas get wrong. */
+export async function trainPipelineModel(chip: Chip, options: PipelineTrainingOptions): Promise<PipelineModel> {
+  const total = PIPELINES[options.quick ? "quick" : "full"];
+  const small = miniature(chip, Math.min(1, MINIATURE_BYTES / lastLevelBytes(chip)));
+  const swept: SweptPipeline[] = [];
+  for await (const pipeline of randomPipelines(small, total, options.seed)) {
+    await checkpoint(options, { task: "Sweeping pipelines", done: swept.length, total });
+    swept.push(sweepPipeline(pipeline));
+  }
+  return fitPipelineModel(swept, options.seed);
+}
+
+/** Replaces that part of the model file `out`, and leaves the rest. */
+export async function trainPipelines(
+  chip: Chip,
+  options: Partial<PipelineTrainingOptions> & { readonly out: string },
+): Promise<PipelineCard> {
+  const { out, seed = DEFAULT_SEED, quick = false } = options;
+  if (!sharesLastLevel(chip)) {
+    throw new InputError(`The CPU and GPU of ${chip.name} share no cache, so its pipelines need no model.`);
+  }
+  const model = await modelOfChip(chip, { model: out });
+  checkWritable(out);
+  const pipeline = await trainPipelineModel(chip, { ...options, seed, quick });
+  await writeModel(out, { ...model!, pipeline });
+  return pipeline.card;
+}

@@ -1,0 +1,155 @@
+import { bufferUses } from "../../analysis/pipeline/join.js";
+import { type LinkCost, linkCosts } from "../../analysis/pipeline/link.js";
+import {
+  bytesPerGroup,
+  cpuCacheBytes,
+  type Pipeline,
+  type Share,
+  type Stage,
+  syncSeconds,
+} from "../../analysis/pipeline/pipeline.js";
+import { type Bytes, hardwareThreads, type Joules, type Seconds, sharesLastLevel } from "../../chip/chip.js";
+import { FULL_GPU } from "../../chip/configuration.js";
+import { groupCount } from "../../kernel/workload.js";
+import { sum } from "../../support/sums.js";
+import { Estimate } from "../estimate.js";
+import { dramJoules, dramSeconds, type DramWork, softMaximum } from "../roofline/side-estimate.js";
+
+export type PipelineObjective = "time" | "energy";
+
+export interface DistanceEstimate extends Readonly<Record<PipelineObjective, number>> {
+  readonly time: Seconds;
+  /** Of DRAM. */
+  readonly energy: Joules;
+  readonly dramBytes: Bytes;
+  readonly dramSeconds: Seconds;
+  /** Per device: its stages' computing, in chunks that may leave part of it idle. */
+  readonly busy: Readonly<Record<Stage["device"], Seconds>>;
+  readonly syncSeconds: Seconds;
+  /** Of the shared bytes, the fraction that passes on chip. */
+  readonly passed: number;
+}
+
+/** How quickly a cache stops hitting as the bytes between two uses outgrow it, and how sharp the roofline's corner is. */
+const STEEPNESS = 4;
+const SHARPNESS = 4;
+
+function fits(bytes: Bytes, capacity: Bytes): number {
+  return capacity > 0 ? 1 / (1 + (bytes / capacity) ** STEEPNESS) : 0;
+}
+
+/** The whole of one stage, alone and with cold caches. */
+interface StageWork {
+  readonly readBytes: Bytes;
+  readonly writeBytes: Bytes;
+  readonly issueSeconds: Seconds;
+  /** The pipeline's groups that give each thread or unit one of the stage's own. */
+  readonly wave: number;
+}
+
+/** A pipeline's time and DRAM energy by formulas that know the private caches, the kind of sharing and the cost of a launch. */
+export class PipelineEstimate {
+  readonly #work: readonly StageWork[];
+  readonly #links: readonly LinkCost[];
+
+  constructor(readonly pipeline: Pipeline) {
+    const { chip, groups, stages } = pipeline;
+    this.#links = linkCosts(pipeline);
+    this.#work = stages.map((stage) => {
+      const onCpu = stage.device === "cpu";
+      const estimate = new Estimate(stage.subject);
+      const { limits } = onCpu ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
+      const uses = [...bufferUses(stage).values()];
+      return {
+        // A CPU fetches a line before it writes to it.
+        readBytes: sum(uses.map(({ read, bytes }) => (read || onCpu ? bytes : 0))),
+        writeBytes: sum(uses.map(({ written, bytes }) => (written ? bytes : 0))),
+        issueSeconds: limits.issue,
+        wave: ((onCpu ? chip.cpu.cores : chip.gpu.units) * groups) / groupCount(stage.subject.workload.launch),
+      };
+    });
+  }
+
+  at(distance: number): DistanceEstimate {
+    const { chip, groups, groupSize, mode, stages } = this.pipeline;
+    const chunks = Math.ceil(groups / distance);
+    const roundTrip = 2 * (chip.dram.latency + chip.gpu.l2.latency);
+    const parts = stages.map((stage, index) => {
+      const { readBytes, writeBytes, issueSeconds, wave } = this.#work[index]!;
+      const { perChunk, perGroup } = this.#links[index]!;
+      const spared = (counts: (share: Share) => boolean): Bytes =>
+        groups *
+        groupSize *
+        sum(stage.shares.filter(counts).map((share) => share.bytesPerItem * this.#passed(share, index, distance)));
+      const reads = Math.max(0, readBytes - spared(({ order }) => order[1] === "R" || stage.device === "cpu"));
+      const writes = Math.max(0, writeBytes - spared(({ order }) => order === "WW"));
+      return {
+        device: stage.device,
+        dram: { readBytes: reads, writeBytes: writes, rowsOpened: (reads + writes) / chip.dram.row },
+        passedBytes: spared(() => true),
+        busy: (issueSeconds * Math.ceil(distance / wave) * wave) / distance,
+        sync:
+          chip[stage.device].launchLatency +
+          (chunks - 1) * syncSeconds(this.pipeline, stage) +
+          chunks * (perChunk + roundTrip) +
+          groups * perGroup,
+      };
+    });
+    const total = (field: keyof DramWork): number => sum(parts.map(({ dram }) => dram[field]));
+    const dram = { readBytes: total("readBytes"), writeBytes: total("writeBytes"), rowsOpened: total("rowsOpened") };
+    const busyOn = (device: Stage["device"]): Seconds =>
+      sum(parts.map((part) => (part.device === device ? part.busy : 0)));
+    const syncs = parts.map(({ sync }) => sync);
+    const inTurns = sum(
+      parts.map((part) => part.sync + softMaximum([part.busy, dramSeconds(chip.dram, part.dram)], SHARPNESS)),
+    );
+    const lanes = parts.map(({ device, sync }) => sync + busyOn(device));
+    const overlapped = softMaximum([Math.max(...lanes), Math.min(...syncs) + dramSeconds(chip.dram, dram)], SHARPNESS);
+    // Filling and draining the pipeline together take as long as one chunk does in turns.
+    const time = mode === "serial" ? inTurns : (inTurns + (chunks - 1) * overlapped) / chunks;
+    const sharedBytes =
+      groups * groupSize * sum(stages.flatMap(({ shares }) => shares.map((share) => share.bytesPerItem)));
+    return {
+      time,
+      energy: dramJoules(chip.dram, dram) + chip.dram.backgroundPower * time,
+      dramBytes: dram.readBytes + dram.writeBytes,
+      dramSeconds: dramSeconds(chip.dram, dram),
+      busy: { cpu: busyOn("cpu"), gpu: busyOn("gpu") },
+      syncSeconds: sum(syncs),
+      passed: sum(parts.map(({ passedBytes }) => passedBytes)) / (sharedBytes || 1),
+    };
+  }
+
+  /** The fraction of a share that is still on chip, and in a cache that spares DRAM, when its consumer comes to it. */
+  #passed(share: Share, consumer: number, distance: number): number {
+    const { pipeline } = this;
+    const { chip, groups, groupSize, mode, stages } = pipeline;
+    const between = stages.slice(share.from, consumer + 1).map(({ bytesPerItem }) => bytesPerItem * groupSize);
+    const overlaps = mode === "parallel" && distance < groups;
+    const age =
+      distance *
+      (overlaps ? bytesPerGroup(pipeline) * (between.length - 1) : sum(between) - (between[0]! + between.at(-1)!) / 2);
+    const capacity = pathBytes(pipeline, share, consumer);
+    const { llc } = chip;
+    if (stages[share.from]!.device === "gpu" || llc?.policy !== "victim") return fits(age, capacity);
+    const inSecondLevel = fits(
+      distance * (overlaps ? bytesPerGroup(pipeline, "cpu") : between[0]!),
+      cpuCacheBytes(chip),
+    );
+    const supplied = !llc.speculativeRead
+      ? 1
+      : stages[consumer]!.device === "cpu"
+        ? chip.cpu.l2.size / cpuCacheBytes(chip)
+        : 0;
+    return capacity > 0 ? fits(age, capacity + cpuCacheBytes(chip)) * (1 - inSecondLevel * (1 - supplied)) : 0;
+  }
+}
+
+/** The size of the cache through which a share can pass to its consumer: 0 when it must go through DRAM. */
+export function pathBytes({ chip, stages }: Pipeline, { from, order }: Share, consumer: number): Bytes {
+  const devices = [stages[from]!.device, stages[consumer]!.device];
+  if (!devices.includes("gpu")) return chip.llc?.size ?? chip.cpu.l2.size;
+  const kept = devices[0] === "cpu" || order[0] === "W" || chip.llc?.gpu === "read-inclusive";
+  if (sharesLastLevel(chip) && kept) return chip.llc!.size;
+  return devices.includes("cpu") ? 0 : chip.gpu.l2.size;
+}

@@ -1,0 +1,37 @@
+import { type Command, Option } from "commander";
+import { loadPipeline, type PipelineSpec, planPipeline } from "../../index.js";
+import { pipelineText } from "../../report/pipeline.js";
+import { addModelOptions } from "../model-options.js";
+import { addChipOptions, addExamples, addJsonOption, addSeedOption } from "../options.js";
+import { print, withProgress } from "../output.js";
+import { type PipelineFlags, pipelineOptions } from "../pipelines.js";
+import { refuseFlags } from "../refuse-flags.js";
+
+interface Flags extends PipelineFlags, Pick<PipelineSpec, "mode"> {
+  readonly sweep?: boolean;
+  readonly exact?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("say how far a producer may run ahead of its consumer, so that their data passes on chip")
+    .argument("<file>", "a pipeline file")
+    .option("--sweep", "simulate the whole curve of distances")
+    .option("--exact", "in a sweep, simulate every work-group")
+    .addOption(
+      new Option("--mode <mode>", "overlap the stages, or let them take turns").choices(["parallel", "serial"]),
+    );
+  addJsonOption(addSeedOption(addChipOptions(addModelOptions(command, "energy"))));
+  addExamples(
+    command,
+    "cotune pipeline data/examples/pipelines/kmeans.yaml",
+    "cotune pipeline data/examples/pipelines/edges.yaml --sweep --chip comet-lake --objective time",
+  );
+  command.action(async (file: string, flags: Flags) => {
+    const { sweep, exact } = flags;
+    if (!sweep) refuseFlags(command, (name) => name === "exact", "needs --sweep.");
+    const pipeline = await loadPipeline({ ...flags, file });
+    const options = { ...pipelineOptions(flags, pipeline), sweep, exact };
+    print(await withProgress((monitor) => planPipeline(pipeline, { ...options, ...monitor })), flags, pipelineText);
+  });
+}

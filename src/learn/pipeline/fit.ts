@@ -1,0 +1,79 @@
+import { mean } from "simple-statistics";
+import type { PipelineObjective } from "../../analytic/pipeline/estimate.js";
+import { leastBy } from "../../support/least-by.js";
+import { boost, type BoostingSettings } from "../ensembles.js";
+import { scoreOf } from "../scores.js";
+import type { Ensemble } from "../tree.js";
+import { type Candidate, PIPELINE_FEATURES } from "./features.js";
+import { expectedCost, type PipelineCard, type PipelineModel } from "./model.js";
+
+/** A pipeline that was simulated at each of its candidate distances. */
+export interface SweptPipeline {
+  readonly formula: number;
+  readonly points: readonly (Candidate & { readonly cost: Readonly<Record<PipelineObjective, number>> })[];
+}
+
+const FOLDS = 4;
+const SETTINGS: BoostingSettings = {
+  trees: 150,
+  scale: 0.08,
+  depth: 5,
+  leafRows: 8,
+  featureShare: 0.35,
+  randomThresholds: false,
+  rowShare: 0.7,
+  residualLimit: 0.15,
+};
+
+/** Only differences between one pipeline's distances matter, so its mean error is taken out. */
+function fitCorrection(swept: readonly SweptPipeline[], objective: PipelineObjective, seed: number): Ensemble {
+  const examples = swept.flatMap(({ points }) => {
+    const errors = points.map(({ cost, excess }) => Math.log(cost[objective]) - excess[objective]);
+    return points.map(({ features }, at) => ({ inputs: features, target: errors[at]! - mean(errors) }));
+  });
+  return boost(examples, SETTINGS, seed);
+}
+
+function validate(
+  swept: readonly SweptPipeline[],
+  objective: PipelineObjective,
+  seed: number,
+): PipelineCard["validation"]["time"] {
+  const corrections = Array.from({ length: FOLDS }, (_, fold) =>
+    fitCorrection(
+      swept.filter((_, at) => at % FOLDS !== fold),
+      objective,
+      seed,
+    ),
+  );
+  const ratios = swept.map(({ formula, points }, at) => {
+    const best = Math.min(...points.map(({ cost }) => cost[objective]));
+    const learned = leastBy(points, (point) => expectedCost(point, objective, corrections[at % FOLDS]));
+    const analytic = points.find(({ distance }) => distance === formula)!;
+    return { learned: best / learned.cost[objective], analytic: best / analytic.cost[objective] };
+  });
+  return {
+    learned: scoreOf(
+      ratios.map(({ learned }) => learned),
+      seed,
+    ),
+    analytic: scoreOf(
+      ratios.map(({ analytic }) => analytic),
+      seed,
+    ),
+  };
+}
+
+/** Validates on held-out pipelines, and then fits to all of them. */
+export function fitPipelineModel(swept: readonly SweptPipeline[], seed: number): PipelineModel {
+  return {
+    features: PIPELINE_FEATURES,
+    corrections: { time: fitCorrection(swept, "time", seed), energy: fitCorrection(swept, "energy", seed) },
+    card: {
+      seed,
+      pipelines: swept.length,
+      rows: swept.flatMap(({ points }) => points).length,
+      validation: { time: validate(swept, "time", seed), energy: validate(swept, "energy", seed) },
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import type { PipelineComparison } from "../advise/pipeline/compare.js";
+import type { PipelinePlan } from "../advise/pipeline/plan.js";
+import { OBJECTIVE_NAMES } from "../advise/pipeline/verdict.js";
+import type { PipelineCard } from "../learn/pipeline/model.js";
+import type { PipelineRun } from "../sim/pipeline/simulation.js";
+import { counted } from "../support/wording.js";
+import { formatBytes, formatPercent, formatQuantity, formatSeconds, paragraphs } from "./format.js";
+import { bold } from "./style.js";
+import { labelled, table } from "./table.js";
+
+const BAR_WIDTH = 24;
+
+function bytesPerItem(bytes: number): string {
+  return `${Number(bytes.toFixed(2))} B`;
+}
+
+function headline({ methods: { learned, best }, pays, verdict }: PipelinePlan): string {
+  const advice = pays
+    ? `Run ${counted((best ?? learned).runAhead, "work-group")} ahead.`
+    : "Run the stages one after another.";
+  return `${bold(advice)} ${verdict}`;
+}
+
+function stagesText({ stages }: PipelinePlan): string {
+  return table(
+    ["Stage", "Device", "Per item", "Exclusive", "Halo", "Shares with earlier stages"],
+    stages.map((stage) => [
+      stage.name,
+      stage.device.toUpperCase(),
+      bytesPerItem(stage.bytesPerItem),
+      bytesPerItem(stage.exclusiveBytesPerItem),
+      stage.halo > 0 ? counted(stage.halo, "group") : "",
+      stage.sharing
+        .map(
+          (share) =>
+            `${bytesPerItem(share.bytesPerItem)}${share.buffer ? ` of ${share.buffer}` : ""}, ${share.class}${share.onChip ? "" : ", through DRAM"}`,
+        )
+        .join("; "),
+    ]),
+  );
+}
+
+function distancesText({ methods: { analytic, learned, best }, legal, llcBytes }: PipelinePlan): string {
+  const ofBest = (method: { ofBest?: number }): string =>
+    method.ofBest === undefined ? "" : `; ${method.ofBest.toFixed(3)} of the best`;
+  return labelled([
+    ["Legal", `${legal.least} to ${legal.most}${legal.multipleOf > 1 ? `, in multiples of ${legal.multipleOf}` : ""}`],
+    [
+      "Analytic",
+      `${analytic.runAhead}, from ${analytic.unrounded.toFixed(1)} for a cache of ${formatBytes(llcBytes)}${ofBest(analytic)}`,
+    ],
+    [
+      "Learned",
+      `${learned.runAhead}${learned.source === "model" ? "" : ", by the formulas that a model corrects"}${ofBest(learned)}`,
+    ],
+    ...(best ? [["Best", best.runAhead]] : []),
+  ]);
+}
+
+function curveText({ methods, objective }: PipelinePlan, curve: readonly PipelineRun[]): string {
+  const cost = (run: PipelineRun): number => (objective === "time" ? run.seconds : run.dram.joules);
+  const most = Math.max(...curve.map(cost));
+  return table(
+    ["Distance", "Time", "DRAM accesses", "DRAM energy", `Simulated ${OBJECTIVE_NAMES[objective]}, of unpipelined`, ""],
+    curve.map((run) => [
+      run.runAhead,
+      formatSeconds(run.seconds),
+      run.dram.accesses,
+      formatQuantity(run.dram.joules, "energy"),
+      `${"█".repeat(Math.round((BAR_WIDTH * cost(run)) / most)).padEnd(BAR_WIDTH)} ${formatPercent(cost(run) / cost(curve.at(-1)!)).padStart(4)}`,
+      bold(
+        Object.entries(methods)
+          .flatMap(([name, method]) => (method.runAhead === run.runAhead ? name : []))
+          .join(", "),
+      ),
+    ]),
+  );
+}
+
+export function pipelineText(plan: PipelinePlan): string {
+  const { pipeline, chip, groups, groupSize, mode, curve } = plan;
+  return paragraphs(
+    headline(plan),
+    `${pipeline} on ${chip}: ${counted(groups, "group")} of ${groupSize}, the stages ${mode === "serial" ? "in turns" : "overlapped"}\n${stagesText(plan)}`,
+    distancesText(plan),
+    curve ? curveText(plan, curve) : "The saving is predicted; --sweep simulates it.",
+  );
+}
+
+export function pipelineComparisonText({ pipelines, means }: PipelineComparison): string {
+  const rows = pipelines.map(({ pipeline, methods: { learned, analytic, unpipelined, best } }) => [
+    pipeline,
+    best!.runAhead,
+    ...[learned, analytic].flatMap(({ runAhead, ofBest }) => [runAhead, ofBest!.toFixed(3)]),
+    unpipelined.ofBest!.toFixed(3),
+  ]);
+  const mean = [
+    bold("Mean"),
+    "",
+    "",
+    means.learned.toFixed(3),
+    "",
+    means.analytic.toFixed(3),
+    means.unpipelined.toFixed(3),
+  ];
+  return paragraphs(
+    `Run-ahead distances, and the best simulated ${OBJECTIVE_NAMES[pipelines[0]!.objective]} over theirs:`,
+    table(["Pipeline", "Best", "Learned", "Of best", "Analytic", "Of best", "Unpipelined"], [...rows, mean]),
+  );
+}
+
+export function pipelineCardText({ pipelines, validation }: PipelineCard): string {
+  const rows = (["energy", "time"] as const).map((objective) => [
+    OBJECTIVE_NAMES[objective],
+    validation[objective].learned.mean.toFixed(3),
+    validation[objective].analytic.mean.toFixed(3),
+  ]);
+  return `Run-ahead distances, of the simulated best, on ${counted(pipelines, "generated pipeline")} held out in turn:\n${table(["objective", "learned", "analytic"], rows)}`;
+}

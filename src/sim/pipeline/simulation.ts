@@ -1,0 +1,123 @@
+import { type LinkCost, linkCosts } from "../../analysis/pipeline/link.js";
+import { groupsAt, type Pipeline, syncSeconds } from "../../analysis/pipeline/pipeline.js";
+import type { Seconds } from "../../chip/chip.js";
+import { LimitError } from "../../support/errors.js";
+import { sum } from "../../support/sums.js";
+import { AddressSpace } from "../addresses.js";
+import { launchCost } from "../effort.js";
+import { type Job, Machine, type MachineReport, type Task } from "../machine.js";
+import type { DramUse } from "../result.js";
+import { LEAST_CACHE_SCALE, type PipelineSample, samplePipeline, wholePipeline } from "./sample.js";
+import { StageTask } from "./stage-task.js";
+
+export interface PipelineRun {
+  readonly runAhead: number;
+  readonly seconds: Seconds;
+  /** An access is one burst, read or written. */
+  readonly dram: DramUse & { readonly accesses: number };
+}
+
+export interface PipelineSimulationOptions {
+  /** Runs every work-group, where the default samples a long pipeline. */
+  readonly exact?: boolean;
+  /** How far a sample may shrink the caches. */
+  readonly leastCacheScale?: number;
+}
+
+/** Of one distance, in the units of `launchCost`: about a minute. */
+const COST_LIMIT = 4e8;
+
+/**
+ * Runs a pipeline in chunks of `distance` groups, round by round. In turns, a round takes one chunk through all the
+ * stages. Overlapped, each stage works on the chunk that the stage before it finished in the last round.
+ */
+export class PipelineSimulation {
+  readonly #tasks: readonly Task[];
+  readonly #links: readonly LinkCost[];
+  readonly #costPerGroup: number;
+  readonly #runs = new Map<number, PipelineRun>();
+
+  constructor(
+    private readonly pipeline: Pipeline,
+    private readonly options: PipelineSimulationOptions = {},
+  ) {
+    const { stages, groups } = pipeline;
+    const addresses = new AddressSpace();
+    this.#tasks = stages.map(
+      (stage) => new StageTask(stage, addresses.slotsOf(stage.subject.workload.kernel, stage.names)),
+    );
+    this.#links = linkCosts(pipeline);
+    this.#costPerGroup = sum(stages.map(({ subject }) => launchCost(subject))) / groups;
+  }
+
+  /** A distance of all the groups runs each stage whole, one after another: unpipelined. */
+  run(distance: number): PipelineRun {
+    if (!this.#runs.has(distance)) this.#runs.set(distance, this.#simulate(distance));
+    return this.#runs.get(distance)!;
+  }
+
+  #simulate(runAhead: number): PipelineRun {
+    const { pipeline } = this;
+    const { exact, leastCacheScale = LEAST_CACHE_SCALE } = this.options;
+    const sample = exact ? wholePipeline(pipeline, runAhead) : samplePipeline(pipeline, runAhead, leastCacheScale);
+    const excess = (sample.groups * this.#costPerGroup) / COST_LIMIT;
+    if (excess > 1) {
+      const remedy = exact ? "Drop --exact" : "Drop --sweep";
+      throw new LimitError(
+        `${pipeline.name} is about ${Math.ceil(excess)} times too long to simulate. ${remedy}, or give its stages less work.`,
+      );
+    }
+    const rounds = this.#rounds(sample);
+    const { first, count, skipped } = sample.steady;
+    const total = (of: (round: MachineReport) => number): number => {
+      const values = rounds.map(of);
+      const inSkipped = skipped > 0 ? (skipped * sum(values.slice(first, first + count))) / count : 0;
+      return (sum(values) + inSkipped) / sample.scale;
+    };
+    const readBytes = Math.round(total(({ dram }) => dram.readBytes));
+    const writeBytes = Math.round(total(({ dram }) => dram.writeBytes));
+    const accesses = Math.round((readBytes + writeBytes) / pipeline.chip.dram.burst);
+    const dram = { readBytes, writeBytes, accesses, joules: total((round) => round.dram.joules) };
+    return { runAhead, seconds: total(({ seconds }) => seconds), dram };
+  }
+
+  #rounds(sample: PipelineSample): MachineReport[] {
+    const { stages, mode } = this.pipeline;
+    const footprintBytes = sum(stages.map(({ subject }) => subject.analysis.footprintBytes));
+    const machine = new Machine(sample.chip, { footprintBytes });
+    const chunks = Math.ceil(sample.groups / sample.distance);
+    const overlapped = mode === "parallel";
+    return Array.from({ length: chunks + (overlapped ? stages.length - 1 : 0) }, (_, round) => {
+      let after: Job[] = [];
+      for (const index of stages.keys()) {
+        const chunk = overlapped ? round - index : round;
+        if (chunk < 0 || chunk >= chunks) continue;
+        const job = this.#submit(machine, sample, index, chunk, after);
+        if (!overlapped) after = [job];
+      }
+      return machine.run();
+    });
+  }
+
+  #submit(machine: Machine, sample: PipelineSample, index: number, chunk: number, after: readonly Job[]): Job {
+    const { pipeline } = this;
+    const stage = pipeline.stages[index]!;
+    const { device, lag } = stage;
+    // A stage stays behind by its lag until the last chunk, when the stages before it have nothing left to do.
+    const [from, to] = [chunk, chunk + 1]
+      .map((boundary) => boundary * sample.distance)
+      .map((place) => sample.first + (place >= sample.groups ? sample.groups : Math.max(0, place - lag))) as [
+      number,
+      number,
+    ];
+    const { perChunk, perGroup } = this.#links[index]!;
+    const sync = chunk === 0 ? pipeline.chip[device].launchLatency : syncSeconds(pipeline, stage);
+    return machine.submit({
+      task: this.#tasks[index]!,
+      device,
+      groups: { first: groupsAt(pipeline, stage, from), end: groupsAt(pipeline, stage, to) },
+      after,
+      launch: (sync + perChunk) * sample.scale + perGroup * (to - from),
+    });
+  }
+}
