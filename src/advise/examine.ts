@@ -7,6 +7,6 @@ import { takeSample } from "../trace/sample.js";
 /** Analyses a workload, and runs a few of its groups if data decides its addresses, branches or loops. */
 export function examine(workload: Workload, chip: Chip): Subject {
   const analysis = analyze(workload, chip);
-  const subject = { workload, chip, analysis };
-  return analysis.dependsOnData ? { workload, chip, analysis: analyze(workload, chip, takeSample(subject)) } : subject;
+  const sample = analysis.dependsOnData ? takeSample({ workload, chip, analysis }) : undefined;
+  return { workload, chip, analysis: sample ? analyze(workload, chip, sample) : analysis };
 }

@@ -98,6 +98,8 @@ export interface Analysis {
   readonly splitObstacle?: string;
   /** Whether data decides an address, a branch or the length of a loop, so that a sample would say more. */
   readonly dependsOnData: boolean;
+  /** Whether every loop has a bound that holds whatever the data. */
+  readonly surelyEnds: boolean;
   readonly assumptions: readonly string[];
   /**
    * Per region, the bytes of the distinct lines that a typical run of `items` work-items touches, consecutive in the
@@ -132,8 +134,9 @@ export interface SiteSample {
   readonly end: number;
   /** The same distance within one work-group, on average. */
   readonly groupSpan: number;
-  /** Whether the spans of two groups overlap. */
-  readonly groupsOverlap: boolean;
+  /** Whether the spans of two groups overlap, and whether two groups write the same element. */
+  readonly spansOverlap: boolean;
+  readonly writesCollide: boolean;
   /** The size of the distinct lines that one work-group touches, on average. */
   groupBytes(lineBytes: number): number;
 }

@@ -79,6 +79,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
     registers,
     occupancy: occupancy(gpu, { groupSize, registers, localBytes: local.bytes }),
     dependsOnData,
+    surelyEnds: model.loops.every(({ bounded }, loop) => bounded || possible[kernel.loops[loop]!.header] === 0),
     assumptions: [
       ...local.assumptions,
       ...(workload.registers === undefined

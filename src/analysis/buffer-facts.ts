@@ -2,6 +2,7 @@ import { type GroupRange, groupCount, groupCounts } from "../kernel/workload.js"
 import { sum } from "../support/sums.js";
 import type { BufferFacts, Sample, Transfers } from "./analysis.js";
 import { type Extent, extentOf, joinTouched, type Touched, touchedBytes } from "./counting/touched.js";
+import { origins } from "./faults.js";
 import type { Footprints } from "./footprints.js";
 import { halves, slowestDimension } from "./launch-box.js";
 import { Certainty } from "./symbolic/expression.js";
@@ -103,8 +104,7 @@ export function findSplitObstacle(
   if (groupCount(launch) < 2) return undefined;
 
   const scattered = writes.find(
-    ({ index }) =>
-      model.addresses[index]!.certainty !== Certainty.known && (sample?.sites[index]?.groupsOverlap ?? true),
+    ({ index }) => model.addresses[index]!.certainty !== Certainty.known && mayCollide(model, index, sample),
   );
   if (scattered) {
     return `line ${scattered.line} writes ${nameOf(scattered.regions)} at irregular places, where work-groups may overlap`;
@@ -118,6 +118,14 @@ export function findSplitObstacle(
     return `different work-groups write the same elements of ${nameOf([region])} (line ${line})`;
   }
   return undefined;
+}
+
+/** A sample in which no two groups collide clears a scatter, unless our own guess at the data is all that kept them apart. */
+function mayCollide({ workload, sites }: KernelModel, site: number, sample: Sample | undefined): boolean {
+  const measured = sample?.sites[site];
+  if (!measured || measured.writesCollide) return true;
+  const { buffers } = origins(workload, [sites[site]!.value]);
+  return measured.spansOverlap && buffers.some((name) => workload.buffers.get(name)?.assumed);
 }
 
 /** Only what is known exactly counts as evidence. */

@@ -11,6 +11,8 @@ interface Family {
   readonly block: number;
   readonly address: Expression;
   readonly writes: boolean;
+  /** Whether the accesses may go to another region instead. */
+  readonly ambiguous: boolean;
   readonly reaches: Reach[];
   readonly measured: SiteSample | undefined;
   readonly touched: Map<LaunchBox, Touched>;
@@ -34,17 +36,19 @@ export class Footprints {
     model.sites.forEach(({ regions, value, op, bytes }, site) => {
       const { block } = kernel.values[value]!;
       const { constant: offset, terms, certainty } = model.addresses[site]!;
-      const [address, writes] = [linear(0, terms), op !== "read"];
+      const [address, writes, ambiguous] = [linear(0, terms), op !== "read", regions.length > 1];
       const measured = certainty === Certainty.data ? sample?.sites[site] : undefined;
       const key = [
         address.id,
         model.conditions[block]!.id,
         kernel.blocks[block]!.loop,
         writes,
+        ambiguous,
         measured && site,
       ].join();
       for (const byKey of regions.map((region) => families[region]!)) {
-        if (!byKey.has(key)) byKey.set(key, { block, address, writes, reaches: [], measured, touched: new Map() });
+        if (!byKey.has(key))
+          byKey.set(key, { block, address, writes, ambiguous, reaches: [], measured, touched: new Map() });
         addReach(byKey.get(key)!.reaches, { offset, bytes });
       }
     });
@@ -61,12 +65,15 @@ export class Footprints {
     );
   }
 
-  #touchedBy({ block, address, reaches, measured }: Family, box: LaunchBox, families: number): Touched {
+  #touchedBy({ block, address, ambiguous, reaches, measured }: Family, box: LaunchBox, families: number): Touched {
     const piece = executionsIn(this.#model, block, box, address);
     const rows = (box === this.launch ? LAUNCH_ROWS : PART_ROWS) / Math.ceil(families / 4);
     const predicted = touchedBy(piece, reaches, rows);
-    if (!measured || piece.condition.high <= 0) return predicted;
-    return { lattices: [], scatters: [this.#measuredScatter(measured, predicted, box)] };
+    if (measured && piece.condition.high > 0)
+      return { lattices: [], scatters: [this.#measuredScatter(measured, predicted, box)] };
+    return ambiguous
+      ? { ...predicted, lattices: predicted.lattices.map((lattice) => ({ ...lattice, rough: true })) }
+      : predicted;
   }
 
   /** Each group touches part of a window, which moves through the launch's range from the first group to the last. */

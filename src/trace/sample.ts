@@ -9,14 +9,21 @@ import { Tracer } from "./tracer.js";
 
 /** One group is taken from each of this many equal parts of the launch, as far as the budget goes. */
 const PARTS = 64;
-const LEAST_GROUPS = 2;
+const LEAST_GROUPS = 4;
 /** Instructions of work-items that a sample may run. A count, so that the sample does not depend on the machine. */
-const BUDGET = 1_500_000;
+const BUDGET = 1_000_000;
 /** Countable loops are cut to a window when one group alone would take more than this. */
 const GROUP_BUDGET = BUDGET / 4;
+const LEAST_WINDOW = 8;
+/** For a loop whose length is not known beforehand. */
+const LONGEST_WINDOW = 1024;
+/** A kernel that surely ends is stopped here. Any other runs on, so that an endless loop is reported. */
+const LIMIT = 30 * BUDGET;
 
-/** Runs groups spread over the launch, in an order in which every beginning is itself spread over it. */
-export function takeSample(subject: Subject): Sample {
+class SampleTooLong extends Error {}
+
+/** Runs groups spread over the launch, until the budget is spent. Undefined when even one group is too long. */
+export function takeSample(subject: Subject): Sample | undefined {
   const { workload, chip } = subject;
   const groups = groupCount(workload.launch);
   const parts = Math.min(PARTS, groups);
@@ -28,14 +35,19 @@ export function takeSample(subject: Subject): Sample {
   const recorder = new Recorder(subject);
   const visits: Visit[] = [];
   for (const part of spreadOrder(parts)) {
-    if (visits.length >= LEAST_GROUPS && recorder.spent > BUDGET) break;
+    if (recorder.spent > BUDGET * (visits.length < LEAST_GROUPS ? LEAST_GROUPS : 1)) break;
     // The first and last groups give the ends of the ranges that are walked in order.
     const place = part === 0 ? 0 : (part + randomAt(workload.seed, part)) / parts;
     const group = parts === groups ? part : part === parts - 1 ? groups - 1 : Math.floor(place * groups);
-    tracer.runGroup(group, recorder);
+    try {
+      tracer.runGroup(group, recorder);
+    } catch (error) {
+      if (error instanceof SampleTooLong) break;
+      throw error;
+    }
     visits.push({ part, ...recorder.endGroup() });
   }
-  return summarize(subject, visits, parts, recorder);
+  return visits.length > 0 ? summarize(subject, visits, parts, recorder) : undefined;
 }
 
 /** Both ends, then the middle, then the middles of the halves, and so on. */
@@ -66,9 +78,6 @@ function loopWindows({ workload, analysis }: Subject): number[] {
   return windows.map((window, loop) => (window < analysis.loopTrips[loop]! ? Math.ceil(window) : LONGEST_WINDOW));
 }
 
-const LEAST_WINDOW = 8;
-const LONGEST_WINDOW = 1024;
-
 interface GroupCounts {
   /** Per block: executions by work-items, and the lanes that the warps running it had. */
   readonly executions: Float64Array;
@@ -88,13 +97,15 @@ class Recorder implements TraceObserver {
   readonly #headed: number[];
   readonly #latches: number[];
   readonly #width: number;
+  readonly #limit: number;
   #counts: GroupCounts;
   #weight = 1;
   #warp = 0;
   /** Per warp, the last block that it ran. */
   readonly #previous: number[] = [];
 
-  constructor({ workload: { kernel, launch }, chip }: Subject) {
+  constructor({ workload: { kernel, launch }, chip, analysis }: Subject) {
+    this.#limit = analysis.surelyEnds ? LIMIT : Infinity;
     this.sites = kernel.sites.map((site) => new SiteRecorder(site, chip));
     this.#instructions = kernel.blocks.map((_, block) => instructionsIn(kernel, block));
     this.#headed = kernel.blocks.map((_, block) => kernel.loops.findIndex(({ header }) => header === block));
@@ -112,6 +123,7 @@ class Recorder implements TraceObserver {
     this.#counts.executions[block]! += count * this.#weight;
     this.#counts.lanes[block]! += this.#width * this.#weight;
     this.spent += count * this.#instructions[block]!;
+    if (this.spent > this.#limit) throw new SampleTooLong();
     const loop = this.#headed[block]!;
     if (loop >= 0 && this.#previous[this.#warp]! < block) this.#counts.entries[loop]! += count * this.#weight;
     this.#previous[this.#warp] = block;

@@ -127,6 +127,8 @@ describe("splitting", () => {
       "irregular",
     );
     expect(analysisOf("scatter", 4096, 1, { buffers: { index: "iota" } }).splitObstacle).toBeUndefined();
+    const permutation = Int32Array.from({ length: 4096 }, (_, item) => (item * 1237) % 4096);
+    expect(analysisOf("scatter", 4096, 1, { buffers: { index: permutation } }).splitObstacle).toBeUndefined();
   });
 });
 

@@ -248,10 +248,15 @@ function logical(op: "and" | "or" | "xor", a: Expression, b: Expression): Expres
 }
 
 const BITWISE = {
-  and: (a: bigint, b: bigint) => a & b,
-  or: (a: bigint, b: bigint) => a | b,
-  xor: (a: bigint, b: bigint) => a ^ b,
+  and: (a: number, b: number) => a & b,
+  or: (a: number, b: number) => a | b,
+  xor: (a: number, b: number) => a ^ b,
 };
+
+/** JavaScript's operators take 32 bits at a time. */
+function onBothWords(operation: (a: number, b: number) => number, a: number, b: number): number {
+  return operation(Math.floor(a / 2 ** 32), Math.floor(b / 2 ** 32)) * 2 ** 32 + (operation(a, b) >>> 0);
+}
 
 function bitwise(op: "and" | "or" | "xor", a: Expression, b: Expression, bits: number): Expression {
   const [mask, other] = isConstant(a) ? [a, b] : [b, a];
@@ -260,7 +265,7 @@ function bitwise(op: "and" | "or" | "xor", a: Expression, b: Expression, bits: n
     const kept = maskedBits(other, mask.constant, bits);
     if (kept) return op === "and" ? kept : add(add(other, mask), kept, op === "or" ? -1 : -2);
   }
-  return applied(op, (x, y) => Number(BITWISE[op](BigInt(Math.trunc(x)), BigInt(Math.trunc(y)))), [a, b]);
+  return applied(op, (x, y) => onBothWords(BITWISE[op], x, y), [a, b]);
 }
 
 /** `a & mask`, for a mask that is one run of ones. A run that reaches bit 31 stands for a widening. */

@@ -41,6 +41,8 @@ export interface KernelModel {
 export interface LoopModel extends LoopEnd {
   /** False when data can end the loop, so that its iterations are measured or assumed. */
   readonly counted: boolean;
+  /** Whether it ends whatever the data. */
+  readonly bounded: boolean;
 }
 
 /** For a loop that only its data ends, when no sample says better. */
@@ -248,14 +250,15 @@ class ModelBuilder {
 
   #end(loop: number, slot: number, exits: Expression[], entered: Expression, hasOtherExits: boolean): LoopModel {
     const end = solveExits(exits, entered, slot);
-    if (end?.isExact && !hasOtherExits) return { ...end, counted: true };
+    if (end?.isExact && !hasOtherExits) return { ...end, counted: true, bounded: true };
     const measured = this.#measuredTrips?.[loop];
-    if (end && measured === undefined) return { ...end, counted: false };
+    if (end && measured === undefined) return { ...end, counted: false, bounded: true };
     const guess = endingAt(constant(Math.max(0, Math.round(measured ?? ASSUMED_TRIPS) - 1)), slot);
     return {
       last: minimum(guess.last, end?.last ?? guess.last),
       runs: all([guess.runs, end?.runs ?? ONE]),
       counted: false,
+      bounded: end !== undefined,
     };
   }
 
