@@ -106,7 +106,11 @@ export class GpuSampler {
       waveSeconds: ({ makespan, times, tally }) => {
         const lasted = times.map(({ elapsed, stretch }) => elapsed * stretch);
         const whole = Math.max((makespan * sum(lasted)) / sum(times.map(({ elapsed }) => elapsed)), ...lasted);
-        if (resident === all) return { wave: whole / NANOSECONDS, ramp: 0 };
+        // Some of the queueing that a loop's window causes falls on steps outside it, and is not scaled up with it.
+        const unitBusy = (Math.max(tally.issueBusy, tally.l1Busy) * resident) / all;
+        const sharedBusy = (Math.max(tally.l2Busy, tally.llcBusy, tally.dramBusy, tally.activateBusy) * resident) / all;
+        const atLeastBusy = (time: number): number => Math.max(time, unitBusy / active, sharedBusy) / NANOSECONDS;
+        if (resident === all) return { wave: atLeastBusy(whole), ramp: 0 };
         // Little's law: each place that a group can take turns out work at its own rate.
         const wave =
           waves === 1
@@ -115,8 +119,8 @@ export class GpuSampler {
         const ramp = waves < 4 ? 0 : Math.max(0, whole - (wave * share * all) / width);
         // The slice's copies may add up to a few more or fewer units than there are, which tells as far as they are busy.
         const built = (units * resident) / width;
-        const busy = Math.min(1, (Math.max(tally.issueBusy, tally.l1Busy) * resident) / (built * wave * all));
-        return { wave: (wave * (1 + busy * (built / active - 1))) / NANOSECONDS, ramp: ramp / NANOSECONDS };
+        const busy = Math.min(1, unitBusy / (built * wave));
+        return { wave: atLeastBusy(wave * (1 + busy * (built / active - 1))), ramp: ramp / NANOSECONDS };
       },
     };
   }

@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { loadWorkload } from "../../src/kernel/load-workload.js";
+import type { WorkloadSpec } from "../../src/kernel/workload-spec.js";
+import { offsetOf, type TraceObserver } from "../../src/trace/observer.js";
+import { Tracer, type TracerOptions } from "../../src/trace/tracer.js";
+
+const text = `
+__kernel void ramp(__global const float *a, __global float *out, int n) {
+  int i = get_global_id(0);
+  float sum = 0;
+  for (int k = 0; k < n + i; k++) sum += a[k];
+  out[i] = sum;
+}
+__kernel void pairs(__global const float *a, __global float *out, int n) {
+  float sum = 0;
+  for (int j = 0; j < n; j++) for (int k = 0; k <= j; k++) sum += a[j + k];
+  out[get_global_id(0)] = sum;
+}
+__kernel void once(__global int *todo, __global float *out) {
+  int i = get_global_id(0);
+  if (todo[i]) { todo[i] = 0; out[i] = 1; }
+}
+__kernel void walk(__global const int *next, __global int *out) {
+  int at = 0;
+  while (next[at] >= 0) at = next[at];
+  out[get_global_id(0)] = at;
+}
+__kernel void settle(__global const float *level, __global int *out) {
+  int k = 0;
+  while (level[k & 7] < 2) k++;
+  out[get_global_id(0)] = k;
+}`;
+
+async function tracerOf(spec: Partial<WorkloadSpec>, options: Partial<TracerOptions> = {}) {
+  const workload = await loadWorkload({ file: "trace.cl", text, global: [64], local: [64], ...spec });
+  return new Tracer(workload, { mode: "address", warpWidth: 32, ...options });
+}
+
+/** The requests of the first site, and its accesses with their weights. */
+function firstSite(tracer: Tracer) {
+  const seen = { requests: 0, accesses: 0, furthest: 0, others: 0 };
+  let weight = 1;
+  const observer: TraceObserver = {
+    warp: () => (weight = 1),
+    weigh: (to) => (weight = to),
+    block: () => {},
+    barrier: () => {},
+    access(site, pointers, { count }) {
+      if (site !== 0) return void (seen.others += count);
+      seen.requests++;
+      seen.accesses += count * weight;
+      seen.furthest = Math.max(seen.furthest, offsetOf(pointers[count - 1]!));
+    },
+  };
+  tracer.runGroup(0, observer);
+  return seen;
+}
+
+test("a warp runs as long as its slowest lane", async () => {
+  const seen = firstSite(await tracerOf({ kernel: "ramp", args: { n: 10 } }));
+  expect(seen).toMatchObject({ requests: 10 + 31 + (10 + 63), accesses: 64 * 10 + (63 * 64) / 2 });
+});
+
+test.each([1, 32])("a window of a long loop stands for all its iterations, in warps of %i", async (warpWidth) => {
+  const seen = firstSite(await tracerOf({ kernel: "ramp", args: { n: 1e6 } }, { warpWidth, loopWindows: [32] }));
+  expect(seen.accesses).toBeCloseTo(64e6 + (63 * 64) / 2, 3);
+  expect(seen.furthest).toBe(4 * (1e6 + 62));
+  expect(seen.requests).toBeLessThan(64 * 70);
+});
+
+test("windows in mid-loop count a triangular nest", async () => {
+  const seen = firstSite(await tracerOf({ kernel: "pairs", args: { n: 10_000 } }, { loopWindows: [4, 32] }));
+  expect(seen.accesses / ((64 * 10_000 * 10_001) / 2)).toBeCloseTo(1, 2);
+});
+
+test("in address mode a group finds memory as it was, however often it runs", async () => {
+  const tracer = await tracerOf({ kernel: "once", buffers: { todo: "const:1" } });
+  expect([firstSite(tracer).others, firstSite(tracer).others]).toEqual([128, 128]);
+});
+
+test("an index outside a supplied buffer is reported with its line", async () => {
+  const tracer = await tracerOf({ kernel: "walk", buffers: { next: Int32Array.of(1, 7) } });
+  expect(() => firstSite(tracer)).toThrow(/trace\.cl:19: index 7 is outside next, which holds 2 elements/);
+});
+
+test("a loop that never ends on assumed data names the buffer to supply", async () => {
+  const tracer = await tracerOf({ kernel: "settle" });
+  expect(() => firstSite(tracer)).toThrow(/trace\.cl:24: this loop had not ended .* supply --buffer level=FILE/);
+});
