@@ -23,7 +23,9 @@ export function givenArguments(kernel: Kernel, spec: Partial<WorkloadSpec>): Giv
   for (const [name, value] of Object.entries(spec.args ?? {})) {
     const parameter = kernel.parameters.findIndex((candidate) => candidate.name === name);
     const fields = kernel.arguments.filter((argument) => argument.parameter === parameter).map((field) => field.name);
-    if (known.includes(name)) {
+    if (String(value).includes("=")) {
+      throw new InputError(`--arg ${name}=${value} holds several arguments. Give each its own --arg.`);
+    } else if (known.includes(name)) {
       given.set(name, value);
     } else if (fields.length > 0) {
       const values = String(value).split(",");

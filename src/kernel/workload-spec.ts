@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { readDocument } from "../support/document.js";
+import { openDocument } from "../support/document.js";
 import { InputError } from "../support/errors.js";
 import { besideFile } from "../support/files.js";
 import { formatVersion, quantity, validate } from "../support/schema.js";
 import { MiB } from "../support/units.js";
+import { sameName } from "../support/wording.js";
 
 export const DEFAULT_SEED = 1;
 
@@ -139,7 +140,11 @@ export const BUFFER_FILE = /^(?<path>.+\.(?<extension>npy|bin|mtx))(?::(?<part>\
 export function resolveSpec(given: WorkloadSpec): WorkloadSpec {
   const spec: WorkloadSpec = validate(given, specSchema, () => "In the workload");
   if (!DOCUMENT.test(spec.file)) return spec;
-  const stored = relativeTo(spec.file, readDocument(spec.file, "workload file", workloadFileSchema));
+  const { data, placeOf } = openDocument(spec.file, "workload file");
+  if (!sameName("file", Object.keys(data))) {
+    throw new InputError(`${spec.file} is not a workload file: it has no line such as "file: kernel.cl".`);
+  }
+  const stored = relativeTo(spec.file, validate(data, workloadFileSchema, placeOf));
   if (DOCUMENT.test(stored.file)) {
     throw new InputError(`${spec.file}: file must name a kernel's source, but ${stored.file} is a workload file.`);
   }

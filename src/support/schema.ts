@@ -125,10 +125,11 @@ function faults(issue: z.core.$ZodIssue, schema: z.ZodType, placeOf: PlaceOf): s
     return [`${placeOf(issue.path)}: ${issue.path.join(".") || "it"} ${isAbsent ? absence : issue.message}.`];
   }
   const known = Object.keys(fieldsOf(issue.path.reduce(schemaAt, schema)));
-  return issue.keys.map((key) => {
+  const choices = ` The fields here are ${listed(known)}.`;
+  return issue.keys.map((key, index) => {
     const path = [...issue.path, key];
     if (sameName(key, known)) return `${placeOf(path)}: ${path.join(".")} is given twice. Keep one.`;
-    const hint = didYouMean(key, known) || ` The fields here are ${listed(known)}.`;
+    const hint = didYouMean(key, known) || (index === 0 ? choices : "");
     return `${placeOf(path)}: there is no field ${quoted(path.join("."))}.${hint}`;
   });
 }

@@ -138,3 +138,8 @@ test.each([
   expect(error(gpu.lanes, "fp32_best_gflops")).toBeLessThan(0.15);
   expect(error(gpu.doubleLanes, "fp64_best_gflops")).toBeLessThan(0.15);
 });
+
+// Never edit the file or the hash: users' models and datasets are tied to hashes like it.
+test("a format 1 file opens with the hash that it has always had", async () => {
+  expect(chipHash(await loadChip("test/chip/format-1.yaml"))).toBe("a67af48e2b33357b");
+});

@@ -16,6 +16,7 @@ test.each([
   [[], /Usage: cotune/],
   [["chpi"], /Did you mean chip\?/],
   [["chip", "show", "picaso"], /Did you mean picasso\?/],
+  [["features", "data/examples/a100.yaml"], /is not a workload file/],
   [["features", "none.cl", "--global", "4"], /none.cl: no such file/],
   [["features", "data/examples/blend.yaml", "--arg", "opacity"], /NAME=VALUE/],
 ])("%j is bad input: exit 2, a message and no trace", (args, message) => {

@@ -1,0 +1,128 @@
+format: 1
+name: h100-host
+description: NVIDIA H100 80GB HBM3 on PCIe 5 x16, with 16 Xeon cores of a virtual machine
+cpu:
+  cores: 16
+  threadsPerCore: 1
+  clock: 2.5 GHz
+  vectorWidth: 32 B
+  vectorizer: innermost
+  issueWidth: 6
+  floatPipes: 2
+  loadPipes: 3
+  floatLatencyCycles: 4
+  addLatencyCycles: 2
+  reorderWindow: 512
+  missesInFlight: 16
+  prefetchLines: 19
+  l1:
+    size: 48 KiB
+    line: 64 B
+    ways: 12
+    latency: 5 cycles
+    bandwidth: 116 B/cycle
+  l2:
+    size: 2 MiB
+    line: 64 B
+    ways: 16
+    latency: 16 cycles
+    bandwidth: 48 B/cycle
+    sharedByCores: 1
+  launchLatency: 3.4 us
+  activePowerPerCore: 5 W
+  idlePower: 25 W
+gpu:
+  units: 132
+  clock: 1.98 GHz
+  warpWidth: 32
+  lanes: 128
+  integerLanes: 64
+  doubleLanes: 64
+  specialLanes: 16
+  completionCycles: 4
+  loadsInFlight: 16
+  missesInFlight: 512
+  residentWarps: 64
+  residentGroups: 32
+  maxGroupSize: 1024
+  registers:
+    count: 65536
+    maxPerItem: 255
+    granule: 256
+    warpGranule: 4
+  localMemory:
+    size: 228 KiB
+    granule: 128 B
+    reservedPerGroup: 1 KiB
+    banks: 32
+    latency: 29 cycles
+    carvedFromL1: true
+  l1:
+    size: 256 KiB
+    line: 128 B
+    ways: 16
+    latency: 32 cycles
+    bandwidth: 128 B/cycle
+    sector: 32 B
+  l2:
+    size: 50 MiB
+    line: 128 B
+    ways: 16
+    latency: 284 cycles
+    bandwidth: 7.9 TB/s
+    sector: 32 B
+    writePolicy: write-back
+  launchLatency: 9.12 us
+  queuedLaunchLatency: 1.88 us
+  dispatchInterval: 604 ps
+  groupTurnover: 350 ns
+  gatedDispatch: false
+  discrete:
+    dram:
+      channels: 160
+      bandwidth: 3.352 TB/s
+      burst: 64 B
+      banks: 64
+      row: 1 KiB
+      interleave: 1 KiB
+      latency: 204 ns
+      rowMissLatency: 28 ns
+      activateInterval: 4.9 ns
+      turnaround: 8 ns
+      busOverhead: 0.045
+      activateEnergy: 900 pJ
+      readEnergy: 1.8 nJ
+      writeEnergy: 1.8 nJ
+      backgroundPower: 15 W
+    link:
+      bandwidth: 55.2 GB/s
+      latency: 8 us
+  activePowerPerUnit: 3.5 W
+  idlePower: 70 W
+moreGpus: []
+llc:
+  size: 300 MiB
+  line: 64 B
+  ways: 20
+  latency: 41 ns
+  bandwidth: 92 B/cycle
+  policy: victim
+  gpu: none
+  speculativeRead: false
+dram:
+  channels: 8
+  bandwidth: 150 GB/s
+  burst: 64 B
+  banks: 64
+  row: 8 KiB
+  interleave: 128 B
+  latency: 84 ns
+  rowMissLatency: 32 ns
+  activateInterval: 2.9 ns
+  turnaround: 10 ns
+  busOverhead: 0.07
+  activateEnergy: 1.7 nJ
+  readEnergy: 2.3 nJ
+  writeEnergy: 2 nJ
+  backgroundPower: 8 W
+powerLimit: 58 W
