@@ -40,3 +40,15 @@ __API half __hmin(half x, half y) { return __builtin_fminf16(x, y); }
 __API half __hmax(half x, half y) { return __builtin_fmaxf16(x, y); }
 __API half __hfma(half x, half y, half z) { return __builtin_fmaf16(x, y, z); }
 __API half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+
+// The upper half of a float, as in cuda_bf16.h. Its arithmetic is that of float.
+typedef struct __nv_bfloat16 {
+  unsigned short bits;
+  __nv_bfloat16() = default;
+  __device__ __nv_bfloat16(float x) : bits((__float_as_uint(x) + 0x7fff + (__float_as_uint(x) >> 16 & 1)) >> 16) {}
+  __device__ operator float() const { return __uint_as_float(bits << 16); }
+} nv_bfloat16;
+
+__API nv_bfloat16 __float2bfloat16(float x) { return x; }
+__API nv_bfloat16 __float2bfloat16_rn(float x) { return x; }
+__API float __bfloat162float(nv_bfloat16 x) { return x; }

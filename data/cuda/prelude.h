@@ -7,6 +7,9 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 
+// Put in place of `inline` on an operator that does not say where it runs.
+#define __both inline __host__ __device__
+
 // A template yields to a plain function, so a source may define its own atomicAdd or min.
 #define __API template <int = 0> __device__ inline
 #define __API_OF(...) template <__VA_ARGS__> __device__ inline
@@ -25,6 +28,7 @@ typedef unsigned long ulong, u_long, u_int64_t;
 #include "half.h"
 #include "threads.h"
 #include "textures.h"
+#include "random.h"
 #include "std.h"
 
 extern "C" __device__ int printf(const char *, ...);

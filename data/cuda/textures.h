@@ -32,5 +32,5 @@ __API_OF(class T) void surf2Dwrite(T value, __texels *texels, int x, int y, cuda
   ((T *)texels)[__texel(x / sizeof(T), y)] = value;
 }
 
-// Stands for `texture` in a declaration at file scope, and is as long, so that columns keep their place.
+// Put in place of `texture` in a declaration at file scope.
 #define __bound extern __device__ texture

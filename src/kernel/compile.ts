@@ -10,7 +10,7 @@ import type { Lowered, Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise it with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersion = 5;
+const frontEndVersion = 6;
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or

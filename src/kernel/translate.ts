@@ -69,5 +69,5 @@ export async function translate(
 function withWarning(kernel: Kernel | Refusal, ignoredHeaders: readonly string[]): Kernel | Refusal {
   if ("errors" in kernel || ignoredHeaders.length === 0) return kernel;
   const warning = `Compiled without ${listed(ignoredHeaders)}, not found. If the kernel takes macros from there, add -I FOLDER.`;
-  return { ...kernel, warnings: [warning] };
+  return { ...kernel, warnings: [warning, ...(kernel.warnings ?? [])] };
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { Tree } from "@yowasp/clang";
 
 export interface Place {
@@ -27,9 +28,15 @@ const commonFlags = [
   ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
   ["-debug-info-kind=standalone", "-gno-column-info"],
   ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
-  ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "0"],
+  ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "500"],
   ["-internal-isystem", "/usr/include"],
 ].flat();
+
+/**
+ * How long a WebAssembly function runs before V8 optimises it. At the usual budget, optimising clang takes twice the
+ * processor time of a whole compile.
+ */
+const tieringBudgets = { usual: 1_800_000, clang: 500_000_000 };
 
 /** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. */
 export async function runClang(flags: readonly string[], files: Files): Promise<Compilation> {
@@ -39,6 +46,7 @@ export async function runClang(flags: readonly string[], files: Files): Promise<
   const collect = (stream: keyof typeof written) => (bytes: Uint8Array | null) => {
     if (bytes) written[stream] += String.fromCharCode(...bytes);
   };
+  setFlagsFromString(`--wasm-tiering-budget=${tieringBudgets.clang}`);
   try {
     const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "-"];
     await runLLVM(args, treeOf(files), {
@@ -54,6 +62,8 @@ export async function runClang(flags: readonly string[], files: Files): Promise<
     // Anything but an exit is clang running out of stack or memory.
     const message = error instanceof Exit ? "clang failed" : "the source is too large or too deeply nested for clang";
     return { errors: [{ file: "", line: 0, column: 0, message, notes: [] }] };
+  } finally {
+    setFlagsFromString(`--wasm-tiering-budget=${tieringBudgets.usual}`);
   }
 }
 

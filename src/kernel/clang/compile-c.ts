@@ -6,7 +6,7 @@ const openclFlags = [
   ["-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info"],
 ].flat();
 const cFlags = [
-  ["-triple", "wasm64-wasip1", "-x", "c", "-emit-llvm", "-fgnu89-inline", "-std=gnu17", "-D_GNU_SOURCE"],
+  ["-triple", "wasm64-wasip1", "-x", "c", "-fgnu89-inline", "-std=gnu17", "-D_GNU_SOURCE"],
   ["-internal-isystem", "/usr/include/wasm32-wasip1"],
 ].flat();
 
@@ -30,12 +30,17 @@ function mixedOperandFlags(errors: readonly Diagnostic[]): string[] {
 }
 
 /** Against the headers of the C library that clang brings. Every function is kept, static or not. */
-export async function compileC(sandbox: Sandbox): Promise<Translation> {
+export function compileC(sandbox: Sandbox): Promise<Translation> {
+  return compileCWith(sandbox, ["-emit-llvm"]);
+}
+
+/** `action` says what clang is to make of the source. */
+export async function compileCWith(sandbox: Sandbox, action: readonly string[]): Promise<Translation> {
   const absent = emptyHeaders(sandbox, /^(?!(?:omp|signal|setjmp|sys\/(?:resource|mman|times))\.h$)/);
   const keep = '#pragma clang attribute push(__attribute__((annotate("kept"))), apply_to = function)';
   const wrapper = `${keep}\n#include "${sandbox.main}"\n#pragma clang attribute pop\n`;
   const files = new Map([...absent.files, ...sandbox.files, ["/main.c", wrapper]]);
-  return translation(await runClang([...cFlags, ...sandbox.flags, ...absent.flags, "/main.c"], files));
+  return translation(await runClang([...cFlags, ...action, ...sandbox.flags, ...absent.flags, "/main.c"], files));
 }
 
 function translation({ output, errors }: Compilation): Translation {

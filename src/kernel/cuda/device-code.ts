@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Place } from "../clang/clang.js";
-import { declarationsOf, has, nameOf, type Declaration } from "./declarations.js";
+import { declarationsOf, has, nameOf, type Declaration, type Token } from "./declarations.js";
 
 const lineMarker = /^# (\d+) "(.*)".*$/;
 
@@ -69,6 +69,9 @@ export class DeviceCode {
   }
 
   #adapt(declaration: Declaration): void {
+    // Early versions of nvcc let device code call any inline operator.
+    const inline = declaration.outline.find(({ text }) => text === "inline");
+    if (inline && has(declaration, "operator") && isHostFunction(declaration)) return this.#replace(inline, "__both");
     if (isHostFunction(declaration)) return this.blank(declaration);
     for (const member of declaration.members)
       if (isHostFunction(member) && !has(member, "virtual")) this.#blankRange(member);
@@ -82,8 +85,12 @@ export class DeviceCode {
       for (const token of declaration.outline) if (token.text === "static") this.#blankRange(token);
     }
     const keyword = declaration.outline.find(({ text }) => text === "texture");
-    if (isTexture && nameOf(declaration) !== "texture")
-      this.#edits.set(keyword!.start, { end: keyword!.end, text: "__bound" });
+    if (isTexture && nameOf(declaration) !== "texture") this.#replace(keyword!, "__bound");
+  }
+
+  /** With a macro of the prelude that is as long, so that columns keep their place. */
+  #replace({ start, end }: Token, macro: string): void {
+    this.#edits.set(start, { end, text: macro });
   }
 
   #blankRange({ start, end }: { start: number; end: number }): void {

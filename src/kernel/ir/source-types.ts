@@ -45,10 +45,15 @@ export class SourceTypes {
     return baseType === undefined ? "struct" : (qualifiers[tag] ?? "") + this.spelling(baseType);
   }
 
-  /** The layout of a type, or of the elements of an array. `void` and incomplete types count as bytes. */
-  element(reference: string | undefined): ElementLayout {
+  /** The type itself, or that of an array's elements. */
+  elementOf(reference: string | undefined): string | undefined {
     const node = this.resolve(reference);
-    if (node.tag === "DW_TAG_array_type" && !isVector(node)) return this.element(node.baseType);
+    return node.tag === "DW_TAG_array_type" && !isVector(node) ? this.elementOf(node.baseType) : reference;
+  }
+
+  /** The layout of a type, or of the elements of an array. `void` and incomplete types count as bytes. */
+  element(type: string | undefined): ElementLayout {
+    const reference = this.elementOf(type);
     const fields: { offset: number; type: ScalarType }[] = [];
     for (const { offset, type } of this.fields(reference)) {
       if (fields.push({ offset, type }) > mostLayoutFields) return scalarLayout(fields[0]!.type);

@@ -16,6 +16,9 @@ export interface Context {
   readonly globals: Map<string, ValueId>;
   /** By the address of an image's region, its number of coordinates. */
   readonly images: Map<ValueId, number>;
+  /** By region, the debug type of what the host puts there. */
+  readonly elementTypes: Map<number, string | undefined>;
+  readonly pointerLoads: ValueId[];
   /** The functions being lowered, outermost first. */
   readonly callStack: string[];
 }

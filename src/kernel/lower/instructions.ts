@@ -114,7 +114,11 @@ export function pick(build: Builder, choices: Scalars, index: ValueId): ValueId 
   );
 }
 
-function lowerAccess({ build, memory }: Context, instruction: Instruction, operands: readonly Scalars[]): Scalars {
+function lowerAccess(
+  { build, memory, pointerLoads }: Context,
+  instruction: Instruction,
+  operands: readonly Scalars[],
+): Scalars {
   const { opcode, keywords } = instruction;
   const [first, second, third] = operands as [Scalars, Scalars, Scalars];
   const at = opcode === "store" ? 1 : 0;
@@ -122,7 +126,11 @@ function lowerAccess({ build, memory }: Context, instruction: Instruction, opera
     ...memory.pointer(operands[at]![0]!, instruction.operands[at]!.type),
     alignment: instruction.alignment,
   };
-  if (opcode === "load") return memory.load(pointer, slotsOf(instruction.type));
+  if (opcode === "load") {
+    const loaded = memory.load(pointer, slotsOf(instruction.type));
+    if (instruction.type.kind === "pointer") pointerLoads.push(loaded[0]!);
+    return loaded;
+  }
   if (opcode === "store") {
     memory.store(pointer, piecesOf(slotsOf(instruction.operands[0]!.type), first));
     return [];

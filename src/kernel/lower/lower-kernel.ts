@@ -12,6 +12,7 @@ import { lowerFunction } from "./function.js";
 import { Memory } from "./memory.js";
 import { mergeAccesses } from "./merge-accesses.js";
 import { lowerParameters } from "./parameters.js";
+import { bindStoredPointers } from "./stored-pointers.js";
 
 export interface EntryPoint {
   /** With its namespaces and template arguments. */
@@ -62,6 +63,8 @@ export function lowerKernel(
     arguments: [],
     globals: new Map(),
     images: new Map(),
+    elementTypes: new Map(),
+    pointerLoads: [],
     callStack: [],
   };
   try {
@@ -70,6 +73,7 @@ export function lowerKernel(
     const { parameters, values } = lowerParameters(context, source);
     lowerFunction(context, source, values);
     if (language === "cuda") mergeAccesses(build);
+    const warnings = language === "c" ? [] : bindStoredPointers(context);
     return {
       name,
       language,
@@ -77,6 +81,7 @@ export function lowerKernel(
       arguments: context.arguments,
       ...finish(build),
       ...launchBounds(module, source),
+      ...(warnings.length > 0 && { warnings }),
     };
   } catch (error) {
     const place = { file, line: build.line };

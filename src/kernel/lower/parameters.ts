@@ -90,12 +90,13 @@ function fieldPiece(context: Context, declaration: Declaration, field: SourceFie
 }
 
 function bufferAddress(
-  { build, types, memory }: Context,
+  { build, types, memory, elementTypes }: Context,
   { index, ir }: Declaration,
   name: string,
   { target, addressSpace }: NonNullable<SourceField["pointer"]>,
 ): ValueId {
   const space = memory.space(addressSpace);
+  if (space !== "local") elementTypes.set(build.regions.length, target);
   return build.addRegion({
     name,
     space: space === undefined || space === "private" ? "global" : space,

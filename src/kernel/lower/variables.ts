@@ -56,9 +56,11 @@ function globalRegion(context: Context, global: IrGlobal): Region {
       ? "global"
       : context.memory.space(global.addressSpace);
   const bytes = checkedBytes(name, global.type);
-  // The host fills a variable that is declared without a value.
-  const isFilledByHost = global.initialiser?.kind === "zero" && global.keywords.includes("externally_initialized");
+  // Other code fills a CUDA or C variable that is declared without a value.
+  const isOpen = global.keywords.includes("externally_initialized") || (global.addressSpace === 0 && !isConstant);
+  const isFilledByHost = isOpen && global.initialiser?.kind === "zero";
   const hasValue = global.initialiser && global.initialiser.kind !== "undefined" && !isFilledByHost;
+  if (!hasValue && space !== "local") context.elementTypes.set(context.build.regions.length, variable.type);
   return {
     name: unusedName(context, name),
     space: space ?? "global",

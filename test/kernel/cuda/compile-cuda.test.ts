@@ -48,6 +48,18 @@ __global__ void atomics(double *out) {
   atomicAdd(out + 2, 7.0);
 }
 __global__ void needs_macro(int *out) { *out = broken(1); }
+struct Node { Node *next; double *values; };
+__constant__ Node root;
+__global__ void pointers(double *out, double **rows) { out[threadIdx.x] = root.values[3] + rows[threadIdx.x][1]; }
+__global__ void chain(double *out, Node *node) { for (; node; node = node->next) ++*out; }
+__global__ void extras(double *out) {
+  curandState state;
+  curand_init(1, threadIdx.x, 0, &state);
+  int lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  out[lane] = curand_uniform(&state);
+  out[32] = (float)__float2bfloat16(out[33] + 259) + (float)__float2half(out[33] + 2051);
+}
 namespace tiles {
 template <class T, int Step> __global__ void strided(T *out) { out[threadIdx.x * Step] = Step; }
 template <int Step> __global__ void unused(int *out) { *out = Step; }
@@ -90,6 +102,20 @@ describe("a CUDA file with host code and absent headers", () => {
 
   test("has atomics, and prefers the file's own", async () => {
     expect(outputOf(await kernel("atomics"), 3, { global: 7, local: 7 })).toEqual([2, 2 ** 32 - 1, -7]);
+  });
+
+  test("makes buffers of the pointers that the host leaves in memory", async () => {
+    const spec = { global: 2, local: 2, buffers: { "root.values": "iota", "rows[]": "iota" } };
+    const [first, second] = outputOf(await kernel("pointers"), 2, spec);
+    expect(first).toBe(4);
+    expect(second - first).toBeGreaterThanOrEqual(65536 / 8);
+    await expect(kernel("chain")).rejects.toThrow("linked by pointers");
+  });
+
+  test("has random numbers, short floats and the lane's register", async () => {
+    const output = outputOf(await kernel("extras"), 34, { global: 32, local: 32, buffers: { out: "zeros" } });
+    expect(new Set(output.slice(0, 32).filter((x) => x > 0 && x <= 1)).size).toBe(32);
+    expect(output[32]).toBe(260 + 2052);
   });
 
   test("warns of the user's absent header, and of no other", async () => {

@@ -41,7 +41,7 @@ export function lowerBuiltin(context: Context, instruction: Instruction, args: r
   if (instruction.callee === undefined && instruction.assembly === undefined) {
     throw new Unsupported("a call through a function pointer");
   }
-  const { name, signature } = demangle(instruction.callee ?? "asm");
+  const { name, signature } = demangle(instruction.callee ?? intrinsicOf(instruction.assembly!));
   const call: Call = {
     ...context,
     name,
@@ -69,6 +69,12 @@ const unknownCall: Builtin = ({ build, name, args, result }) => {
 function libraryName(name: string, { build, args }: Call): string | undefined {
   const type = args[0]?.length === 1 ? build.typeOf(args[0][0]!) : undefined;
   return type === "f64" ? name : type === "f32" && name.endsWith("f") ? name.slice(0, -1) : undefined;
+}
+
+/** The two pieces of inline PTX that decide addresses or order. Any other has an unknown result. */
+function intrinsicOf(assembly: string): string {
+  if (/^\s*mov\.\w+\s+\$0,\s*%laneid;\s*$/.test(assembly)) return "llvm.nvvm.read.ptx.sreg.laneid";
+  return /^\s*bar\.sync\s+0;\s*$/.test(assembly) ? "llvm.nvvm.barrier0" : "asm";
 }
 
 /** The CUDA prelude declares OpenCL's builtins with the prefix `__cl_`. */
