@@ -7,6 +7,8 @@ import { irregularWorkloads } from "./irregular-workloads.js";
 
 const CHIPS = process.argv.length > 2 ? process.argv.slice(2) : ["comet-lake", "orin", "fermi"];
 const NEIGHBOURS = [-3, -2, -1, 0, 1, 2];
+/** The split itself is scored, however little it saves. */
+const UNDECIDED = { minGain: 0, minSavingSeconds: 0 };
 const triangular = packageFile("data", "measurements", "h100", "kernels", "triangular.cl");
 const workloads = [
   { file: triangular, global: 4096, local: 32, args: { n: 4096 } },
@@ -26,7 +28,7 @@ console.log(`|${" --- |".repeat(8)}`);
 for (const workload of workloads) {
   for (const chip of CHIPS) {
     const subject = await loadSubject({ ...workload, chip, dataOn: "device" });
-    const split = (options) => partition(subject, { times: "profile", sort: false, ...options });
+    const split = (options) => partition(subject, { ...UNDECIDED, times: "profile", sort: false, ...options });
     const byCost = await split();
     const splits = [byCost.byCount, byCost, await split({ refine: true }), await split({ times: "estimate" })];
 
@@ -39,13 +41,13 @@ for (const workload of workloads) {
     const best = runs.reduce((a, b) => (b.seconds < a.seconds ? b : a));
 
     const ofBest = (seconds) => (best.seconds / seconds).toFixed(3);
-    const isSorted = (await split({ sort: true })).sorted;
+    const { sorted, simulatedSeconds } = await split({ sort: true, verify: true });
     const row = [
       subject.workload.name,
       chip,
       best.config.gpuShare.toFixed(2),
       ...chosen.map(({ seconds, config }) => `${ofBest(seconds)} at ${config.gpuShare.toFixed(2)}`),
-      isSorted ? ofBest((await split({ sort: true, verify: true })).simulatedSeconds) : "not advised",
+      sorted ? ofBest(simulatedSeconds) : "not advised",
     ];
     console.log(`| ${row.join(" | ")} |`);
   }

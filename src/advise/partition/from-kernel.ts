@@ -10,16 +10,16 @@ import {
   type Thresholds,
 } from "../../analytic/glinda.js";
 import { type Choice, decide } from "../../analytic/partition/decide.js";
-import { bestPlan, type Objective, planner, type SplitProblem } from "../../analytic/partition/plan.js";
+import { type Objective, planner } from "../../analytic/partition/plan.js";
 import { type PartTimer, refined, timed } from "../../analytic/partition/refine.js";
 import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
-import { checkConfiguration, FULL_GPU, type Resources } from "../../chip/configuration.js";
+import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../chip/configuration.js";
 import type { GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
 import { assumptionsOf } from "../subject.js";
 import { type DeviceTimes, deviceTimes, type TimeSource } from "./device-times.js";
-import { evenCosts, type LaunchCosts, launchCosts } from "./launch-costs.js";
+import { type LaunchCosts, launchCosts } from "./launch-costs.js";
 import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
 import { exactTimer } from "./simulate-plan.js";
 
@@ -73,7 +73,7 @@ export interface KernelPartition extends Outcome, Resources {
   readonly predictor: Predictor;
   readonly formulaShare: number;
   readonly costs: LaunchCosts["source"];
-  /** For uneven work, what comes of splitting it as if it were even. */
+  /** For uneven work, what comes of giving the GPU the formula's share of the groups. */
   readonly byCount?: Outcome;
   readonly objectives: Record<Objective, Outcome>;
   readonly assumptions: readonly string[];
@@ -114,6 +114,7 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
   });
   const { plan, sorted } = choices[objective];
   const whole = splitTimesOf(problem);
+  const byCount = planner(problem)(gpuGroups(glindaShare(whole), costs.cpu.groups));
   return {
     kernel: workload.name,
     chip: chip.name,
@@ -125,17 +126,13 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
     predictor: predictorOf(whole),
     formulaShare: glindaShare(whole),
     costs: costs.source,
-    byCount: costs.source === "even" || rules.obstacle ? undefined : verified(byCount(problem, times)),
+    byCount:
+      costs.source === "even" || rules.obstacle ? undefined : verified({ problem, plan: byCount, sorted: false }),
     objectives: perObjective((each) => outcomeOf(choices[each])),
     order: sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined,
     assumptions: [...assumptionsOf(subject), ...(source === "partial" || source === "fit" ? [SCALED_UP] : [])],
     warnings: workload.warnings,
   };
-}
-
-function byCount(problem: SplitProblem, times: DeviceTimes): Choice {
-  const { gpuGroups } = bestPlan(splitProblem(times, evenCosts(problem.cpu.costs.groups)), "time");
-  return { problem, plan: planner(problem)(gpuGroups), sorted: false };
 }
 
 function perObjective<Value>(valueFor: (objective: Objective) => Value): Record<Objective, Value> {

@@ -26,7 +26,7 @@ const FEWEST_TRACED_GROUPS = 64;
 const LOOP_WINDOW = 64;
 const EVEN_WITHIN = 0.02;
 
-export function evenCosts(groups: number): LaunchCosts {
+function evenCosts(groups: number): LaunchCosts {
   const costs = smoothCosts(groups);
   return { source: "even", cpu: costs, gpu: costs };
 }
