@@ -11,7 +11,8 @@ const GROUP_SIZES = [64, 100, 128, 256, 256, 512];
 const ORDERS: readonly Order[] = ["WR", "WR", "WR", "WR", "RR", "RR", "RW", "WW"];
 /** The formula's distance, and the length of the pipeline in such distances. */
 const DISTANCES = [2, 1536] as const;
-const LENGTHS = [2, 48] as const;
+const LENGTHS = [2, 32] as const;
+const LEAST_GROUPS = 16;
 /** Fewer bytes than this per item are not worth a work-item. */
 const LEAST_BYTES_PER_ITEM = 1;
 
@@ -39,7 +40,7 @@ function randomProfile(chip: Chip, dice: Dice): RandomPipeline {
       operationsPerItem: bytesPerItem * (dice.chance(0.5) ? 1 : dice.size(1, 128) / 4),
     };
   });
-  const groups = Math.ceil(distance * dice.size(...LENGTHS));
+  const groups = Math.max(LEAST_GROUPS, Math.ceil(distance * dice.size(...LENGTHS)));
   return { groups, groupSize, stages, mode: dice.chance(0.7) ? "parallel" : "serial" };
 }
 

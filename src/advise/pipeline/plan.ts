@@ -73,7 +73,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
   const { chip, groups, groupSize, mode } = pipeline;
   const { model, warnings } = await choosePipelineModel(chip, options);
   const legal = legalDistances(pipeline);
-  const distances = [...new Set([...candidateDistances(pipeline), groups])];
+  const distances = candidateDistances(pipeline);
   const expected = candidatesOf(pipeline, distances).map((candidate) => ({
     distance: candidate.distance,
     cost: expectedCost(candidate, objective, model?.corrections[objective]),

@@ -20,7 +20,7 @@ export interface PipelineTrainingOptions extends Monitor {
   readonly quick: boolean;
 }
 
-const PIPELINES = { quick: 60, full: 240 };
+const PIPELINES = { quick: 50, full: 160 };
 /** Training runs on a miniature of the chip with a last level of this size, which is quickly filled. */
 const MINIATURE_BYTES = 512 * KiB;
 

@@ -1,5 +1,6 @@
 import { greatestCommonDivisor } from "../../analysis/counting/lattice.js";
 import { lastLevelBytes, longestLag, type Pipeline, rowGroups } from "../../analysis/pipeline/pipeline.js";
+import { hardwareThreads } from "../../chip/chip.js";
 import type { PipelineMode } from "../../kernel/pipeline-file.js";
 import { sum } from "../../support/sums.js";
 
@@ -14,6 +15,8 @@ export interface LegalDistances {
 const OCTAVES = [-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3];
 /** Beyond those, each distance is this many times the one before. */
 const FAR_RATIO = 4;
+/** Distances closer than this ratio are not both worth trying. */
+const NEARLY = 0.95;
 
 /**
  * The distance at which the stages' data just fills the last-level cache. Ignores the private caches, the kind of
@@ -49,22 +52,19 @@ export function legalBelow({ multipleOf, least, most }: LegalDistances, distance
   return Math.max(least, Math.min(most, multipleOf * Math.floor(distance / multipleOf + 1e-9)));
 }
 
-/** The legal distances that searches and sweeps range over, ascending. The formula's is one of them. */
+/** What searches and sweeps range over, ascending: legal distances, the formula's among them, and last all the groups. */
 export function candidateDistances(pipeline: Pipeline): number[] {
+  const { chip, groups, stages } = pipeline;
   const legal = legalDistances(pipeline);
-  const formula = formulaDistance(pipeline);
-  const centre = Math.max(legal.least, Math.min(formula, legal.most));
+  const formula = legalBelow(legal, formulaDistance(pipeline));
+  const centre = Math.max(legal.least, Math.min(formulaDistance(pipeline), legal.most));
   const wanted = OCTAVES.map((octave) => centre * 2 ** octave);
-  while (wanted.at(-1)! < legal.most) wanted.push(FAR_RATIO * wanted.at(-1)!);
-  const { threadsPerCore, cores } = pipeline.chip.cpu;
-  const threads = pipeline.stages.some(({ device }) => device === "cpu") ? cores * threadsPerCore : 1;
+  while (wanted.at(-1)! < groups) wanted.push(FAR_RATIO * wanted.at(-1)!);
   // A chunk that does not divide among the threads leaves some of them idle at its end.
-  const even = wanted.map((distance) =>
-    distance < threads ? Math.round(distance) : threads * Math.round(distance / threads),
-  );
-  const distances = [
-    formula,
-    ...even.filter((distance) => distance !== even[OCTAVES.indexOf(0)] || distance < 16 * threads),
-  ];
-  return [...new Set(distances.map((distance) => legalBelow(legal, distance)))].sort((a, b) => a - b);
+  const threads = stages.some(({ device }) => device === "cpu") ? hardwareThreads(chip) : 1;
+  const others = wanted
+    .map((distance) => (distance < threads ? Math.round(distance) : threads * Math.round(distance / threads)))
+    .map((distance) => legalBelow(legal, distance))
+    .filter((distance) => distance < NEARLY * groups && Math.min(distance / formula, formula / distance) < NEARLY);
+  return [...new Set([formula, ...others, groups])].sort((a, b) => a - b);
 }

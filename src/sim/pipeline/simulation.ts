@@ -3,10 +3,10 @@ import { groupsAt, type Pipeline, syncSeconds } from "../../analysis/pipeline/pi
 import type { Seconds } from "../../chip/chip.js";
 import { LimitError } from "../../support/errors.js";
 import { sum } from "../../support/sums.js";
-import { AddressSpace } from "../addresses.js";
 import { launchCost } from "../effort.js";
 import { type Job, Machine, type MachineReport, type Task } from "../machine.js";
 import type { DramUse } from "../result.js";
+import { placeBuffers } from "./placement.js";
 import { LEAST_CACHE_SCALE, type PipelineSample, samplePipeline, wholePipeline } from "./sample.js";
 import { StageTask } from "./stage-task.js";
 
@@ -42,10 +42,7 @@ export class PipelineSimulation {
     private readonly options: PipelineSimulationOptions = {},
   ) {
     const { stages, groups } = pipeline;
-    const addresses = new AddressSpace();
-    this.#tasks = stages.map(
-      (stage) => new StageTask(stage, addresses.slotsOf(stage.subject.workload.kernel, stage.names)),
-    );
+    this.#tasks = placeBuffers(pipeline).map((slots, index) => new StageTask(stages[index]!, slots));
     this.#links = linkCosts(pipeline);
     this.#costPerGroup = sum(stages.map(({ subject }) => launchCost(subject))) / groups;
   }
@@ -87,9 +84,11 @@ export class PipelineSimulation {
     const machine = new Machine(sample.chip, { footprintBytes });
     const chunks = Math.ceil(sample.groups / sample.distance);
     const overlapped = mode === "parallel";
+    // Of stages that overlap on one device, the consumer goes first, as its data is the oldest.
+    const order = overlapped ? [...stages.keys()].reverse() : [...stages.keys()];
     return Array.from({ length: chunks + (overlapped ? stages.length - 1 : 0) }, (_, round) => {
       let after: Job[] = [];
-      for (const index of stages.keys()) {
+      for (const index of order) {
         const chunk = overlapped ? round - index : round;
         if (chunk < 0 || chunk >= chunks) continue;
         const job = this.#submit(machine, sample, index, chunk, after);
