@@ -110,7 +110,7 @@ function quantityOf(dimension: Dimension, examples: string): (text: string) => n
   };
 }
 
-function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+export function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^\s*([^=\s]+)\s*=\s*(.+)$/.exec(text) ?? [];
   if (!name || !value) throw new InvalidArgumentError("It must be NAME=VALUE.");
   return { ...earlier, [name]: value };
