@@ -5,7 +5,7 @@ import { randomPipelines } from "../dist/microbench/random-pipelines.js";
 
 /** Training uses seed 1. */
 const SEED = 2;
-const [chipName = "gem5-apu", count = 30] = process.argv.slice(2);
+const [chipName = "gem5-apu", count = 24] = process.argv.slice(2);
 
 const generated = [];
 for await (const pipeline of randomPipelines(await loadChip(chipName), Number(count), SEED)) generated.push(pipeline);

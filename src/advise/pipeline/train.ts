@@ -24,8 +24,8 @@ const PIPELINES = { quick: 50, full: 160 };
 /** Training runs on a miniature of the chip with a last level of this size, which is quickly filled. */
 const MINIATURE_BYTES = 512 * KiB;
 
-export function sweepPipeline(pipeline: Pipeline): SweptPipeline {
-  const simulation = new PipelineSimulation(pipeline, { leastCacheScale: 1 / 2 });
+function sweepPipeline(pipeline: Pipeline): SweptPipeline {
+  const simulation = new PipelineSimulation(pipeline);
   const points = candidatesOf(pipeline, candidateDistances(pipeline)).map((candidate) => {
     const { seconds, dram } = simulation.run(candidate.distance);
     return { ...candidate, cost: { time: seconds, energy: dram.joules } };

@@ -10,6 +10,7 @@ import {
 import { type Chip, hardwareThreads } from "../../chip/chip.js";
 import { withSmallerCaches } from "../../chip/miniature.js";
 import { groupCount, volume } from "../../kernel/workload.js";
+import { sum } from "../../support/sums.js";
 
 /** The part of a pipeline that is simulated, and what it stands for. */
 export interface PipelineSample {
@@ -24,11 +25,12 @@ export interface PipelineSample {
   readonly steady: { readonly first: number; readonly count: number; readonly skipped: number };
 }
 
-export const LEAST_CACHE_SCALE = 1 / 8;
+/** Much smaller caches write back in a tidier order than the true ones, and so open too few DRAM rows. */
+const LEAST_CACHE_SCALE = 1 / 2;
 /** A smaller chunk still fills its device so many times over, and is so many times its halo. */
 const LEAST_WAVES = 4;
 /** A chunk of so many times the caches gets nothing from them, and neither does a longer one. */
-const BEYOND_CACHES = 24;
+const BEYOND_CACHES = 12;
 /** Rounds that warm up and rounds that are measured, in fillings of the caches. */
 const WARM_UP = 1.2;
 const MEASURED = 0.5;
@@ -39,11 +41,11 @@ export function wholePipeline({ chip, groups }: Pipeline, distance: number): Pip
 }
 
 /** Long chunks shrink together with the caches, and of a long run of chunks only enough are kept to fill those. */
-export function samplePipeline(pipeline: Pipeline, trueDistance: number, leastCacheScale: number): PipelineSample {
+export function samplePipeline(pipeline: Pipeline, trueDistance: number): PipelineSample {
   const row = rowGroups(pipeline);
   const leastScale = Math.min(
     1,
-    Math.max(leastCacheScale, (LEAST_WAVES * reusedBytes(pipeline)) / lastLevelBytes(pipeline.chip)),
+    Math.max(LEAST_CACHE_SCALE, (LEAST_WAVES * reusedBytes(pipeline)) / lastLevelBytes(pipeline.chip)),
   );
   const longest = (BEYOND_CACHES * leastScale * cacheBytes(pipeline.chip)) / bytesPerGroup(pipeline);
   const wanted = Math.max(LEAST_WAVES * waveGroups(pipeline), Math.min(longest, leastScale * trueDistance));
@@ -80,7 +82,7 @@ function reusedBytes(pipeline: Pipeline): number {
   const part = (rowGroups(pipeline) + longestLag(pipeline)) / pipeline.groups;
   return Math.max(
     ...pipeline.stages.map(({ subject: { workload, analysis, chip } }) =>
-      analysis.footprintOf(part * volume(workload.launch.global), chip.cpu.l1.line).reduce((a, b) => a + b, 0),
+      sum(analysis.footprintOf(part * volume(workload.launch.global), chip.cpu.l1.line)),
     ),
   );
 }

@@ -5,9 +5,12 @@ import { LimitError } from "../../support/errors.js";
 import { sum } from "../../support/sums.js";
 import { launchCost } from "../effort.js";
 import { type Job, Machine, type MachineReport, type Task } from "../machine.js";
+import { NANOSECONDS } from "../queue.js";
 import type { DramUse } from "../result.js";
+import { Tally } from "../tally.js";
+import { dramUse } from "../usage.js";
 import { placeBuffers } from "./placement.js";
-import { LEAST_CACHE_SCALE, type PipelineSample, samplePipeline, wholePipeline } from "./sample.js";
+import { type PipelineSample, samplePipeline, wholePipeline } from "./sample.js";
 import { StageTask } from "./stage-task.js";
 
 export interface PipelineRun {
@@ -20,8 +23,6 @@ export interface PipelineRun {
 export interface PipelineSimulationOptions {
   /** Runs every work-group, where the default samples a long pipeline. */
   readonly exact?: boolean;
-  /** How far a sample may shrink the caches. */
-  readonly leastCacheScale?: number;
 }
 
 /** Of one distance, in the units of `launchCost`: about a minute. */
@@ -55,8 +56,8 @@ export class PipelineSimulation {
 
   #simulate(runAhead: number): PipelineRun {
     const { pipeline } = this;
-    const { exact, leastCacheScale = LEAST_CACHE_SCALE } = this.options;
-    const sample = exact ? wholePipeline(pipeline, runAhead) : samplePipeline(pipeline, runAhead, leastCacheScale);
+    const { exact } = this.options;
+    const sample = exact ? wholePipeline(pipeline, runAhead) : samplePipeline(pipeline, runAhead);
     const excess = (sample.groups * this.#costPerGroup) / COST_LIMIT;
     if (excess > 1) {
       const remedy = exact ? "Drop --exact" : "Drop --sweep";
@@ -66,16 +67,18 @@ export class PipelineSimulation {
     }
     const rounds = this.#rounds(sample);
     const { first, count, skipped } = sample.steady;
-    const total = (of: (round: MachineReport) => number): number => {
-      const values = rounds.map(of);
-      const inSkipped = skipped > 0 ? (skipped * sum(values.slice(first, first + count))) / count : 0;
-      return (sum(values) + inSkipped) / sample.scale;
-    };
-    const readBytes = Math.round(total(({ dram }) => dram.readBytes));
-    const writeBytes = Math.round(total(({ dram }) => dram.writeBytes));
-    const accesses = Math.round((readBytes + writeBytes) / pipeline.chip.dram.burst);
-    const dram = { readBytes, writeBytes, accesses, joules: total((round) => round.dram.joules) };
-    return { runAhead, seconds: total(({ seconds }) => seconds), dram };
+    const weights = rounds.map((_, at) => (at >= first && at < first + count ? 1 + skipped / count : 1) / sample.scale);
+    const [cpu, gpu] = (["cpu", "gpu"] as const).map((device) => {
+      const tally = new Tally();
+      rounds.forEach((round, at) => tally.add(round[device], weights[at]));
+      return tally;
+    }) as [Tally, Tally];
+    // Writes and speculative reads that nobody waits for may still be queued when a short sample ends.
+    const dramBusy = pipeline.chip.gpu.discrete ? Math.max(cpu.dramBusy, gpu.dramBusy) : cpu.dramBusy + gpu.dramBusy;
+    const seconds = Math.max(dramBusy / NANOSECONDS, sum(rounds.map((round, at) => round.seconds * weights[at]!)));
+    const dram = dramUse(pipeline.chip, { cpu, gpu }, seconds);
+    const accesses = Math.round((dram.readBytes + dram.writeBytes) / pipeline.chip.dram.burst);
+    return { runAhead, seconds, dram: { ...dram, accesses } };
   }
 
   #rounds(sample: PipelineSample): MachineReport[] {
