@@ -1,10 +1,13 @@
 // The library's prediction and training. Each part is loaded on first use.
 import type * as comparing from "./compare.js";
+import type * as exhibiting from "./exhibits.js";
 import type * as predicting from "./predict/predict.js";
 import type * as sweeping from "./sweep/sweep.js";
 import type * as training from "./train.js";
 
 export type { Objective } from "../analytic/split-planner.js";
+export type { HeldOutTime } from "../learn/train-model.js";
+export type { ExhibitOptions, Exhibits } from "./exhibits.js";
 export type { CompareOptions, Comparison, ComparisonTable } from "./compare.js";
 export type { Prediction, PredictOptions } from "./predict/predict.js";
 export type { SweepOptions, SweepSummary } from "./sweep/sweep.js";
@@ -17,6 +20,9 @@ export const compare: typeof comparing.compare = async (...args) => (await impor
 
 export const compareMany: typeof comparing.compareMany = async (...args) =>
   (await import("./compare.js")).compareMany(...args);
+
+export const exhibits: typeof exhibiting.exhibits = async (...args) =>
+  (await import("./exhibits.js")).exhibits(...args);
 
 export const sweep: typeof sweeping.sweep = async (...args) => (await import("./sweep/sweep.js")).sweep(...args);
 

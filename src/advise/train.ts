@@ -10,7 +10,7 @@ import { writeModel } from "../learn/model-file.js";
 import { FEATURE_VERSION, ModelInputs } from "../learn/model-inputs.js";
 import type { ModelCard } from "../learn/model.js";
 import type { PipelineCard } from "../learn/pipeline/model.js";
-import { fitModel } from "../learn/train-model.js";
+import { fitModel, type HeldOutTime } from "../learn/train-model.js";
 import { loadSuite, suiteWorkloads } from "../microbench/suite.js";
 import { SIMULATOR_VERSION } from "../sim/version.js";
 import { InputError } from "../support/errors.js";
@@ -35,6 +35,8 @@ export interface TrainOptions extends Monitor {
   readonly seed?: number;
   /** Worker threads for the sweep. */
   readonly jobs?: number;
+  /** Receives the predictions that the validation figures sum up. */
+  readonly onValidated?: (times: readonly HeldOutTime[]) => void;
 }
 
 export interface TrainingReport extends ModelCard {

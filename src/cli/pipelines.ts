@@ -8,16 +8,17 @@ import {
   type PipelineOptions,
 } from "../index.js";
 import { pipelineComparisonText, pipelineText } from "../report/pipeline.js";
+import { type HtmlFlag, writePipelinePage } from "./html.js";
 import { type ModelFlags, modelOptions } from "./model-options.js";
 import type { ChipFlags, JsonFlag } from "./options.js";
 import { print, withProgress } from "./output.js";
 import { refuseFlags } from "./refuse-flags.js";
 
-export interface PipelineFlags extends ChipFlags, ModelFlags, JsonFlag {
+export interface PipelineFlags extends ChipFlags, ModelFlags, JsonFlag, HtmlFlag {
   readonly seed?: number;
 }
 
-const PIPELINE_FLAGS = ["chip", "set", "seed", "json", "model", "objective"];
+const PIPELINE_FLAGS = ["chip", "set", "seed", "json", "html", "model", "objective"];
 
 export function pipelineOptions(flags: PipelineFlags, { chipSpec }: Pipeline): PipelineOptions {
   return modelOptions(flags, chipSpec ?? {});
@@ -42,4 +43,5 @@ export async function printPipelineComparison(
   const comparison = await withProgress((monitor) => comparePipelines(pipelines, { ...options, ...monitor }));
   if (pipelines.length === 1) print(comparison.pipelines[0]!, flags, pipelineText);
   else print(comparison, flags, pipelineComparisonText);
+  if (flags.html) await writePipelinePage(flags.html, comparison.pipelines);
 }

@@ -16,7 +16,17 @@ import { aloneRows, type Device, DEVICES, groupRows, settingOf } from "./swept-w
 import { fitUncertainty } from "./uncertainty.js";
 import { familyFolds, type Fold, isHard, type LearnerScore, scoreLearner } from "./validation.js";
 
+/** The seconds of one device alone, on a workload that was held out of training. */
+export interface HeldOutTime {
+  readonly device: Device;
+  readonly family: string;
+  readonly actual: number;
+  readonly learned: number;
+  readonly formulas: number;
+}
+
 export interface FitOptions extends Monitor {
+  readonly onValidated?: (times: readonly HeldOutTime[]) => void;
   readonly seed: number;
   /** For the card. */
   readonly sources: readonly string[];
@@ -34,24 +44,31 @@ async function rivalLearners(): Promise<Learner[]> {
   return [...sets.map(publishedRegression), ...sets.map(publishedVote), await network(ourFeatures)];
 }
 
-function timeErrors(folds: readonly Fold[], corrections: readonly Corrections[]): Validation["timeError"] {
-  const typical = (device: Device, learned: boolean): number => {
-    const errors = folds.flatMap(({ heldOut }, fold) =>
-      heldOut.flatMap(({ rows }) => {
-        const sides = correctedSides(corrections[fold]!, rows)[device];
-        return aloneRows(rows, device).map((row) => {
-          const predicted = learned
-            ? sides.get(settingOf(device, row.config))!.seconds
-            : row.formulas[`${device}Seconds`];
-          return Math.abs(Math.log(predicted / row[`${device}Seconds`]));
-        });
-      }),
+function heldOutTimes(folds: readonly Fold[], corrections: readonly Corrections[]): HeldOutTime[] {
+  return folds.flatMap(({ heldOut }, fold) =>
+    heldOut.flatMap(({ rows, family }) => {
+      const sides = correctedSides(corrections[fold]!, rows);
+      return DEVICES.flatMap((device) =>
+        aloneRows(rows, device).map((row) => ({
+          device,
+          family,
+          actual: row[`${device}Seconds`],
+          learned: sides[device].get(settingOf(device, row.config))!.seconds,
+          formulas: row.formulas[`${device}Seconds`],
+        })),
+      );
+    }),
+  );
+}
+
+function timeErrors(times: readonly HeldOutTime[]): Validation["timeError"] {
+  const typical = (device: Device, method: "learned" | "formulas"): number =>
+    Math.exp(
+      mean(times.flatMap((time) => (time.device === device ? Math.abs(Math.log(time[method] / time.actual)) : []))),
     );
-    return Math.exp(mean(errors));
-  };
   return {
-    learned: { cpu: typical("cpu", true), gpu: typical("gpu", true) },
-    formulas: { cpu: typical("cpu", false), gpu: typical("gpu", false) },
+    learned: { cpu: typical("cpu", "learned"), gpu: typical("gpu", "learned") },
+    formulas: { cpu: typical("cpu", "formulas"), gpu: typical("gpu", "formulas") },
   };
 }
 
@@ -99,6 +116,8 @@ export async function fitModel(chip: Chip, rows: readonly DatasetRow[], options:
   }
 
   const { uncertainty, coverage } = fitUncertainty(folds, heldOutCorrections, seed);
+  const times = heldOutTimes(folds, heldOutCorrections);
+  options.onValidated?.(times);
   const scored = folds.flatMap(({ heldOut }) => heldOut);
   const used = workloads.flatMap((workload) => workload.rows);
   const simulated = used.filter(({ origin }) => origin === "simulated");
@@ -123,7 +142,7 @@ export async function fitModel(chip: Chip, rows: readonly DatasetRow[], options:
         workloads: scored.length,
         hardWorkloads: scored.filter(isHard).length,
         learners: scores,
-        timeError: timeErrors(folds, heldOutCorrections),
+        timeError: timeErrors(times),
         interval: { level: INTERVAL_LEVEL, coverage },
         mixedClusters: mixedClusters(scored, chip),
       },

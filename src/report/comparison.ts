@@ -2,7 +2,7 @@ import type { ComparedMethod, Comparison, ComparisonTable } from "../advise/comp
 import type { Score } from "../learn/scores.js";
 import { formatConfiguration, formatQuantity, formatSeconds, paragraphs } from "./format.js";
 import { bold, dim } from "./style.js";
-import { table } from "./table.js";
+import { table, type TableData } from "./table.js";
 
 const LABELS: Record<ComparedMethod, string> = {
   learned: "learned",
@@ -20,21 +20,23 @@ function formatCost({ objective, methods }: Comparison, method: ComparedMethod):
   return objective === "time" ? formatSeconds(seconds) : formatQuantity(joules!, "energy");
 }
 
-export function comparisonText(comparison: Comparison): string {
-  const { workload, chip, origin, objective, methods } = comparison;
+export function comparisonRows(comparison: Comparison): TableData {
+  const { objective, methods } = comparison;
   const rows = METHODS.map((method) => [
     LABELS[method],
     formatCost(comparison, method),
     methods[method].ofBest.toFixed(2),
     formatConfiguration(methods[method].config),
   ]);
-  return paragraphs(
-    `${workload} on ${chip}, ${origin}`,
-    table(["method", objective, "of best", "configuration"], rows),
-  );
+  return [["method", objective, "of best", "configuration"], rows];
 }
 
-export function comparisonTableText({ workloads, means }: ComparisonTable): string {
+export function comparisonText(comparison: Comparison): string {
+  const { workload, chip, origin } = comparison;
+  return paragraphs(`${workload} on ${chip}, ${origin}`, table(...comparisonRows(comparison)));
+}
+
+export function comparisonTableRows({ workloads, means }: ComparisonTable): TableData {
   const chips = [...new Set(workloads.map(({ chip }) => chip))];
   const rows = workloads.map((comparison) => {
     const { workload, chip, methods } = comparison;
@@ -50,19 +52,25 @@ export function comparisonTableText({ workloads, means }: ComparisonTable): stri
     bold(label),
     ...RIVALS.map((method) => means[method][figure].toFixed(2)),
   ];
+  return [
+    ["workload", ...RIVALS.map((method) => LABELS[method]), "best", "threads", "level", "share"],
+    [
+      ...rows,
+      summary("geometric mean", "mean"),
+      summary("95% interval, from", "low"),
+      summary("95% interval, to", "high"),
+      summary("worst", "worst"),
+    ],
+  ];
+}
+
+export function comparisonTableText(result: ComparisonTable): string {
+  const { workloads, means } = result;
+  const chips = [...new Set(workloads.map(({ chip }) => chip))];
   const { origin, objective } = workloads[0]!;
   return paragraphs(
     `The best ${objective} over each method's on ${chips.join(", ")}, ${origin}; 1 is perfect`,
-    table(
-      ["workload", ...RIVALS.map((method) => LABELS[method]), "best", "threads", "level", "share"],
-      [
-        ...rows,
-        summary("geometric mean", "mean"),
-        summary("95% interval, from", "low"),
-        summary("95% interval, to", "high"),
-        summary("worst", "worst"),
-      ],
-    ),
+    table(...comparisonTableRows(result)),
     dim(`At their best share, the learned threads and level average ${means.learnedAtBestShare.mean.toFixed(2)}.`),
   );
 }

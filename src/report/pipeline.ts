@@ -6,7 +6,7 @@ import type { PipelineRun } from "../sim/pipeline/simulation.js";
 import { counted } from "../support/wording.js";
 import { formatBytes, formatPercent, formatQuantity, formatSeconds, paragraphs } from "./format.js";
 import { bold } from "./style.js";
-import { labelled, table } from "./table.js";
+import { labelled, table, type TableData } from "./table.js";
 
 const BAR_WIDTH = 24;
 
@@ -14,15 +14,12 @@ function bytesPerItem(bytes: number): string {
   return `${Number(bytes.toFixed(2))} B`;
 }
 
-function headline({ methods: { learned, best }, pays, verdict }: PipelinePlan): string {
-  const advice = pays
-    ? `Run ${counted((best ?? learned).runAhead, "work-group")} ahead.`
-    : "Run the stages one after another.";
-  return `${bold(advice)} ${verdict}`;
+export function pipelineAdvice({ methods: { learned, best }, pays }: PipelinePlan): string {
+  return pays ? `Run ${counted((best ?? learned).runAhead, "work-group")} ahead.` : "Run the stages one after another.";
 }
 
-function stagesText({ stages }: PipelinePlan): string {
-  return table(
+export function stageRows({ stages }: PipelinePlan): TableData {
+  return [
     ["Stage", "Device", "Per item", "Exclusive", "Halo", "Shares with earlier stages"],
     stages.map((stage) => [
       stage.name,
@@ -37,7 +34,7 @@ function stagesText({ stages }: PipelinePlan): string {
         )
         .join("; "),
     ]),
-  );
+  ];
 }
 
 function distancesText({ methods: { analytic, learned, best }, legal, llcBytes }: PipelinePlan): string {
@@ -80,8 +77,8 @@ function curveText({ methods, objective }: PipelinePlan, curve: readonly Pipelin
 export function pipelineText(plan: PipelinePlan): string {
   const { pipeline, chip, groups, groupSize, mode, curve } = plan;
   return paragraphs(
-    headline(plan),
-    `${pipeline} on ${chip}: ${counted(groups, "group")} of ${groupSize}, the stages ${mode === "serial" ? "in turns" : "overlapped"}\n${stagesText(plan)}`,
+    `${bold(pipelineAdvice(plan))} ${plan.verdict}`,
+    `${pipeline} on ${chip}: ${counted(groups, "group")} of ${groupSize}, the stages ${mode === "serial" ? "in turns" : "overlapped"}\n${table(...stageRows(plan))}`,
     distancesText(plan),
     curve ? curveText(plan, curve) : "The saving is predicted; --sweep simulates it.",
   );

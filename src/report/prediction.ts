@@ -24,13 +24,13 @@ function formatCost(prediction: Prediction, outcome: Outcome): string {
   return (prediction.objective === "time" ? formatSeconds : formatJoules)(costOf(prediction, outcome));
 }
 
-function timeLine({ seconds, interval, verified }: Prediction): string {
+export function timeLine({ seconds, interval, verified }: Prediction): string {
   if (!interval) return `${formatSeconds(seconds)}, ${verified ? "simulated" : "by the formulas"}`;
   const { low, high, level } = interval;
   return `${formatSeconds(seconds)} (${formatPercent(level)} interval: ${formatSeconds(low)} to ${formatSeconds(high)})`;
 }
 
-function gainLine(prediction: Prediction): string {
+export function gainLine(prediction: Prediction): string {
   const { gainOverAll, objective, all } = prediction;
   const baseline = `using everything (${formatCost(prediction, all)})`;
   if (gainOverAll > NOTABLE_GAIN)

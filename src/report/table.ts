@@ -3,6 +3,8 @@ import { bold, visibleLength } from "./style.js";
 
 export type Cell = string | number;
 
+export type TableData = [header: readonly string[], rows: readonly (readonly Cell[])[]];
+
 /** Columns that hold only figures, with or without a unit, are aligned to the right. */
 export function table(header: readonly string[], rows: readonly (readonly Cell[])[]): string {
   return aligned([header.map(bold), ...rows], (column) => rows.every((row) => isFigure(row[column] ?? "")));

@@ -5,7 +5,7 @@ import type { Score } from "../learn/scores.js";
 import { counted, listed } from "../support/wording.js";
 import { formatPercent, formatRatio, paragraphs } from "./format.js";
 import { pipelineCardText } from "./pipeline.js";
-import { labelled, table } from "./table.js";
+import { labelled, table, type TableData } from "./table.js";
 
 export function sweepText({ out, workloads, rows, newRows }: SweepSummary): string {
   return `Swept ${counted(workloads, "workload")}. ${out} has ${counted(rows, "row")}, ${newRows} of them new.`;
@@ -27,22 +27,26 @@ function clustersText(clusters: readonly MixedCluster[]): string {
   return `Similar workloads that want different configurations, where a feature may be missing:\n${table(["size", "best classes", "one of each"], rows)}`;
 }
 
+export function learnerRows({ learners }: TrainingReport["validation"]): TableData {
+  return [
+    ["learner", "mean", "95% interval", "hard", "95% interval"],
+    learners.map(({ learner, ofBest, ofBestWhereHard }) => [
+      learner,
+      ...scoreCells(ofBest),
+      ...scoreCells(ofBestWhereHard),
+    ]),
+  ];
+}
+
 export function trainingText({ out, chip, data, datasets, validation, pipeline }: TrainingReport): string {
-  const { origin, workloads, hardWorkloads, learners, timeError, interval, mixedClusters } = validation;
+  const { origin, workloads, hardWorkloads, timeError, interval, mixedClusters } = validation;
   const rows = Object.entries(data.rows).flatMap(([kind, count]) => (count > 0 ? counted(count, `${kind} row`) : []));
   const error = (device: "cpu" | "gpu"): string =>
     `${formatRatio(timeError.learned[device])} (the formulas alone: ${formatRatio(timeError.formulas[device])})`;
   return paragraphs(
     `Wrote ${out} for ${chip}, from ${listed(rows)} of ${counted(data.workloads, "workload")} in ${listed(datasets)}.`,
     `Of the ${origin} best, on ${counted(workloads, "workload")} of held-out families; ${hardWorkloads} are hard, with "use everything" under 0.9:\n` +
-      table(
-        ["learner", "mean", "95% interval", "hard", "95% interval"],
-        learners.map(({ learner, ofBest, ofBestWhereHard }) => [
-          learner,
-          ...scoreCells(ofBest),
-          ...scoreCells(ofBestWhereHard),
-        ]),
-      ),
+      table(...learnerRows(validation)),
     labelled([
       ["Typical error, CPU", error("cpu")],
       ["Typical error, GPU", error("gpu")],

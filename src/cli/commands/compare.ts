@@ -3,6 +3,8 @@ import {
   compare,
   compareApplication,
   compareMany,
+  type Comparison,
+  type ComparisonTable,
   isApplicationFile,
   isPipelineFile,
   compareOnDevices,
@@ -13,33 +15,30 @@ import {
 import { comparisonTableText, comparisonText } from "../../report/comparison.js";
 import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags, deviceOptions } from "../device-options.js";
 import { printApplication } from "../applications.js";
+import { addHtmlOption, type HtmlFlag, writeComparisonPage } from "../html.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
 import { printPipelineComparison } from "../pipelines.js";
 import { refuseFlags } from "../refuse-flags.js";
 
-type CompareFlags = WorkloadFlags & ModelFlags & DeviceFlags & { readonly device?: boolean };
+type CompareFlags = WorkloadFlags & ModelFlags & DeviceFlags & HtmlFlag & { readonly device?: boolean };
 
 async function compareKernels(files: readonly string[], flags: CompareFlags): Promise<void> {
   const specs = files.map((file) => resolveSpec(workloadSpec(file, flags)));
   const subjects: Subject[] = [];
   for (const spec of specs) subjects.push(await loadSubject(spec));
   const options = modelOptions(flags, specs[0]!);
-  if (flags.device) {
-    const table = await withProgress((monitor) =>
-      compareOnDevices(subjects, { ...options, ...deviceOptions(flags), ...monitor }),
-    );
-    if (subjects.length === 1) print({ ...table.workloads[0]!, warnings: table.warnings }, flags, comparisonText);
-    else print(table, flags, comparisonTableText);
-  } else if (subjects.length === 1)
-    print(await withProgress((monitor) => compare(subjects[0]!, { ...options, ...monitor })), flags, comparisonText);
-  else
-    print(
-      await withProgress((monitor) => compareMany(subjects, { ...options, ...monitor })),
-      flags,
-      comparisonTableText,
-    );
+  const result = await withProgress<Comparison | ComparisonTable>(async (monitor) => {
+    if (flags.device) {
+      const table = await compareOnDevices(subjects, { ...options, ...deviceOptions(flags), ...monitor });
+      return subjects.length === 1 ? { ...table.workloads[0]!, warnings: table.warnings } : table;
+    }
+    const monitored = { ...options, ...monitor };
+    return subjects.length === 1 ? compare(subjects[0]!, monitored) : compareMany(subjects, monitored);
+  });
+  print(result, flags, (each) => ("workloads" in each ? comparisonTableText(each) : comparisonText(each)));
+  if (flags.html) await writeComparisonPage(flags.html, result, subjects, options);
 }
 
 export function define(command: Command): void {
@@ -48,7 +47,7 @@ export function define(command: Command): void {
     .argument("<files...>", "kernels or workload files, pipeline files, or one application file")
     .option("--device", "time the configurations on this machine's OpenCL devices");
   addExamples(
-    addWorkloadOptions(addModelOptions(addDeviceOptions(command))),
+    addWorkloadOptions(addModelOptions(addDeviceOptions(addHtmlOption(command)))),
     "cotune compare data/examples/heat.yaml data/examples/matmul.yaml --chip picasso",
   );
   command.action(async (files: string[], flags: CompareFlags) => {

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { loadPipeline, type PipelineSpec, planPipeline } from "../../index.js";
 import { pipelineText } from "../../report/pipeline.js";
+import { addHtmlOption, writePipelinePage } from "../html.js";
 import { addModelOptions } from "../model-options.js";
 import { addChipOptions, addExamples, addJsonOption, addSeedOption } from "../options.js";
 import { print, withProgress } from "../output.js";
@@ -21,6 +22,7 @@ export function define(command: Command): void {
     .addOption(
       new Option("--mode <mode>", "overlap the stages, or let them take turns").choices(["parallel", "serial"]),
     );
+  addHtmlOption(command, "; it implies --sweep");
   addJsonOption(addSeedOption(addChipOptions(addModelOptions(command, "energy"))));
   addExamples(
     command,
@@ -28,10 +30,13 @@ export function define(command: Command): void {
     "cotune pipeline data/examples/pipelines/edges.yaml --sweep --chip comet-lake --objective time",
   );
   command.action(async (file: string, flags: Flags) => {
-    const { sweep, exact } = flags;
+    const { html, exact } = flags;
+    const sweep = flags.sweep || html !== undefined;
     if (!sweep) refuseFlags(command, (name) => name === "exact", "needs --sweep.");
     const pipeline = await loadPipeline({ ...flags, file });
     const options = { ...pipelineOptions(flags, pipeline), sweep, exact };
-    print(await withProgress((monitor) => planPipeline(pipeline, { ...options, ...monitor })), flags, pipelineText);
+    const plan = await withProgress((monitor) => planPipeline(pipeline, { ...options, ...monitor }));
+    print(plan, flags, pipelineText);
+    if (html) await writePipelinePage(html, [plan]);
   });
 }

@@ -9,11 +9,12 @@ import {
 } from "../../index.js";
 import { predictionText } from "../../report/prediction.js";
 import { printApplication } from "../applications.js";
+import { addHtmlOption, type HtmlFlag, writePredictionPage } from "../html.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
 
-type PredictFlags = WorkloadFlags & ModelFlags & Pick<PredictOptions, "method" | "verify" | "tuneLocal">;
+type PredictFlags = WorkloadFlags & ModelFlags & HtmlFlag & Pick<PredictOptions, "method" | "verify" | "tuneLocal">;
 
 async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
   const { method, verify, tuneLocal } = flags;
@@ -22,9 +23,10 @@ async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
   const options = { ...modelOptions(flags, spec), method, verify, tuneLocal };
   const slow = verify || tuneLocal;
   const prediction = slow
-    ? withProgress((monitor) => predict(subject, { ...options, ...monitor }))
-    : predict(subject, options);
-  print(await prediction, flags, predictionText);
+    ? await withProgress((monitor) => predict(subject, { ...options, ...monitor }))
+    : await predict(subject, options);
+  print(prediction, flags, predictionText);
+  if (flags.html) await writePredictionPage(flags.html, prediction, subject, { ...modelOptions(flags, spec), method });
 }
 
 export function define(command: Command): void {
@@ -41,7 +43,7 @@ export function define(command: Command): void {
     .option("--verify", "simulate the top few candidates, and answer with the best")
     .option("--tune-local", "also rank the legal work-group shapes");
   addExamples(
-    addWorkloadOptions(command),
+    addWorkloadOptions(addHtmlOption(command)),
     "cotune predict data/examples/nearest.yaml --chip picasso",
     "cotune predict blur.cl --global 2048,2048 --arg width=2048 --tune-local",
   );

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { loadChip, train, type TrainOptions, trainPipelines } from "../../index.js";
+import { type HeldOutTime, loadChip, train, type TrainOptions, trainPipelines } from "../../index.js";
 import { pipelineCardText } from "../../report/pipeline.js";
 import { trainingText } from "../../report/training.js";
+import { addHtmlOption, type HtmlFlag, writeTrainingPage } from "../html.js";
 import {
   addChipOptions,
   addExamples,
@@ -14,7 +15,7 @@ import {
 import { print, withProgress } from "../output.js";
 import { refuseFlags } from "../refuse-flags.js";
 
-const KERNEL_FLAGS = ["data", "rivals", "pipelines", "jobs"];
+const KERNEL_FLAGS = ["data", "rivals", "pipelines", "jobs", "html"];
 
 export function define(command: Command): void {
   command
@@ -26,19 +27,25 @@ export function define(command: Command): void {
     .option("--no-pipelines", "skip learning run-ahead distances")
     .option("--pipelines-only", "learn only run-ahead distances, into the model that --out already holds")
     .option("--jobs <n>", "worker threads for the sweep (default: one for each core)", wholeNumber(1, 1024));
-  addJsonOption(addSeedOption(addChipOptions(command)));
+  addJsonOption(addSeedOption(addChipOptions(addHtmlOption(command))));
   addExamples(
     command,
     "cotune train --chip my.yaml --quick --out my.json",
     "cotune train --chip picasso --data shard-*.csv --out picasso.json",
   );
-  command.action(async (flags: TrainOptions & ChipFlags & JsonFlag & { readonly pipelinesOnly?: boolean }) => {
-    const chip = await loadChip(flags.chip, flags);
-    if (flags.pipelinesOnly) {
-      refuseFlags(command, (name) => KERNEL_FLAGS.includes(name), "does not go with --pipelines-only.");
-      const card = await withProgress((monitor) => trainPipelines(chip, { ...flags, ...monitor }));
-      return print(card, flags, pipelineCardText);
-    }
-    print(await withProgress((monitor) => train(chip, { ...flags, ...monitor })), flags, trainingText);
-  });
+  command.action(
+    async (flags: TrainOptions & ChipFlags & JsonFlag & HtmlFlag & { readonly pipelinesOnly?: boolean }) => {
+      const chip = await loadChip(flags.chip, flags);
+      if (flags.pipelinesOnly) {
+        refuseFlags(command, (name) => KERNEL_FLAGS.includes(name), "does not go with --pipelines-only.");
+        const card = await withProgress((monitor) => trainPipelines(chip, { ...flags, ...monitor }));
+        return print(card, flags, pipelineCardText);
+      }
+      let heldOut: readonly HeldOutTime[] = [];
+      const onValidated = (times: readonly HeldOutTime[]): void => void (heldOut = times);
+      const report = await withProgress((monitor) => train(chip, { ...flags, ...monitor, onValidated }));
+      print(report, flags, trainingText);
+      if (flags.html) await writeTrainingPage(flags.html, report, heldOut);
+    },
+  );
 }

@@ -1,0 +1,85 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import {
+  type Comparison,
+  type ComparisonTable,
+  type ExhibitOptions,
+  exhibits,
+  type HeldOutTime,
+  type PipelinePlan,
+  type Prediction,
+  type Subject,
+  type TrainingReport,
+  InputError,
+} from "../index.js";
+import { checkWritable, writeAtomically } from "../support/files.js";
+
+export interface HtmlFlag {
+  readonly html?: string;
+}
+
+/** A path that cannot be written, or that names an input, is refused before the work starts. */
+export function addHtmlOption(command: Command, note = ""): Command {
+  return command
+    .option("--html <file>", `also write a report with figures, as one file${note}`)
+    .hook("preAction", () => {
+      const {
+        html,
+        out,
+        model,
+        chip,
+        data = [],
+      } = command.opts<HtmlFlag & { out?: string; model?: string; chip?: string; data?: string[] }>();
+      if (html === undefined) return;
+      checkWritable(html);
+      if (
+        [...command.args, ...data, out, model, chip].some(
+          (path) => path !== undefined && resolve(path) === resolve(html),
+        )
+      ) {
+        throw new InputError(`--html would overwrite ${html}, which this command uses. Give the report another name.`);
+      }
+    });
+}
+
+// The pages are loaded on demand, since the plotting library takes longer to load than a prediction does.
+
+export async function writePredictionPage(
+  path: string,
+  prediction: Prediction,
+  subject: Subject,
+  options: ExhibitOptions,
+): Promise<void> {
+  const { predictionPage } = await import("../report/html/workload-pages.js");
+  const shown = await exhibits(subject, {
+    ...options,
+    local: prediction.locals && prediction.local,
+    simulate: prediction.verified,
+  });
+  await writeAtomically(path, predictionPage(prediction, shown));
+}
+
+export async function writeComparisonPage(
+  path: string,
+  result: Comparison | ComparisonTable,
+  subjects: readonly Subject[],
+  options: ExhibitOptions,
+): Promise<void> {
+  const { comparisonPage } = await import("../report/html/workload-pages.js");
+  const shown = [];
+  const simulate = ("workloads" in result ? result.workloads[0]! : result).origin === "simulated";
+  for (const subject of subjects) shown.push(await exhibits(subject, { ...options, simulate }));
+  await writeAtomically(path, comparisonPage(result, shown));
+}
+
+export async function writePipelinePage(path: string, plans: readonly PipelinePlan[]): Promise<void> {
+  await writeAtomically(path, (await import("../report/html/pipeline-page.js")).pipelinePage(plans));
+}
+
+export async function writeTrainingPage(
+  path: string,
+  report: TrainingReport,
+  times: readonly HeldOutTime[],
+): Promise<void> {
+  await writeAtomically(path, (await import("../report/html/training-page.js")).trainingPage(report, times));
+}
