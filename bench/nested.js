@@ -19,6 +19,8 @@ for (const [name, args] of Object.entries(EXAMPLES)) {
   const [{ cpuOnly, share, loopSpeedUp, bound, trips }] = runs;
   const figures = [cpuOnly, share, loopSpeedUp, bound, ...runs.map(({ speedUp }) => speedUp)];
   speedUps.push(row([`\`${name}.c\``, ...figures.map((figure) => figure.toFixed(figure < 10 ? 2 : 1))]));
-  breakEvens.push(row([`\`${name}.c\``, trips, ...runs.map((run) => run.breakEvenTrips?.toLocaleString("en") ?? "never")]));
+  breakEvens.push(
+    row([`\`${name}.c\``, trips, ...runs.map((run) => run.breakEvenTrips?.toLocaleString("en") ?? "never")]),
+  );
 }
 console.log([...speedUps, "", ...breakEvens].join("\n"));

@@ -13,7 +13,10 @@ const MOST_TRIPS = 2 ** 22;
  * The trip count from which the GPU is quicker, given that its time never falls as trips grow; undefined if there is
  * none up to four million. It doubles the count, then interpolates.
  */
-export function breakEvenTrips(cpuSecondsPerTrip: number, offloadSeconds: (trips: number) => number): number | undefined {
+export function breakEvenTrips(
+  cpuSecondsPerTrip: number,
+  offloadSeconds: (trips: number) => number,
+): number | undefined {
   const loss = (trips: number): number => offloadSeconds(trips) - trips * cpuSecondsPerTrip;
   let low = { trips: 1, loss: loss(1) };
   if (low.loss <= 0) return 1;

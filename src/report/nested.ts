@@ -9,7 +9,9 @@ export function nestedText({ file, chip, launchLatency, loops }: NestedAdvice): 
 }
 
 function parallelLoopText({ function: owner, line, innerLoops, plan }: ParallelLoopAdvice): string {
-  const size = plan ? `: ${counted(plan.iterations, "iteration")}, ${formatSeconds(plan.serialSeconds)} on one thread` : "";
+  const size = plan
+    ? `: ${counted(plan.iterations, "iteration")}, ${formatSeconds(plan.serialSeconds)} on one thread`
+    : "";
   const candidates = innerLoops.flatMap((loop) => (loop.candidate ? [candidateRow(loop.line, loop.candidate)] : []));
   return paragraphs(
     [
@@ -34,7 +36,8 @@ function verdictLines({ line, depth, counter, verdict, reductions, blockers, fis
     dependent: "not proved independent",
   }[verdict];
   const parts = fission?.loops.map(
-    ({ independent, lines }, index) => `loop ${index + 1}, ${independent ? "independent" : "serial"}: ${linesText(lines)}`,
+    ({ independent, lines }, index) =>
+      `loop ${index + 1}, ${independent ? "independent" : "serial"}: ${linesText(lines)}`,
   );
   const temporaries = fission?.temporaries.map(({ name, elementBytes }) => `${name} (${elementBytes} B an iteration)`);
   const details = [
@@ -65,8 +68,14 @@ function candidateRow(line: number, candidate: Candidate): (string | number)[] {
 
 function planText({ offload, threads, speedUp, byThreads }: NestedPlan): string {
   const offloads = byThreads.some(({ cpuOnly, nested }) => nested !== cpuOnly);
-  const rows = byThreads.map((row) => [row.threads, ...[row.cpuOnly, ...(offloads ? [row.nested, row.bound] : [])].map(formatRatio)]);
-  const action = offload.length > 0 ? `each offloading the ${offload.length > 1 ? "loops" : "loop"} on ${linesText(offload)}` : "offloading nothing";
+  const rows = byThreads.map((row) => [
+    row.threads,
+    ...[row.cpuOnly, ...(offloads ? [row.nested, row.bound] : [])].map(formatRatio),
+  ]);
+  const action =
+    offload.length > 0
+      ? `each offloading the ${offload.length > 1 ? "loops" : "loop"} on ${linesText(offload)}`
+      : "offloading nothing";
   return paragraphs(
     table(["Threads", "CPU only", ...(offloads ? ["With GPU", "Bound"] : [])], rows),
     bold(`Best: ${counted(threads, "thread")}, ${action}, ${formatRatio(speedUp)}`),

@@ -55,7 +55,8 @@ export class SharedGpu {
     });
     const { seconds } = machine.run();
     // The slower of a thread's own pace and the pace at which the GPU gets through all launches.
-    const pace = chains.reduce((sum, jobs) => sum + jobs.at(-1)!.endedAt - jobs[0]!.endedAt, 0) / threads / (ROUNDS - 1);
+    const pace =
+      chains.reduce((sum, jobs) => sum + jobs.at(-1)!.endedAt - jobs[0]!.endedAt, 0) / threads / (ROUNDS - 1);
     const drain = (seconds - ((threads - 1) * alone) / threads + away) / ROUNDS;
     return Math.max(pace, drain, linkBusy);
   }

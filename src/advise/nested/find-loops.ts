@@ -19,7 +19,11 @@ export interface ParallelLoop {
 }
 
 /** The loop that follows a directive, with a verdict on each loop inside it; or else why there is none. */
-export function parallelLoopAt(program: OpenmpProgram, directive: Directive, distinctPointers: boolean): ParallelLoop | string {
+export function parallelLoopAt(
+  program: OpenmpProgram,
+  directive: Directive,
+  distinctPointers: boolean,
+): ParallelLoop | string {
   const owner = functionAt(program, directive.line);
   if (!owner?.asWritten) return owner?.refusal ?? `The directive on line ${directive.line} is outside any function.`;
   const code = promoteVariables(owner.asWritten);
@@ -35,7 +39,12 @@ export function parallelLoopAt(program: OpenmpProgram, directive: Directive, dis
     const found = childLoops(code, parent).map((index): InnerLoop => {
       const loop = code.loops[index]!;
       const isOwnLine = (line: number): boolean => functionAt(program, line) === functionAt(program, loop.line);
-      return { key: loopKey(code, index), line: loop.line, ...judgeLoop(forms, loop, isOwnLine), inner: loopsIn(index) };
+      return {
+        key: loopKey(code, index),
+        line: loop.line,
+        ...judgeLoop(forms, loop, isOwnLine),
+        inner: loopsIn(index),
+      };
     });
     // A function that is called twice has one verdict for each of its loops: the worse.
     const worstLast = found.toSorted((a, b) => SEVERITY.indexOf(a.verdict) - SEVERITY.indexOf(b.verdict));
@@ -57,9 +66,11 @@ export function assignedVariables(codes: readonly WrittenCode[]): Map<number, st
   for (const { values, variables } of codes) {
     for (const [id, { name }] of variables) {
       let source = values[id]!;
-      while (/^(?:bitcast|[sz]ext|trunc)$/.test(source.op) && source.line === values[id]!.line) source = values[source.operands[0]!]!;
+      while (/^(?:bitcast|[sz]ext|trunc)$/.test(source.op) && source.line === values[id]!.line)
+        source = values[source.operands[0]!]!;
       const { op, line } = source;
-      if (line === values[id]!.line && (op === "call" || op === "load")) names.set(line, (names.has(line) ? names.get(line) : name) === name ? name : undefined);
+      if (line === values[id]!.line && (op === "call" || op === "load"))
+        names.set(line, (names.has(line) ? names.get(line) : name) === name ? name : undefined);
     }
   }
   return names;

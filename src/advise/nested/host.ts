@@ -25,7 +25,11 @@ export class Host {
 
   constructor(nest: Nest, shared: readonly number[]) {
     const global = shared.map((loop) => nest.trips(loop)).reverse();
-    const subject = nest.subject({ loop: shared[0]!, spread: shared }, global, global.map(() => 1));
+    const subject = nest.subject(
+      { loop: shared[0]!, spread: shared },
+      global,
+      global.map(() => 1),
+    );
     // A C compiler vectorises inner loops only, and the threads' start is not part of the loop.
     const cpu = { ...subject.chip.cpu, vectorizer: "innermost", launchLatency: 0 } as const;
     this.#sharedLines = shared.map((loop) => nest.code.loops[loop]!.line);
@@ -37,7 +41,9 @@ export class Host {
   /** The shared loops are gone from the kernel, but still count in the key of a loop on their line. */
   #keyOf(loop: number): string {
     const { kernel } = this.subject.workload;
-    return loopKey(kernel, loop) + "'".repeat(this.#sharedLines.filter((line) => line === kernel.loops[loop]!.line).length);
+    return (
+      loopKey(kernel, loop) + "'".repeat(this.#sharedLines.filter((line) => line === kernel.loops[loop]!.line).length)
+    );
   }
 
   seconds(threads: number): number {
@@ -50,7 +56,9 @@ export class Host {
     const { kernel } = this.subject.workload;
     const { blockExecutions, loopTrips } = this.subject.analysis;
     const costs = cpuCode(this.subject).blocks;
-    const cycles = costs.map(({ issueCycles, chainCycles }, block) => Math.max(issueCycles, chainCycles) * blockExecutions[block]!);
+    const cycles = costs.map(
+      ({ issueCycles, chainCycles }, block) => Math.max(issueCycles, chainCycles) * blockExecutions[block]!,
+    );
     // What fission leaves keeps the loop's chain of dependent instructions.
     const left = costs.map(({ issueCycles, chainCycles }, block) => {
       const { values } = kernel.blocks[block]!;
@@ -63,6 +71,11 @@ export class Host {
       sum(perBlock.filter((_, block) => copies.some((loop) => holds(kernel.loops[loop]!, block)))) / sum(cycles);
     const calls = sum(copies.map((loop) => (runs(loop) > 0 ? runs(loop) / loopTrips[loop]! : 0)));
     if (!(calls > 0)) return undefined;
-    return { calls, trips: sum(copies.map(runs)) / calls, share: shareOf(cycles), freedShare: shareOf(cycles) - shareOf(left) };
+    return {
+      calls,
+      trips: sum(copies.map(runs)) / calls,
+      share: shareOf(cycles),
+      freedShare: shareOf(cycles) - shareOf(left),
+    };
   }
 }

@@ -16,7 +16,10 @@ import { Host } from "./host.js";
 import { Nest, type NestContext } from "./nest.js";
 import { boundOf, type Offload, offloadOf, savedSeconds, simulatedSpeedUp } from "./offload.js";
 
-export type NestedSpec = Pick<WorkloadSpec, "file" | "text" | "args" | "buffers" | "defines" | "includes" | "chip" | "set" | "seed">;
+export type NestedSpec = Pick<
+  WorkloadSpec,
+  "file" | "text" | "args" | "buffers" | "defines" | "includes" | "chip" | "set" | "seed"
+>;
 
 export interface NestedOptions extends Monitor {
   /** In seconds; the chip's by default. */
@@ -87,18 +90,30 @@ const WORTHWHILE = 1.02;
 export async function nested(spec: NestedSpec, options: NestedOptions = {}): Promise<NestedAdvice> {
   const chip = await loadChip(spec.chip, spec);
   const { launchLatency = chip.gpu.launchLatency, distinctPointers = false } = options;
-  if (!(launchLatency >= 0 && Number.isFinite(launchLatency))) throw new InputError("The launch latency must be 0 or more seconds.");
+  if (!(launchLatency >= 0 && Number.isFinite(launchLatency)))
+    throw new InputError("The launch latency must be 0 or more seconds.");
   const source = readSource(spec);
   if (gatherSources(source).language !== "c") {
     throw new InputError(`${spec.file} is not a .c file. nested reads C with OpenMP; for a kernel, use predict.`);
   }
   const program = await compileProgram(source);
   if (program.directives.length === 0) {
-    throw new InputError(`${spec.file} has no "#pragma omp for" or "parallel for". If a macro switches one on, give that with -D.`);
+    throw new InputError(
+      `${spec.file} has no "#pragma omp for" or "parallel for". If a macro switches one on, give that with -D.`,
+    );
   }
-  const assigned = assignedVariables(program.functions.flatMap(({ asWritten }) => (asWritten ? [promoteVariables(asWritten)] : [])));
+  const assigned = assignedVariables(
+    program.functions.flatMap(({ asWritten }) => (asWritten ? [promoteVariables(asWritten)] : [])),
+  );
   const settings = settingsOf(spec, program, [...assigned.values()]);
-  const context = { source, chip, buffers: spec.buffers, seed: spec.seed, settings, assignedOn: (line: number) => assigned.get(line) };
+  const context = {
+    source,
+    chip,
+    buffers: spec.buffers,
+    seed: spec.seed,
+    settings,
+    assignedOn: (line: number) => assigned.get(line),
+  };
   const assumptions = new Set([
     ...(spec.chip === undefined ? [`The chip is assumed to be ${chip.name} (--chip, COTUNE_CHIP).`] : []),
     ...(distinctPointers ? ["Pointers of different names are assumed never to overlap (--distinct-pointers)."] : []),
@@ -124,7 +139,11 @@ export async function nested(spec: NestedSpec, options: NestedOptions = {}): Pro
   return { file: spec.file, chip: chip.name, launchLatency, loops, assumptions: [...assumptions], warnings };
 }
 
-function settingsOf({ file, args = {}, buffers = {} }: NestedSpec, program: OpenmpProgram, assigned: (string | undefined)[]): Map<string, number> {
+function settingsOf(
+  { file, args = {}, buffers = {} }: NestedSpec,
+  program: OpenmpProgram,
+  assigned: (string | undefined)[],
+): Map<string, number> {
   const codes = program.functions.flatMap(({ asWritten }) => asWritten ?? []);
   const declared = codes.flatMap((code) => [...code.arguments, ...code.regions].map(({ name }) => name));
   const names = [...declared, ...assigned.flatMap((name) => name ?? [])];
@@ -141,7 +160,11 @@ function settingsOf({ file, args = {}, buffers = {} }: NestedSpec, program: Open
   );
 }
 
-function flattened(loops: readonly InnerLoop[], depth: number, candidates?: ReadonlyMap<InnerLoop, Candidate>): LoopAdvice[] {
+function flattened(
+  loops: readonly InnerLoop[],
+  depth: number,
+  candidates?: ReadonlyMap<InnerLoop, Candidate>,
+): LoopAdvice[] {
   return loops.flatMap((loop) => {
     const { key: _key, inner, ...verdict } = loop;
     return [{ ...verdict, depth, candidate: candidates?.get(loop) }, ...flattened(inner, depth + 1, candidates)];
@@ -155,9 +178,16 @@ interface Timed {
 }
 
 /** Times a loop in its own function, or else in a caller, which may supply its sizes. A string says what prevents both. */
-function timeInAnyCaller(program: OpenmpProgram, loop: ParallelLoop, context: NestContext, launchLatency: number): Timed | string {
+function timeInAnyCaller(
+  program: OpenmpProgram,
+  loop: ParallelLoop,
+  context: NestContext,
+  launchLatency: number,
+): Timed | string {
   const obstacles: string[] = [];
-  const ownFirst = program.functions.toSorted((a, b) => Number(b.name === loop.function) - Number(a.name === loop.function));
+  const ownFirst = program.functions.toSorted(
+    (a, b) => Number(b.name === loop.function) - Number(a.name === loop.function),
+  );
   for (const nest of ownFirst.flatMap(({ optimised }) => (optimised ? [new Nest(optimised, context)] : []))) {
     // The compiler may have copied the loop for each outcome of a test; the copy with most inside it stands for all.
     const size = (copy: number): number => nest.code.loops[copy]!.latch - nest.code.loops[copy]!.header;
@@ -165,7 +195,12 @@ function timeInAnyCaller(program: OpenmpProgram, loop: ParallelLoop, context: Ne
     if (outer === undefined) continue;
     const shared = [outer];
     for (const key of loop.keys.slice(1, 3)) {
-      shared.push(...nest.copiesOf(key).filter((copy) => nest.code.loops[copy]!.parent === shared.at(-1)).slice(0, 1));
+      shared.push(
+        ...nest
+          .copiesOf(key)
+          .filter((copy) => nest.code.loops[copy]!.parent === shared.at(-1))
+          .slice(0, 1),
+      );
     }
     try {
       return time(nest, new Host(nest, shared), loop, launchLatency);
@@ -197,12 +232,14 @@ function time(nest: Nest, host: Host, loop: ParallelLoop, launchLatency: number)
     });
   const chosen = choose(loop.inner);
   const counts = [...new Set([1, 2, 3, 4, 6, 8, 16, 32, 64, chip.cpu.cores, all])].filter((count) => count <= all);
-  const byThreads = counts.sort((a, b) => a - b).map((threads) => ({
-    threads,
-    cpuOnly: simulatedSpeedUp(host, [], threads),
-    nested: simulatedSpeedUp(host, chosen, threads),
-    bound: boundOf(host, chosen, threads).bound,
-  }));
+  const byThreads = counts
+    .sort((a, b) => a - b)
+    .map((threads) => ({
+      threads,
+      cpuOnly: simulatedSpeedUp(host, [], threads),
+      nested: simulatedSpeedUp(host, chosen, threads),
+      bound: boundOf(host, chosen, threads).bound,
+    }));
   const highest = (column: "cpuOnly" | "nested"): number => Math.max(...byThreads.map((row) => row[column]));
   const column = highest("nested") > highest("cpuOnly") ? "nested" : "cpuOnly";
   const best = byThreads.find((row) => row[column] * WORTHWHILE >= highest(column))!;

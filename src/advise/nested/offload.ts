@@ -37,12 +37,21 @@ export function offloadOf(nest: Nest, host: Host, loop: InnerLoop, launchLatency
   // An independent loop whose only inner loop is independent too makes a launch of two dimensions.
   const [child, ...others] = loop.inner;
   const isPlane = others.length === 0 && [loop, child].every((each) => each?.verdict === "independent");
-  const row = isPlane ? nest.copiesOf(child!.key).filter((copy) => childLoops(nest.code, index).includes(copy)).slice(0, 1) : [];
+  const row = isPlane
+    ? nest
+        .copiesOf(child!.key)
+        .filter((copy) => childLoops(nest.code, index).includes(copy))
+        .slice(0, 1)
+    : [];
   const width = row.length > 0 ? [Math.max(1, Math.round(host.cost(child!.key)?.trips ?? 1))] : [];
   const kernelFor = (trips: number): Subject => {
     const global = [...width, trips];
     const local = global.map((size, dimension) => (dimension === 0 ? Math.min(GROUP_SIZE, size) : 1));
-    return nest.subject({ loop: index, spread: [index, ...row], fission, reduces: loop.reductions.length > 0 }, global, local);
+    return nest.subject(
+      { loop: index, spread: [index, ...row], fission, reduces: loop.reductions.length > 0 },
+      global,
+      local,
+    );
   };
   const trips = Math.max(1, Math.round(cost.trips));
   const cpuSeconds = (host.seconds(1) * cost.freedShare) / host.iterations / cost.calls;
@@ -84,9 +93,14 @@ export function simulatedSpeedUp(host: Host, offloads: readonly Offload[], threa
 }
 
 /** The published bound, with its terms. */
-export function boundOf(host: Host, offloads: readonly Offload[], threads: number): { share: number; loopSpeedUp: number; bound: number } {
+export function boundOf(
+  host: Host,
+  offloads: readonly Offload[],
+  threads: number,
+): { share: number; loopSpeedUp: number; bound: number } {
   const share = Math.min(1, sum(offloads.map((offload) => offload.share)));
   const onCpu = sum(offloads.map(({ calls, cpuSeconds }) => calls * cpuSeconds));
-  const loopSpeedUp = offloads.length > 0 ? onCpu / sum(offloads.map(({ calls, gpu }) => calls * gpu.kernelSeconds)) : 1;
+  const loopSpeedUp =
+    offloads.length > 0 ? onCpu / sum(offloads.map(({ calls, gpu }) => calls * gpu.kernelSeconds)) : 1;
   return { share, loopSpeedUp, bound: nestedBound(host.seconds(1) / host.seconds(threads), loopSpeedUp, share) };
 }

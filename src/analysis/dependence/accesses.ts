@@ -45,7 +45,10 @@ export function accessOf(code: WrittenCode, id: ValueId): Access | undefined {
   const root = code.values[origin.root]!;
   const fields = root.op === "region" ? code.regions[root.region]!.element.fields : [];
   // memcpy, memset and the assignment of a struct move words, whatever the memory holds.
-  const mayBeWords = type === "i32" && root.op !== "region" && (code.sites[value.site]!.bytes > 4 || value.op === "store" && code.values[value.operands[1]!]!.op === "load");
+  const mayBeWords =
+    type === "i32" &&
+    root.op !== "region" &&
+    (code.sites[value.site]!.bytes > 4 || (value.op === "store" && code.values[value.operands[1]!]!.op === "load"));
   const types = [mayBeWords ? "i8" : type, ...fields.map((field) => field.type)];
   return { ...origin, id, address: value.operands[0]!, writes: value.op !== "load", bytes: scalarBytes(type), types };
 }
@@ -84,7 +87,7 @@ function rootName(code: WrittenCode, id: ValueId): string {
 /** Whether C's rules keep two accesses apart throughout a loop, when their pointers have different origins. */
 export function neverAlias(code: WrittenCode, loop: Loop, a: Access, b: Access): boolean {
   const excludes = (one: Access, other: Access): boolean =>
-    !/^(?:phi|select)$/.test(code.values[other.root]!.op) &&
+    !/^(?:phi|select|call)$/.test(code.values[other.root]!.op) &&
     one.restricts.some((id) => !holds(loop, code.values[id]!.block) && !other.restricts.includes(id));
   const [first, second] = [kindOf(code, a.root), kindOf(code, b.root)];
   const isNew = (one: string, other: string): boolean => one === "made here" && other !== "unknown";

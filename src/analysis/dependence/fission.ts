@@ -50,7 +50,9 @@ export function fissionOf(
     lines: ascending(inStage(stage).map((id) => code.values[id]!.line)),
   }));
   if (loops.length < 2 || !loops.some(({ independent }) => independent)) return undefined;
-  const passed = statements.flatMap(({ id, inputs }) => inputs.filter(({ from }) => stages.get(from) !== stages.get(id)));
+  const passed = statements.flatMap(({ id, inputs }) =>
+    inputs.filter(({ from }) => stages.get(from) !== stages.get(id)),
+  );
   const temporaries = passed.flatMap(({ from }) => {
     const { type, line } = code.values[from]!;
     const name = code.variables.get(from)?.name ?? `the result of line ${line}`;
@@ -76,7 +78,7 @@ function distribute(statements: readonly ValueId[], dependences: readonly Depend
   const isOnCycle = (id: ValueId): boolean =>
     carriedOnes.some(({ from, to }) => reach.get(id)!.has(from) && reach.get(to)!.has(id));
   const stages = new Map(statements.map((id) => [id, isOnCycle(id) ? 1 : 0]));
-  for (let changed = true; changed; ) {
+  for (let changed = true; changed;) {
     changed = false;
     for (const { from, to, carried } of dependences) {
       const before = stages.get(from)!;
@@ -107,7 +109,9 @@ function dependencesOf(
   const sharesArray = (a: ValueId, b: ValueId): boolean => {
     const { root } = accessOf(code, a)!;
     const value = code.values[root]!;
-    return value.op === "region" && holds(loop, code.declaredIn.get(value.region) ?? 0) && accessOf(code, b)!.root === root;
+    return (
+      value.op === "region" && holds(loop, code.declaredIn.get(value.region) ?? 0) && accessOf(code, b)!.root === root
+    );
   };
   return statements.flatMap((later) => [
     ...later.inputs.map(({ from, carried }) => ({ from, to: later.id, carried })),
@@ -116,8 +120,9 @@ function dependencesOf(
         earlier.effects.some((a) => touchesMemory(a) && later.effects.some((b) => touchesMemory(b) && test(a, b)));
       const carried = some(isCarried);
       const sharesLoop = innerLoop(earlier) !== undefined && innerLoop(earlier) === innerLoop(later);
-      return carried || sharesLoop || some(precedes) || some(sharesArray) ? [{ from: earlier.id, to: later.id, carried }] : [];
+      return carried || sharesLoop || some(precedes) || some(sharesArray)
+        ? [{ from: earlier.id, to: later.id, carried }]
+        : [];
     }),
   ]);
 }
-

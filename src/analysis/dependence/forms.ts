@@ -36,7 +36,8 @@ export class Forms {
   of(id: ValueId): Polynomial {
     if (!this.#forms.has(id)) {
       const form = this.#compute(id);
-      const isTame = form.size <= MOST_TERMS && [...form.values()].every((size) => Math.abs(size) <= LARGEST_COEFFICIENT);
+      const isTame =
+        form.size <= MOST_TERMS && [...form.values()].every((size) => Math.abs(size) <= LARGEST_COEFFICIENT);
       this.#forms.set(id, isTame ? form : this.#opaque(id));
     }
     return this.#forms.get(id)!;
@@ -65,7 +66,8 @@ export class Forms {
     if (block === 0) return [];
     const { predecessors } = this.code.blocks[block]!;
     const { exit } = this.code.blocks[predecessors[0]!]!;
-    const own = predecessors.length === 1 && exit.kind === "branch" ? this.#facts(exit.condition, exit.ifTrue === block) : [];
+    const own =
+      predecessors.length === 1 && exit.kind === "branch" ? this.#facts(exit.condition, exit.ifTrue === block) : [];
     return [...own, ...this.factsAt(this.#dominators[block]!)];
   }
 
@@ -79,7 +81,9 @@ export class Forms {
   }
 
   #areApart(loop: Loop, a: Access, b: Access): boolean {
-    return neverAlias(this.code, loop, a, b) || (this.distinctPointers && a.root !== b.root && a.firstName !== b.firstName);
+    return (
+      neverAlias(this.code, loop, a, b) || (this.distinctPointers && a.root !== b.root && a.firstName !== b.firstName)
+    );
   }
 
   #facts(condition: ValueId, isTrue: boolean): Polynomial[] {
@@ -110,7 +114,8 @@ export class Forms {
       if (value.op === "add" || value.op === "sub") return add(operand(0), operand(1), value.op === "add" ? 1 : -1);
       if (value.op === "mul") return multiply(operand(0), operand(1));
       if (value.op === "sext" || value.op === "zext" || value.op === "trunc") return operand(0);
-      if (value.op === "shl" && symbolsOf(operand(1)).length === 0) return scale(operand(0), 2 ** (operand(1).get("") ?? 0));
+      if (value.op === "shl" && symbolsOf(operand(1)).length === 0)
+        return scale(operand(0), 2 ** (operand(1).get("") ?? 0));
     }
     const operands = value.operands.map((source) => this.of(source));
     const home = Math.max(0, ...operands.flatMap(symbolsOf).map((name) => this.meaning(name).home));

@@ -47,7 +47,9 @@ export function scale(a: Polynomial, factor: number): Polynomial {
 }
 
 export function multiply(a: Polynomial, b: Polynomial): Polynomial {
-  return fromTerms(termsOf(a).flatMap(([left, x]) => termsOf(b).map(([right, y]) => [[...left, ...right], x * y] as const)));
+  return fromTerms(
+    termsOf(a).flatMap(([left, x]) => termsOf(b).map(([right, y]) => [[...left, ...right], x * y] as const)),
+  );
 }
 
 export function substitute(a: Polynomial, value: (name: string) => Polynomial): Polynomial {
@@ -68,5 +70,8 @@ export function quotient(monomial: readonly string[], divisor: readonly string[]
 
 /** Equal for equal polynomials. */
 export function spelling(a: Polynomial): string {
-  return [...a].map((term) => term.join("*")).sort().join("+");
+  return [...a]
+    .map((term) => term.join("*"))
+    .sort()
+    .join("+");
 }

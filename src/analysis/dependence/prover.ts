@@ -1,14 +1,4 @@
-import {
-  add,
-  fromTerms,
-  multiply,
-  type Polynomial,
-  quotient,
-  scale,
-  shift,
-  symbolsIn,
-  termsOf,
-} from "./polynomial.js";
+import { add, fromTerms, multiply, type Polynomial, quotient, scale, shift, symbolsIn, termsOf } from "./polynomial.js";
 
 const MOST_FACTS_USED = 6;
 /** The search is exponential, but proofs are short: steps for one inequality, and for all that a prover is asked. */
@@ -30,7 +20,10 @@ export class Prover {
 
   /** Whether `a` always lies outside the range from `low` to `high`. */
   avoids(a: Polynomial, low: number, high: number): boolean {
-    const step = termsOf(a).reduce((common, [symbols, factor]) => (symbols.length > 0 ? gcd(common, factor) : common), 0);
+    const step = termsOf(a).reduce(
+      (common, [symbols, factor]) => (symbols.length > 0 ? gcd(common, factor) : common),
+      0,
+    );
     const offset = a.get("") ?? 0;
     if (step === 0) return offset < low || offset > high;
     // The GCD test: only these multiples of the step land in the range.
@@ -67,7 +60,8 @@ export class Prover {
     const [symbols, factor] = doubtful.reduce((a, b) => (b[0].length > a[0].length ? b : a));
     return this.facts.some((fact) =>
       termsOf(fact).some(([divisor, coefficient]) => {
-        const rest = coefficient * factor > 0 && (divisor.length > 0 || symbols.length === 0) && quotient(symbols, divisor);
+        const rest =
+          coefficient * factor > 0 && (divisor.length > 0 || symbols.length === 0) && quotient(symbols, divisor);
         if (!rest || Math.abs(coefficient * factor) > LARGEST_COEFFICIENT) return false;
         const common = gcd(coefficient, factor);
         const multiple = fromTerms([[rest, Math.abs(factor) / common]]);
@@ -86,7 +80,9 @@ function rowsAndColumns(a: Polynomial): { width: Polynomial; row: Polynomial; co
   const terms = termsOf(a);
   const widths = [
     ...[...new Set([...a.keys()].flatMap(symbolsIn))].map((name): [string[], number] => [[name], 1]),
-    ...[...new Set([...a.values()].map(Math.abs))].filter((size) => size > 1).map((size): [string[], number] => [[], size]),
+    ...[...new Set([...a.values()].map(Math.abs))]
+      .filter((size) => size > 1)
+      .map((size): [string[], number] => [[], size]),
   ];
   return widths.flatMap(([symbols, size]) => {
     const row = fromTerms(

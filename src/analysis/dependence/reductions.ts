@@ -56,10 +56,13 @@ export function reductionOperator(
     const value = code.values[id]!;
     const links = value.operands.filter((operand) => chain.has(operand));
     if (id === start || chosen.has(id) || isCopy(code, id) || /^(?:fpcast|[sz]ext|trunc)$/.test(value.op)) continue;
+    if (value.op === "phi" && value.block === loop.header) return undefined;
     if (value.op === "phi") isOverwritten ||= links.length < value.operands.length;
     else operators.add(links.length === 1 ? operatorOf(value, value.operands.indexOf(links[0]!)) : undefined);
   }
-  const steers = code.blocks.some(({ exit }, block) => holds(loop, block) && exit.kind === "branch" && chain.has(exit.condition));
+  const steers = code.blocks.some(
+    ({ exit }, block) => holds(loop, block) && exit.kind === "branch" && chain.has(exit.condition),
+  );
   if (steers || !chain.has(end) || operators.size + Number(isOverwritten) > 1) return undefined;
   return operators.size === 0 ? "last" : [...operators][0];
 }
@@ -104,6 +107,9 @@ function isSame(code: WrittenCode, a: ValueId, b: ValueId): boolean {
   const [first, second] = [withoutCopies(code, a), withoutCopies(code, b)];
   const [x, y] = [code.values[first]!, code.values[second]!];
   if (first === second || x.operands.length === 0 || x.op === "phi" || x.op === "call") return first === second;
-  const operation = (value: Value): string => Object.values({ ...value, operands: 0, block: 0, line: 0, site: 0 }).join();
-  return operation(x) === operation(y) && x.operands.every((operand, index) => isSame(code, operand, y.operands[index]!));
+  const operation = (value: Value): string =>
+    Object.values({ ...value, operands: 0, block: 0, line: 0, site: 0 }).join();
+  return (
+    operation(x) === operation(y) && x.operands.every((operand, index) => isSame(code, operand, y.operands[index]!))
+  );
 }

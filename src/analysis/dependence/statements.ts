@@ -46,7 +46,8 @@ export function statementsOf(
       const comesRound = op === "phi" && block === loop.header;
       // Whatever is carried without passing through a statement cannot be handed to another loop.
       if (comesRound && carried) inputs.push({ from: id, carried });
-      const choosers = op === "phi" && !comesRound ? code.blocks[block]!.predecessors.flatMap((from) => tests(from, true)) : [];
+      const choosers =
+        op === "phi" && !comesRound ? code.blocks[block]!.predecessors.flatMap((from) => tests(from, true)) : [];
       for (const next of [...operands, ...choosers]) visit(next, carried || comesRound);
     };
     const { operands, block } = code.values[id]!;

@@ -118,7 +118,8 @@ function scalarRegions(kernel: Kernel): Map<number, Value["type"]> {
       if (region === undefined || isDeclaration(value) || value.op === "access") return;
       const { space, bytes } = kernel.regions[region]!;
       const { type } = value.op === "store" ? kernel.values[value.operands[1]!]! : value;
-      const isWhole = position === 0 && /^(?:load|store)$/.test(value.op) && type !== "void" && scalarBytes(type) === bytes;
+      const isWhole =
+        position === 0 && /^(?:load|store)$/.test(value.op) && type !== "void" && scalarBytes(type) === bytes;
       if (space === "private" && isWhole && (types.get(region) ?? type) === type) types.set(region, type);
       else addressed.add(region);
     });

@@ -47,7 +47,12 @@ export function judgeLoop(forms: Forms, loop: Loop, isOwnLine: (line: number) =>
     }),
   );
   const exits = exitBlockers(forms, loop);
-  const blockers = condensed([...exits, ...callBlockers(forms, loop), ...scalars.blockers, ...conflicts.map(({ blocker }) => blocker)]);
+  const blockers = condensed([
+    ...exits,
+    ...callBlockers(forms, loop),
+    ...scalars.blockers,
+    ...conflicts.map(({ blocker }) => blocker),
+  ]);
   const reductions = [...scalars.reductions.values(), ...inMemory.map(({ reduction }) => reduction)];
   const common = { counter: counterName(forms, loop), reductions, blockers };
   if (blockers.length === 0) return { verdict: reductions.length > 0 ? "reduction" : "independent", ...common };
@@ -74,7 +79,9 @@ function counterName(forms: Forms, loop: Loop): string | undefined {
 function exitBlockers(forms: Forms, loop: Loop): Blocker[] {
   const { code } = forms;
   const exits = code.blocks.flatMap(({ exit }, block) =>
-    holds(loop, block) && exit.kind === "branch" && successors(exit).some((to) => !holds(loop, to)) ? [exit.condition] : [],
+    holds(loop, block) && exit.kind === "branch" && successors(exit).some((to) => !holds(loop, to))
+      ? [exit.condition]
+      : [],
   );
   const isCounted = (test: ValueId): boolean => {
     const { op, operands, block } = code.values[test]!;
@@ -93,7 +100,14 @@ function callBlockers({ code }: Forms, loop: Loop): Blocker[] {
   return valuesIn(code, loop).flatMap((id): Blocker[] => {
     const value = code.values[id]!;
     if (value.op !== "call" || !isOpaqueCall(code, id)) return [];
-    return [{ kind: "call", line: value.line, names: [value.name], reason: `${value.name} has no body here, so it may touch anything` }];
+    return [
+      {
+        kind: "call",
+        line: value.line,
+        names: [value.name],
+        reason: `${value.name} has no body here, so it may touch anything`,
+      },
+    ];
   });
 }
 
@@ -116,7 +130,13 @@ function carriedScalars(
     const assignment = inside.find((id) => code.variables.get(id) === variable && code.values[id]!.op !== "phi");
     const { line } = code.values[assignment ?? phi]!;
     if (operator) reductions.set(phi, { name, operator });
-    else blockers.push({ kind: "recurrence", line, names: [name], reason: `${name} passes from each iteration to the next` });
+    else
+      blockers.push({
+        kind: "recurrence",
+        line,
+        names: [name],
+        reason: `${name} passes from each iteration to the next`,
+      });
   }
   return { reductions, blockers };
 }
@@ -133,12 +153,13 @@ function memoryReductions(
   return fixed.flatMap((store) => {
     const { op, operands, block } = code.values[store.id]!;
     const load = fixed.findLast(
-      ({ id, writes, address }) => !writes && id < store.id && spelling(forms.of(address)) === spelling(forms.of(store.address)),
+      ({ id, writes, address }) =>
+        !writes && id < store.id && spelling(forms.of(address)) === spelling(forms.of(store.address)),
     );
-    if (op !== "store" || !load || code.blocks[code.values[load.id]!.block]!.loop !== code.blocks[block]!.loop) return [];
+    if (op !== "store" || !load || code.blocks[code.values[load.id]!.block]!.loop !== code.blocks[block]!.loop)
+      return [];
     const operator = reductionOperator(code, loop, live, { start: load.id, end: operands[1]!, store: store.id });
     const name = code.values[withoutCopies(code, store.address)]!.op === "add" ? `${store.name}[…]` : store.name;
     return operator && operator !== "last" ? [{ pair: [load, store], reduction: { name, operator } }] : [];
   });
 }
-

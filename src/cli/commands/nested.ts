@@ -1,7 +1,17 @@
 import type { Command } from "commander";
 import { nested, type NestedOptions } from "../../index.js";
 import { nestedText } from "../../report/nested.js";
-import { addChipOptions, addExamples, addJsonOption, addSeedOption, assignment, collect, seconds, type WorkloadFlags, workloadSpec } from "../options.js";
+import {
+  addChipOptions,
+  addExamples,
+  addJsonOption,
+  addSeedOption,
+  assignment,
+  collect,
+  seconds,
+  type WorkloadFlags,
+  workloadSpec,
+} from "../options.js";
 import { print } from "../output.js";
 
 export function define(command: Command): void {

@@ -41,7 +41,8 @@ export function outlineLoop(code: Kernel, outline: Outline): { kernel: Kernel; g
     const { operands, type, block, line, ...operation } = code.values[id]!;
     const owner = spread.find(({ header }) => header === block);
     build.line = line;
-    if (operation.op === "phi" && owner) return valueAtIteration(code, build, owner, id, ids[spread.indexOf(owner)]!, copyOf);
+    if (operation.op === "phi" && owner)
+      return valueAtIteration(code, build, owner, id, ids[spread.indexOf(owner)]!, copyOf);
     if (operation.op === "phi") return (phis.push(id), build.phi(type as ScalarType));
     if (operation.op === "call") return outside.standIn(id);
     if (isSettingLoad(code, id)) return outside.standIn(id);
@@ -60,19 +61,32 @@ export function outlineLoop(code: Kernel, outline: Outline): { kernel: Kernel; g
       copies.set(id, copy(id));
       if (code.values[id]!.op === "add" && outside.isPointer(id)) build.pointerSums.add(copies.get(id)!);
     }
-    for (const id of values.filter((each) => results.has(each))) keep(build, copies.get(id)!, results.get(id)!, ids.at(-1));
+    for (const id of values.filter((each) => results.has(each)))
+      keep(build, copies.get(id)!, results.get(id)!, ids.at(-1));
     const closed = spread.find(({ latch }) => latch === block);
     const next = (to: number): number => blocks.get(to) ?? end;
     if (closed) build.jump(next(successors(exit).find((to) => !holds(closed, to)) ?? -1));
-    else build.blocks[target]!.exit = retarget(exit.kind === "branch" ? { ...exit, condition: copyOf(exit.condition) } : exit, next);
+    else
+      build.blocks[target]!.exit = retarget(
+        exit.kind === "branch" ? { ...exit, condition: copyOf(exit.condition) } : exit,
+        next,
+      );
     build.blocks[target]!.loopLine = code.loops.find(({ header }) => header === block)?.line;
   }
   for (const phi of phis) {
     const { operands, block } = code.values[phi]!;
     const incoming = build.incoming.get(copies.get(phi)!)!;
-    code.blocks[block]!.predecessors.forEach((from, index) => incoming.set(blocks.get(from) ?? 0, copyOf(operands[index]!)));
+    code.blocks[block]!.predecessors.forEach((from, index) =>
+      incoming.set(blocks.get(from) ?? 0, copyOf(operands[index]!)),
+    );
   }
-  const kernel = { name: code.name, language: code.language, parameters: [], arguments: outside.arguments, ...finish(build) };
+  const kernel = {
+    name: code.name,
+    language: code.language,
+    parameters: [],
+    arguments: outside.arguments,
+    ...finish(build),
+  };
   return { kernel, guessed: [...outside.guessed] };
 }
 
@@ -82,7 +96,14 @@ function globalId(build: Builder, dimension: 0 | 1 | 2): ValueId {
 }
 
 /** A counter follows the work-item's id. Anything else that the loop carries keeps its first value. */
-function valueAtIteration(code: Kernel, build: Builder, loop: Loop, phi: ValueId, id: ValueId, copyOf: (id: ValueId) => ValueId): ValueId {
+function valueAtIteration(
+  code: Kernel,
+  build: Builder,
+  loop: Loop,
+  phi: ValueId,
+  id: ValueId,
+  copyOf: (id: ValueId) => ValueId,
+): ValueId {
   const first = copyOf(code.values[phi]!.operands[0]!);
   const induction = inductions(code, loop).find((candidate) => candidate.phi === phi);
   if (!induction) return first;
@@ -115,7 +136,9 @@ function slice(code: Kernel, loop: Loop, outline: Outline): { needed: Set<ValueI
   const needed = new Set([
     ...results.keys(),
     ...inside.filter((id) => /^(?:store|atomic)$/.test(values[id]!.op) && !isSerial(id)),
-    ...blocks.flatMap(({ exit }, block) => (exit.kind === "branch" && holds(loop, block) && !spreadLatches.includes(block) ? [exit.condition] : [])),
+    ...blocks.flatMap(({ exit }, block) =>
+      exit.kind === "branch" && holds(loop, block) && !spreadLatches.includes(block) ? [exit.condition] : [],
+    ),
   ]);
   for (const id of needed) {
     const value = values[id]!;

@@ -46,7 +46,8 @@ export class SurroundingValues {
     }
     for (const [id, target] of this.#pointers) {
       const { op, operands } = code.values[id]!;
-      const sources = op === "add" ? operands.slice(0, 1) : op === "select" ? operands.slice(1) : op === "phi" ? operands : [];
+      const sources =
+        op === "add" ? operands.slice(0, 1) : op === "select" ? operands.slice(1) : op === "phi" ? operands : [];
       for (const source of sources) if (!this.#pointers.has(source)) this.#pointers.set(source, target);
     }
   }
@@ -72,9 +73,12 @@ export class SurroundingValues {
     const address = value.op === "load" ? this.code.values[value.operands[0]!]! : undefined;
     const region = address?.op === "region" ? this.code.regions[address.region] : undefined;
     const isScalar = region?.bytes === scalarBytes(type);
-    const name = isScalar ? region.name : (this.known.assignedOn(value.line) ?? `${this.#holder(id)}@${this.#fixedOffset(id) ?? `line${value.line}`}`);
+    const name = isScalar
+      ? region.name
+      : (this.known.assignedOn(value.line) ?? `${this.#holder(id)}@${this.#fixedOffset(id) ?? `line${value.line}`}`);
     if (this.isPointer(id)) return this.#array(isScalar ? name : id, name, this.#elementAt(id));
-    if (value.op === "call" && value.name.startsWith("omp_")) return this.build.constant(type, value.name.endsWith("_num") ? 0 : 1);
+    if (value.op === "call" && value.name.startsWith("omp_"))
+      return this.build.constant(type, value.name.endsWith("_num") ? 0 : 1);
     const initial = isScalar && type === "i32" && region.initial ? new Int32Array(region.initial.slice().buffer)[0] : 0;
     return this.#setting(name, type, initial || undefined);
   }
@@ -130,8 +134,13 @@ export class SurroundingValues {
       default:
         if (isFloat(type)) return build.constant(type, 1);
         if (/^(?:trunc|[sz]ext)$/.test(operation.op)) return build.cast(operation.op as CastOp, operand(0), type);
-        if (/^(?:sub|mul|shl|[la]shr|and|x?or)$/.test(operation.op)) return build.op(operation.op as IntegerOp, operand(0), operand(1));
-        return build.compute(operation, type, operands.map((source) => this.valueOf(source)));
+        if (/^(?:sub|mul|shl|[la]shr|and|x?or)$/.test(operation.op))
+          return build.op(operation.op as IntegerOp, operand(0), operand(1));
+        return build.compute(
+          operation,
+          type,
+          operands.map((source) => this.valueOf(source)),
+        );
     }
   }
 
@@ -151,13 +160,19 @@ export class SurroundingValues {
   #setting(name: string, type: ScalarType, otherwise?: number): ValueId {
     const value = this.known.settings.get(name) ?? otherwise ?? (isFloat(type) ? 1 : undefined);
     if (value !== undefined) return this.build.constant(type, isFloat(type) ? value : Math.trunc(value));
-    return this.#once(`${type} ${name}`, () => this.build.invariant({ op: "argument", argument: this.#unset.push({ name, type }) - 1 }, type));
+    return this.#once(`${type} ${name}`, () =>
+      this.build.invariant({ op: "argument", argument: this.#unset.push({ name, type }) - 1 }, type),
+    );
   }
 
   #array(key: ValueId | string, name: string, element: ElementLayout): ValueId {
     return this.#once(`array ${key}`, () => {
       const isTaken = this.build.regions.some((region) => region.name === name);
-      return this.build.addRegion({ name: isTaken ? `${name}#${this.build.regions.length}` : name, space: "global", element });
+      return this.build.addRegion({
+        name: isTaken ? `${name}#${this.build.regions.length}` : name,
+        space: "global",
+        element,
+      });
     });
   }
 

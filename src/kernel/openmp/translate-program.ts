@@ -7,7 +7,13 @@ import type { Sources } from "../clang/sources.js";
 import { IrModule } from "../ir/module.js";
 import { entryPoints, lowerKernel } from "../lower/lower-kernel.js";
 import type { KernelSource } from "../workload.js";
-import { DECLARATION, type Directive, type OpenmpProgram, RESTRICT_DECLARATION, type SourceFunction } from "./program.js";
+import {
+  DECLARATION,
+  type Directive,
+  type OpenmpProgram,
+  RESTRICT_DECLARATION,
+  type SourceFunction,
+} from "./program.js";
 
 /** Without -fopenmp, clang leaves each parallel loop in its function as an ordinary loop. */
 const OPENMP = ["-D_OPENMP=201511", "-Domp_lock_t=int", "-Domp_nest_lock_t=int"];

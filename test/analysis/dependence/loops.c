@@ -81,6 +81,7 @@ void scalars(int m, int n, float *R a, float *R b, float *R out) {
     for (int j = 0; j < n; j++) if (a[j] == 0) found = j; // reduction: found last
     for (int j = 0; j < n; j++) out[i] += a[j]; // reduction: out[…] +
     for (int j = 0; j < n; j++) s = a[j] - s; // dependent: recurrence
+    for (int j = 0; j < n; j++) { t = low; low = high; high = t; } // dependent: recurrence
     for (int j = 0; j < n; j++) s = 2 * s + a[j]; // dependent: recurrence
     for (int j = 0; j < n; j++) { s += a[j]; b[j] = s; } // dependent: recurrence
     for (int j = 0; j < n; j++) if (a[j] > high) { high = a[j]; found = j; } // dependent: recurrence
