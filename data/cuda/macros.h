@@ -10,6 +10,11 @@
 #define CUDA_VERSION 12000
 #define CUDART_VERSION 12000
 
+// Portable host code stops with #error on a system that it does not know.
+#define __linux__ 1
+#define __unix__ 1
+#define _POSIX_VERSION 200809L
+
 // These stay in the text, where they tell device code from host code.
 #define __global__ __global__
 #define __device__ __device__

@@ -85,7 +85,7 @@ export function includeFolders(source: KernelSource): string[] {
 }
 
 /** `#include MACRO` may name any header that a macro's definition does. */
-function includedNames(text: string, defines: readonly string[]): { name: string; isCertain: boolean }[] {
+export function includedNames(text: string, defines: readonly string[]): { name: string; isCertain: boolean }[] {
   const written = text.matchAll(/^\uFEFF?[ \t]*#[ \t]*(include[ \t]*|define[ \t]+\w+[ \t]+)["<]([^">\n]+)[">]/gm);
   const given = /#[ \t]*include[ \t]+\w/.test(text)
     ? defines.flatMap((define) => /=["<]?([^">]+)/.exec(define)?.[1] ?? [])

@@ -1,20 +1,24 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { mostSourceBytes } from "../clang/sources.js";
+import { includedNames, mostSourceBytes } from "../clang/sources.js";
 import type { KernelSource } from "../workload.js";
 
 const mostFilesPerFolder = 200;
 
 /**
- * The CUDA files, beside a source or one folder up, that `#include` it. Many programs keep a kernel in a file that
- * compiles only in that way.
+ * The CUDA files, beside a source or one folder up, that include it, directly or through each other; the outermost
+ * first. Many programs keep a kernel in a file that compiles only in that way.
  */
 export function includersOf(source: KernelSource): KernelSource[] {
-  return [dirname(source.path), join(dirname(source.path), "..")].flatMap(cudaFilesIn).flatMap(({ path, text }) => {
-    const names = [...text.matchAll(/^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm)].map(([, name]) => name!);
-    const includesSource = names.some((name) => resolve(dirname(path), name) === resolve(source.path));
-    return includesSource ? [{ ...source, path, text }] : [];
-  });
+  const candidates = [dirname(source.path), join(dirname(source.path), "..")].flatMap(cudaFilesIn);
+  const chain = new Map([[resolve(source.path), source]]);
+  for (const included of chain.keys()) {
+    for (const { path, text } of candidates) {
+      const includes = includedNames(text, []).some(({ name }) => resolve(dirname(path), name) === included);
+      if (includes && !chain.has(resolve(path))) chain.set(resolve(path), { ...source, path, text });
+    }
+  }
+  return [...chain.values()].slice(1).reverse();
 }
 
 function cudaFilesIn(folder: string): { path: string; text: string }[] {

@@ -18,7 +18,7 @@ export function upperProduct(build: Builder, left: ValueId, right: ValueId): Val
 /** An instruction on integers wider than 64 bits, which LLVM makes from closed forms of sums and from packed structs. */
 export function lowerWide(build: Builder, instruction: Instruction, operands: readonly Scalars[]): Scalars {
   const { opcode, type } = instruction;
-  const [left, right, third] = operands as [Scalars, Scalars, Scalars];
+  const [left, right] = operands as [Scalars, Scalars];
   const slots = slotsOf(type);
   const shifted = (bits: number): Scalars => {
     const pieces = piecesOf(slotsOf(instruction.operands[0]!.type), left, bits);
@@ -32,7 +32,6 @@ export function lowerWide(build: Builder, instruction: Instruction, operands: re
     return shifted(Number(opcode === "shl" ? amount : -amount));
   if (opcode === "and" || opcode === "or" || opcode === "xor")
     return left.map((limb, index) => build.op(opcode, limb, right[index]!));
-  if (opcode === "select") return right.map((limb, index) => build.select(left[0]!, limb, third[index]!));
   if (opcode === "icmp" && (predicate === "eq" || predicate === "ne")) {
     const differences = left.map((limb, index) => build.op("xor", limb, right[index]!));
     return [

@@ -136,7 +136,8 @@ describe("a CUDA file with host code and absent headers", () => {
 
 test("a kernel in an included file is found from either file", async () => {
   const part = "\n__global__ void fill(real *out) { *out = 1; }";
-  const main = 'typedef double real;\n#include "kernels/fill.cu"';
+  const main = 'typedef double real;\n#include "all.cu"';
+  write("all.cu", '#include "kernels/fill.cu"');
   const [partPath, mainPath] = [write("kernels/fill.cu", part), write("main.cu", main)];
   expect(await compileKernel(source(main, mainPath))).toMatchObject({ definedIn: partPath, sites: [{ bytes: 8 }] });
   const alone = await compileKernel(source(part, partPath));
