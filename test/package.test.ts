@@ -33,7 +33,7 @@ test("an installed copy predicts with its own chips and models, and writes nothi
     "predict",
     "data/examples/blend.yaml",
     "--chip",
-    "picasso",
+    "comet-lake",
     "--json",
   );
   expect(stdout, stderr).toContain('"method": "learned"');
