@@ -85,6 +85,7 @@ export class SurroundingValues {
 
   /** For a pointer that the loop loads from a table: the start of a row, as if the rows lay one after another. */
   rowFor(id: ValueId, copyOf: (id: ValueId) => ValueId): ValueId {
+    if (this.#fixedOffset(id) !== undefined) return this.standIn(id);
     const { build } = this;
     const offsetOf = (address: ValueId): ValueId => {
       const { op, operands } = this.code.values[address]!;
