@@ -17,19 +17,19 @@ export function dramLoad({ limits, seconds, launchSeconds }: SideEstimate): numb
 
 /** The formulas' forecast of a workload. It runs nothing, and keeps what it has worked out. */
 export class Estimate implements Forecast {
-  readonly cpu: CpuRoofline;
+  readonly #cpu: CpuRoofline;
   readonly #gpu: GpuRoofline;
   readonly #cpuSides: SideEstimate[] = [];
   readonly #gpuSides: SideEstimate[] = [];
 
   constructor(private readonly subject: Subject) {
     const streams = streamsOf(subject);
-    this.cpu = new CpuRoofline(subject, streams);
+    this.#cpu = new CpuRoofline(subject, streams);
     this.#gpu = new GpuRoofline(subject, streams);
   }
 
   cpuAlone(threads: number): SideEstimate {
-    return (this.#cpuSides[threads] ??= this.#withinPowerLimit(this.cpu.at(threads)));
+    return (this.#cpuSides[threads] ??= this.#withinPowerLimit(this.#cpu.at(threads)));
   }
 
   gpuAlone(level: number): SideEstimate {

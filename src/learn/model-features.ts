@@ -1,4 +1,5 @@
 import type { AccessFacts, Subject } from "../analysis/analysis.js";
+import { cpuCode } from "../analysis/cpu-code.js";
 import { type Feature, globalAccesses, meanOver, ratio } from "../analysis/features/feature.js";
 import { dramLoad, type Estimate } from "../analytic/estimate.js";
 import { type CacheEstimate, type Limit, LIMITS, type SideEstimate } from "../analytic/roofline/side-estimate.js";
@@ -105,6 +106,17 @@ export const LAUNCH_FEATURES: readonly Feature[] = [
     ({ interStride }) => interStride === 0,
   ),
   accessMean("loopShare", "Executed global accesses that are in a loop.", ({ loop }) => loop !== undefined),
+  accessMean(
+    "loopStoreShare",
+    "Executed global accesses that write in a loop.",
+    ({ op, loop }) => op === "write" && loop !== undefined,
+  ),
+  {
+    name: "itemsPerVector",
+    unit: "ratio",
+    meaning: "Work-items that the CPU runs as one vector.",
+    of: (subject) => cpuCode(subject).itemsPerVector,
+  },
   accessMean("atomicShare", "Executed global accesses that are atomic.", ({ atomic }) => atomic),
   accessMean(
     "linesPerLane",

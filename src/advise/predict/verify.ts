@@ -16,7 +16,7 @@ export interface Verification {
 const MOST_CANDIDATES = 8;
 
 /** The choice, everything in use, and then the best of each level and thread count: neighbours tend to err alike. */
-function candidates({ plans, chosen, subject }: Ranking): Resources[] {
+export function candidates({ plans, chosen, subject }: Ranking): Resources[] {
   const configs = plans.map(({ config }) => config);
   const isFirstOf = (field: keyof Resources, config: Configuration): boolean =>
     configs.find((other) => other[field] === config[field]) === config;

@@ -15,7 +15,7 @@ import {
   softMaximum,
   writtenBack,
 } from "./side-estimate.js";
-import { type Stream, warpExecutions } from "./streams.js";
+import { heaviestGroup, type Stream, warpExecutions } from "./streams.js";
 
 const SHARPNESS = 3;
 /** The longest step, in lines, that a stream prefetcher follows. */
@@ -23,7 +23,8 @@ const PREFETCHED_STEP = 2;
 
 /** Threads that compute while their misses are out, as far as the reorder window and the prefetcher let them. */
 export class CpuRoofline {
-  readonly code: CpuCode;
+  readonly #code: CpuCode;
+  readonly #heaviest: number;
   readonly #order: Pick<CacheUse, "request" | "abreast" | "inTurn">;
   readonly #requested: readonly number[];
   /** Per stream: whether the prefetcher follows it, and whether each load needs the one before. */
@@ -38,8 +39,9 @@ export class CpuRoofline {
     const { kernel, launch } = subject.workload;
     const { l1, prefetchLines } = subject.chip.cpu;
     const feeding = loadsFeeding(kernel);
-    this.code = cpuCode(subject);
-    const { request, rest } = groupInRequests(launch, this.code.itemsPerVector);
+    this.#code = cpuCode(subject);
+    this.#heaviest = heaviestGroup(subject);
+    const { request, rest } = groupInRequests(launch, this.#code.itemsPerVector);
     // Between barriers a thread runs all of a group's work-items, so to a loop they seem to run side by side.
     const abreast = kernel.values.some(({ op }) => op === "barrier");
     this.#order = { request, abreast: abreast ? rest : [], inTurn: abreast ? [] : rest };
@@ -58,7 +60,7 @@ export class CpuRoofline {
     const threads = Math.min(wanted, groups);
     const cores = Math.min(threads, cpu.cores);
     const perCore = threads / cores;
-    const onBusiestThread = Math.ceil(groups / threads) / groups;
+    const onBusiestThread = Math.max(this.#heaviest, Math.ceil(groups / threads)) / groups;
 
     const { missBytes, caches } = filtered(this.#requested, this.#caches(threads, cores));
     const [fromL2, fromLlc, fromDram] = [missBytes[0]!, missBytes[1]!, missBytes.at(-1)!];
@@ -110,7 +112,7 @@ export class CpuRoofline {
   /** A cost of the blocks, over the whole launch. */
   #total(cost: (block: BlockCost) => number): number {
     const { workload, analysis } = this.subject;
-    const { blocks, itemsPerVector } = this.code;
+    const { blocks, itemsPerVector } = this.#code;
     const executions = (block: number): number =>
       itemsPerVector > 1 ? warpExecutions(this.subject, block) : analysis.blockExecutions[block]!;
     return (
@@ -125,7 +127,7 @@ export class CpuRoofline {
     const farLoads = sum(fromLlc.filter((_, at) => waits(at) && !this.#prefetched[at])) / cpu.l1.line;
     const inWindow = ((cpu.reorderWindow / perCore) * farLoads) / this.#total(({ instructions }) => instructions);
     const overlap = (at: number): number => {
-      if (this.#chased[at]) return this.code.itemsPerVector;
+      if (this.#chased[at]) return this.#code.itemsPerVector;
       return this.#prefetched[at] ? Infinity : 1 + inWindow;
     };
     return sum(demanded.map((seconds, at) => (waits(at) ? seconds / overlap(at) : 0)));

@@ -18,7 +18,7 @@ import {
   softMaximum,
   writtenBack,
 } from "./side-estimate.js";
-import { type Stream, warpExecutions } from "./streams.js";
+import { heaviestGroup, type Stream, warpExecutions } from "./streams.js";
 
 const SHARPNESS = 4;
 /** A banked first cache looks up this many lines a cycle. */
@@ -37,6 +37,7 @@ interface Level {
 export class GpuRoofline {
   readonly #groups: number;
   readonly #warps: number;
+  readonly #heaviest: number;
   readonly #request: readonly ItemRun[];
   readonly #restOfGroup: readonly ItemRun[];
   readonly #requested: readonly number[];
@@ -58,8 +59,11 @@ export class GpuRoofline {
     this.#groups = groupCount(workload.launch);
     this.#warps = this.#groups * analysis.occupancy.warpsPerGroup;
     ({ request: this.#request, rest: this.#restOfGroup } = groupInRequests(workload.launch, gpu.warpWidth));
-    this.#requested = requestedBytes(subject, streams, this.#request, gpuLineBytes(chip));
     this.#roundTrips = roundTrips(subject, streams);
+    this.#requested = requestedBytes(subject, streams, this.#request, gpuLineBytes(chip)).map(
+      (bytes, at) => bytes * this.#unmerged(at),
+    );
+    this.#heaviest = heaviestGroup(subject);
     this.#issue = perWarp("issueCycles");
     this.#chain = perWarp("chainCycles");
     this.#loadStore = this.#loadStoreCycles() / gpu.clock;
@@ -76,11 +80,14 @@ export class GpuRoofline {
     const work = this.#dramWork(levels.at(-1)!.bytes);
 
     const groupSeconds = this.#chain + this.#waiting(levels) + gpu.groupTurnover;
-    const onBusiestUnit = Math.ceil(this.#groups / units) * analysis.occupancy.warpsPerGroup;
+    const onBusiestUnit = Math.max(this.#heaviest, Math.ceil(this.#groups / units)) * analysis.occupancy.warpsPerGroup;
     const outstanding = sum(levels.slice(gpu.l1 ? 1 : 0).map(({ bytes, latency }) => sum(bytes) * latency));
     const limits = {
       issue: onBusiestUnit * Math.max(this.#issue, this.#loadStore),
-      latency: Math.max(Math.ceil(this.#groups / slots) * groupSeconds, this.#groups * gpu.dispatchInterval),
+      latency: Math.max(
+        Math.max(this.#heaviest, Math.ceil(this.#groups / slots)) * groupSeconds,
+        this.#groups * gpu.dispatchInterval,
+      ),
       misses: (outstanding + sum(toL2) * (gpu.l1?.latency ?? 0)) / gpu.l2.line / (units * gpu.missesInFlight),
       cache: Math.max(sum(toL2) / gpu.l2.bandwidth, this.#usesLlc() ? sum(levels.at(-2)!.bytes) / llc!.bandwidth : 0),
       dram: dramSeconds(dram, work),
@@ -95,6 +102,13 @@ export class GpuRoofline {
     const watts = (coreWatts * running + dramJoules(dram, work)) / seconds;
     const dramBytes = work.readBytes + work.writeBytes;
     return { seconds, launchSeconds, watts, coreWatts, slots, loneGroupShare, spread: 0, limits, caches, dramBytes };
+  }
+
+  /** The part of a stream's requests that is left once those for one line within a round trip have merged. */
+  #unmerged(stream: number): number {
+    const copies = Math.max(1, ...this.#roundTrips.map(({ loads }) => loads.filter((at) => at === stream).length));
+    const moves = Math.min(1, (this.streams[stream]!.loops[0]?.stride ?? 0) / gpuLineBytes(this.subject.chip));
+    return (1 + (copies - 1) * moves) / copies;
   }
 
   #usesLlc(): boolean {

@@ -1,7 +1,7 @@
 import type { AccessFacts, Subject } from "../../analysis/analysis.js";
 import { globalAccesses } from "../../analysis/features/feature.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { volume } from "../../kernel/workload.js";
+import { groupCount, volume } from "../../kernel/workload.js";
 
 /** An access to global memory, with what the cache formulas need of it. Strides are in bytes and never negative. */
 export interface Stream {
@@ -49,4 +49,10 @@ export function streamsOf(subject: Subject): Stream[] {
 /** How often a warp runs a block: as often as any of its lanes needs to. */
 export function warpExecutions({ analysis }: Subject, block: number): number {
   return analysis.blockExecutions[block]! / (analysis.activeLanes[block] || 1);
+}
+
+/** The work of the first or the last group over that of an average one. Uneven work nearly always peaks at an end. */
+export function heaviestGroup({ workload, analysis }: Subject): number {
+  const groups = groupCount(workload.launch);
+  return groups * Math.max(...[0, groups - 1].map((first) => analysis.workShare({ first, end: first + 1 })));
 }

@@ -54,6 +54,8 @@ const FEATURES: Readonly<Record<string, (point: Point) => number>> = {
   wholeOverCaches: ({ pipeline }) => (pipeline.groups * bytesPerGroup(pipeline)) / cacheBytes(pipeline.chip),
   chunks: ({ pipeline, distance }) => pipeline.groups / distance,
   groupsPerThread: ({ pipeline, distance }) => distance / hardwareThreads(pipeline.chip),
+  threadRunOverRow: ({ pipeline, distance }) =>
+    (distance * bytesPerGroup(pipeline, "cpu")) / hardwareThreads(pipeline.chip) / pipeline.chip.dram.row,
   gpuWaves: ({ pipeline: { chip, groups, stages }, distance }) =>
     Math.min(
       ...stages.map(({ device, subject: { workload, analysis } }) =>
