@@ -1,5 +1,5 @@
 import { type Pipeline, sharingClass } from "../../analysis/pipeline/pipeline.js";
-import { pathBytes } from "../../analytic/pipeline/estimate.js";
+import { pathBytes } from "../../analytic/pipeline/passage.js";
 import type { StageDevice } from "../../kernel/pipeline-file.js";
 import { sum } from "../../support/sums.js";
 

@@ -74,13 +74,10 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
   const { model, warnings } = await choosePipelineModel(chip, options);
   const legal = legalDistances(pipeline);
   const distances = candidateDistances(pipeline);
-  const expected = candidatesOf(pipeline, distances).map((candidate) => ({
-    distance: candidate.distance,
-    cost: expectedCost(candidate, objective, model?.corrections[objective]),
-  }));
+  const candidates = candidatesOf(pipeline, distances);
   const learned = leastBy(
-    expected.filter(({ distance }) => distance <= legal.most),
-    ({ cost }) => cost,
+    candidates.filter(({ distance }) => distance <= legal.most),
+    (candidate) => expectedCost(candidate, objective, model?.corrections[objective]),
   );
   const unrounded = formulaDistance(pipeline);
 
@@ -91,7 +88,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
     const run = curve?.find((point) => point.runAhead === runAhead);
     return run ? { ...run, ofBest: costOf(best!) / costOf(run) } : { runAhead };
   };
-  const left = method(groups).ofBest ?? Math.exp(learned.cost - expected.at(-1)!.cost);
+  const left = method(groups).ofBest ?? Math.exp(learned.excess[objective] - candidates.at(-1)!.excess[objective]);
   const stages = describeStages(pipeline);
   return {
     pipeline: pipeline.name,

@@ -1,19 +1,13 @@
 import { bufferUses } from "../../analysis/pipeline/join.js";
 import { type LinkCost, linkCosts } from "../../analysis/pipeline/link.js";
-import {
-  bytesPerGroup,
-  cpuCacheBytes,
-  type Pipeline,
-  type Share,
-  type Stage,
-  syncSeconds,
-} from "../../analysis/pipeline/pipeline.js";
-import { type Bytes, hardwareThreads, type Joules, type Seconds, sharesLastLevel } from "../../chip/chip.js";
+import { type Pipeline, type Share, type Stage, syncSeconds } from "../../analysis/pipeline/pipeline.js";
+import { type Bytes, hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
 import { FULL_GPU } from "../../chip/configuration.js";
 import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
 import { Estimate } from "../estimate.js";
 import { dramJoules, dramSeconds, type DramWork, softMaximum } from "../roofline/side-estimate.js";
+import { passedOnChip } from "./passage.js";
 
 export type PipelineObjective = "time" | "energy";
 
@@ -30,19 +24,16 @@ export interface DistanceEstimate extends Readonly<Record<PipelineObjective, num
   readonly passed: number;
 }
 
-/** How quickly a cache stops hitting as the bytes between two uses outgrow it, and how sharp the roofline's corner is. */
-const STEEPNESS = 4;
+/** Of the roofline's corner. */
 const SHARPNESS = 4;
-
-function fits(bytes: Bytes, capacity: Bytes): number {
-  return capacity > 0 ? 1 / (1 + (bytes / capacity) ** STEEPNESS) : 0;
-}
 
 /** The whole of one stage, alone and with cold caches. */
 interface StageWork {
   readonly readBytes: Bytes;
   readonly writeBytes: Bytes;
   readonly issueSeconds: Seconds;
+  /** The same if each core or unit waited for its own misses, as it does when too few are at work to fill DRAM. */
+  readonly ownSeconds: Seconds;
   /** The pipeline's groups that give each thread or unit one of the stage's own. */
   readonly wave: number;
 }
@@ -65,6 +56,7 @@ export class PipelineEstimate {
         readBytes: sum(uses.map(({ read, bytes }) => (read || onCpu ? bytes : 0))),
         writeBytes: sum(uses.map(({ written, bytes }) => (written ? bytes : 0))),
         issueSeconds: limits.issue,
+        ownSeconds: Math.max(limits.issue, limits.misses, limits.latency),
         wave: ((onCpu ? chip.cpu.cores : chip.gpu.units) * groups) / groupCount(stage.subject.workload.launch),
       };
     });
@@ -75,19 +67,23 @@ export class PipelineEstimate {
     const chunks = Math.ceil(groups / distance);
     const roundTrip = 2 * (chip.dram.latency + chip.gpu.l2.latency);
     const parts = stages.map((stage, index) => {
-      const { readBytes, writeBytes, issueSeconds, wave } = this.#work[index]!;
+      const { readBytes, writeBytes, issueSeconds, ownSeconds, wave } = this.#work[index]!;
       const { perChunk, perGroup } = this.#links[index]!;
       const spared = (counts: (share: Share) => boolean): Bytes =>
         groups *
         groupSize *
-        sum(stage.shares.filter(counts).map((share) => share.bytesPerItem * this.#passed(share, index, distance)));
+        sum(
+          stage.shares
+            .filter(counts)
+            .map((share) => share.bytesPerItem * passedOnChip(this.pipeline, share, index, distance)),
+        );
       const reads = Math.max(0, readBytes - spared(({ order }) => order[1] === "R" || stage.device === "cpu"));
       const writes = Math.max(0, writeBytes - spared(({ order }) => order === "WW"));
       return {
         device: stage.device,
         dram: { readBytes: reads, writeBytes: writes, rowsOpened: (reads + writes) / chip.dram.row },
         passedBytes: spared(() => true),
-        busy: (issueSeconds * Math.ceil(distance / wave) * wave) / distance,
+        busy: issueSeconds + ownSeconds * ((Math.ceil(distance / wave) * wave) / distance - 1),
         sync:
           chip[stage.device].launchLatency +
           (chunks - 1) * syncSeconds(this.pipeline, stage) +
@@ -119,37 +115,4 @@ export class PipelineEstimate {
       passed: sum(parts.map(({ passedBytes }) => passedBytes)) / (sharedBytes || 1),
     };
   }
-
-  /** The fraction of a share that is still on chip, and in a cache that spares DRAM, when its consumer comes to it. */
-  #passed(share: Share, consumer: number, distance: number): number {
-    const { pipeline } = this;
-    const { chip, groups, groupSize, mode, stages } = pipeline;
-    const between = stages.slice(share.from, consumer + 1).map(({ bytesPerItem }) => bytesPerItem * groupSize);
-    const overlaps = mode === "parallel" && distance < groups;
-    const age =
-      distance *
-      (overlaps ? bytesPerGroup(pipeline) * (between.length - 1) : sum(between) - (between[0]! + between.at(-1)!) / 2);
-    const capacity = pathBytes(pipeline, share, consumer);
-    const { llc } = chip;
-    if (stages[share.from]!.device === "gpu" || llc?.policy !== "victim") return fits(age, capacity);
-    const inSecondLevel = fits(
-      distance * (overlaps ? bytesPerGroup(pipeline, "cpu") : between[0]!),
-      cpuCacheBytes(chip),
-    );
-    const supplied = !llc.speculativeRead
-      ? 1
-      : stages[consumer]!.device === "cpu"
-        ? chip.cpu.l2.size / cpuCacheBytes(chip)
-        : 0;
-    return capacity > 0 ? fits(age, capacity + cpuCacheBytes(chip)) * (1 - inSecondLevel * (1 - supplied)) : 0;
-  }
-}
-
-/** The size of the cache through which a share can pass to its consumer: 0 when it must go through DRAM. */
-export function pathBytes({ chip, stages }: Pipeline, { from, order }: Share, consumer: number): Bytes {
-  const devices = [stages[from]!.device, stages[consumer]!.device];
-  if (!devices.includes("gpu")) return chip.llc?.size ?? chip.cpu.l2.size;
-  const kept = devices[0] === "cpu" || order[0] === "W" || chip.llc?.gpu === "read-inclusive";
-  if (sharesLastLevel(chip) && kept) return chip.llc!.size;
-  return devices.includes("cpu") ? 0 : chip.gpu.l2.size;
 }

@@ -1,11 +1,10 @@
-import { mean } from "simple-statistics";
 import type { PipelineObjective } from "../../analytic/pipeline/estimate.js";
 import { leastBy } from "../../support/least-by.js";
 import { boost, type BoostingSettings } from "../ensembles.js";
 import { scoreOf } from "../scores.js";
 import type { Ensemble } from "../tree.js";
 import { type Candidate, PIPELINE_FEATURES } from "./features.js";
-import { expectedCost, type PipelineCard, type PipelineModel } from "./model.js";
+import { clipped, expectedCost, type PipelineCard, type PipelineModel, prior } from "./model.js";
 
 /** A pipeline that was simulated at each of its candidate distances. */
 export interface SweptPipeline {
@@ -16,20 +15,22 @@ export interface SweptPipeline {
 const FOLDS = 4;
 const SETTINGS: BoostingSettings = {
   trees: 150,
-  scale: 0.08,
-  depth: 5,
-  leafRows: 8,
-  featureShare: 0.35,
-  randomThresholds: false,
+  scale: 0.05,
+  depth: 6,
+  leafRows: 5,
+  featureShare: 0.5,
+  randomThresholds: true,
   rowShare: 0.7,
   residualLimit: 0.15,
 };
 
-/** Only differences between one pipeline's distances matter, so its mean error is taken out. */
 function fitCorrection(swept: readonly SweptPipeline[], objective: PipelineObjective, seed: number): Ensemble {
   const examples = swept.flatMap(({ points }) => {
-    const errors = points.map(({ cost, excess }) => Math.log(cost[objective]) - excess[objective]);
-    return points.map(({ features }, at) => ({ inputs: features, target: errors[at]! - mean(errors) }));
+    const best = Math.min(...points.map(({ cost }) => cost[objective]));
+    return points.map(({ features, cost, excess }) => ({
+      inputs: features,
+      target: clipped(Math.log(cost[objective] / best)) - prior(clipped(excess[objective])),
+    }));
   });
   return boost(examples, SETTINGS, seed);
 }
