@@ -27,22 +27,27 @@ function secondsOf(work) {
 }
 
 const oclgrind = new Rig({});
-const ratios = [];
-console.log("| Example | Oclgrind, s | Tracer, s | Ratio |\n| --- | --- | --- | --- |");
+const ratios = [[], []];
+const print = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+print("Example", "Oclgrind", "Tracer, first launch", "Tracer, second launch");
+print("---", "---", "---", "---");
 for (const [name, launch] of Object.entries(LAUNCHES)) {
   const subject = await loadSubject({ file: `data/examples/${name}.yaml`, ...launch });
   const { workload, analysis } = subject;
   const job = await planJob(subject);
-  // Neither side is charged for clang or for filling the buffers. The tracer is charged for generating its code.
+  // Neither side is charged for clang or for filling the buffers. The tracer's first launch pays for compiling its code.
   oclgrind.load(job);
   oclgrind.outputsOf({ ...job.plain, global: job.plain.local });
   const theirs = secondsOf(() => oclgrind.outputsOf(job.plain));
   const tracer = new Tracer(workload, { mode: "full", warpWidth: 32, bufferBytes: analysis.regionBytes });
   for (const buffer of workload.buffers.keys()) tracer.contents(buffer);
-  const ours = secondsOf(() => {
-    for (let group = 0; group < groupCount(workload.launch); group++) tracer.runGroup(group);
+  const cells = ratios.map((column) => {
+    const ours = secondsOf(() => {
+      for (let group = 0; group < groupCount(workload.launch); group++) tracer.runGroup(group);
+    });
+    column.push(theirs / ours);
+    return `${ours.toFixed(2)} s, ${(theirs / ours).toFixed(0)}×`;
   });
-  ratios.push(theirs / ours);
-  console.log(`| ${name} | ${theirs.toFixed(2)} | ${ours.toFixed(3)} | ${ratios.at(-1).toFixed(0)} |`);
+  print(name, `${theirs.toFixed(1)} s`, ...cells);
 }
-console.log(`\nGeometric mean ${geometricMean(ratios).toFixed(0)}, least ${Math.min(...ratios).toFixed(0)}.`);
+print("Geometric mean", "", ...ratios.map((column) => `${geometricMean(column).toFixed(0)}×`));

@@ -89,7 +89,7 @@ gpu:
       rowMissLatency: 28 ns        # assumed. To close a row and open another: tRP + tRCD
       activateInterval: 4.9 ns     # assumed. Between two rows opening on one channel: tFAW / 4
       turnaround: 8 ns             # assumed. Bus time lost in going from reads to writes and back
-      refreshShare: 0.045          # assumed. tRFC / tREFI
+      busOverhead: 0.045           # assumed
       activateEnergy: 900 pJ       # assumed. For one row
       readEnergy: 1.8 nJ           # assumed. For one burst
       writeEnergy: 1.8 nJ          # assumed
@@ -120,7 +120,7 @@ dram:
   rowMissLatency: 28.2 ns          # assumed. To close a row and open another: tRP + tRCD
   activateInterval: 5.4 ns         # assumed. Between two rows opening on one channel: tFAW / 4
   turnaround: 10 ns                # assumed. Bus time lost in going from reads to writes and back
-  refreshShare: 0.045              # assumed. tRFC / tREFI
+  busOverhead: 0.045               # assumed
   activateEnergy: 3.45 nJ          # assumed. For one row
   readEnergy: 2.93 nJ              # assumed. For one burst
   writeEnergy: 2.55 nJ             # assumed

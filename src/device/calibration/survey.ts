@@ -75,7 +75,7 @@ export class Survey {
     this.probed(`${cache}.size`, Math.ceil(bytes / (line * ways)) * line * ways);
   }
 
-  /** A chip states the peak, which refresh lowers, and the latency of an open row, which a random load seldom finds. */
+  /** A chip states the peak, which no stream reaches, and the latency of an open row, which a random load seldom finds. */
   probedDram(dram: string, base: Dram, readBandwidth: number, missSeconds: number): void {
     const peak = readBandwidth / (1 - base.busOverhead);
     this.probed(`${dram}.bandwidth`, peak);
