@@ -22,13 +22,14 @@ function searchExactly(runAt, groups) {
 }
 
 console.log(
-  "| Kernel | Chip | Best share | By count | By cost | With `--refine` | By cost, `--times estimate` | Sorted |",
+  "| Kernel | Chip | Best share | By count | By cost | By cost, refined | By cost, `--times estimate` | Sorted |",
 );
 console.log(`|${" --- |".repeat(8)}`);
 for (const workload of workloads) {
   for (const chip of CHIPS) {
     const subject = await loadSubject({ ...workload, chip, dataOn: "device" });
-    const split = (options) => partition(subject, { ...UNDECIDED, times: "profile", sort: false, ...options });
+    const split = (options) =>
+      partition(subject, { ...UNDECIDED, times: "profile", sort: false, refine: false, ...options });
     const byCost = await split();
     const splits = [byCost.byCount, byCost, await split({ refine: true }), await split({ times: "estimate" })];
 

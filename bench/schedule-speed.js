@@ -10,14 +10,16 @@ const cases = [
   ["Power law", 120, () => Math.ceil(2 / (random() + 0.002))],
 ];
 
-console.log("| Sizes | Groups | fixed | variable-lmf | variable-iwfd | search | Lower bound | Search time |");
+console.log(
+  "| Sizes | Groups | fixed | variable-lmf | variable-iwfd | search | Lower bound | Search's processor time |",
+);
 console.log(`|${" --- |".repeat(8)}`);
 for (const groups of [1000, 100_000]) {
   for (const [name, maxConcurrent, size] of cases) {
     const problem = { sizes: Array.from({ length: groups }, size), capacity: 1000, maxConcurrent };
-    const start = performance.now();
+    const start = process.cpuUsage();
     const { cost, lowerBound } = scheduleGroups(problem);
-    const seconds = ((performance.now() - start) / 1000).toFixed(2);
+    const seconds = (process.cpuUsage(start).user / 1e6).toFixed(2);
     const published = ["fixed", "variable-lmf", "variable-iwfd"].map(
       (algorithm) => scheduleGroups({ ...problem, algorithm }).cost,
     );

@@ -4,6 +4,7 @@ import { NO_SLOWDOWN } from "../../src/analytic/co-run.js";
 import { decide } from "../../src/analytic/partition/decide.js";
 import { listedCosts, smoothCosts } from "../../src/analytic/partition/group-costs.js";
 import { bestPlan, partTimer } from "../../src/analytic/partition/plan.js";
+import { refined, timed } from "../../src/analytic/partition/refine.js";
 
 const GROUPS = 10_000;
 const rules = { minGain: 0.05, minSavingSeconds: 0, obstacle: undefined, mustFill: true };
@@ -85,4 +86,15 @@ test("a CPU that its part cannot fill is dropped, and two GPUs still share the w
     ["gpu2", GROUPS],
   ]);
   expect(reason).toContain("CPU's part");
+});
+
+test("timing a split corrects a GPU that is three times slower than was thought", () => {
+  const believed = decide(problem(device("cpu", 1), [device("gpu", 1)]), [], "time", rules);
+  const truly = ({ plan }) =>
+    plan.parts.map(({ device, first, end }) => ((device.name === "gpu" ? 3 : 1) * (end - first)) / GROUPS);
+  expect(timed(believed, truly).plan.seconds).toBeCloseTo(1.5, 9);
+  expect(refined(believed, truly, "time").plan).toMatchObject({
+    gpuGroups: GROUPS / 4,
+    seconds: expect.closeTo(0.75, 9),
+  });
 });

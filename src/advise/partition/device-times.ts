@@ -48,6 +48,10 @@ export function deviceTimes(
   };
 }
 
+export function profilesExactly(subject: Subject, costs: LaunchCosts, source: TimeSource): boolean {
+  return source === "profile" && costs.sorted !== undefined && launchCost(subject) <= EXACT_PROFILE_COST;
+}
+
 class Profiler {
   readonly #estimate: Estimate;
   /** Of the launch's first groups, fewest first. */
@@ -61,8 +65,8 @@ class Profiler {
     private readonly resources: Resources,
     source: TimeSource,
   ) {
-    const exact = source === "profile" && costs.sorted !== undefined && launchCost(subject) <= EXACT_PROFILE_COST;
-    this.#costliest = exact ? costs.sorted.order[0] : undefined;
+    const exact = profilesExactly(subject, costs, source);
+    this.#costliest = exact ? costs.sorted?.order[0] : undefined;
     this.#estimate = new Estimate(subject);
     this.#profiles = (source === "estimate" ? [] : PROFILED_FRACTIONS[source])
       .map((fraction) => firstPart(subject, fraction))

@@ -18,7 +18,7 @@ import type { GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
 import { assumptionsOf } from "../subject.js";
-import { type DeviceTimes, deviceTimes, type TimeSource } from "./device-times.js";
+import { type DeviceTimes, deviceTimes, profilesExactly, type TimeSource } from "./device-times.js";
 import { type LaunchCosts, launchCosts } from "./launch-costs.js";
 import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
 import { exactTimer } from "./simulate-plan.js";
@@ -31,7 +31,7 @@ export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds
   readonly objective?: Objective;
   /** Whether the groups may be put in order of cost. They may by default. */
   readonly sort?: boolean;
-  /** Simulates every group of the split and balances it anew, a few times over. */
+  /** Simulates every group of the split and balances it anew, a few times over. The default for a short, uneven profile. */
   readonly refine?: boolean;
   /** Simulates every group of the split, and of the split by count. */
   readonly verify?: boolean;
@@ -106,8 +106,9 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
       resources,
       costs.sorted?.order,
     );
-  if (options.refine && rules.obstacle === undefined)
-    choices[objective] = refined(choices[objective], timer(), objective);
+  const ownTimes = options.cpuSeconds ?? options.gpuSeconds;
+  const { refine = ownTimes === undefined && profilesExactly(subject, costs, source) } = options;
+  if (refine && rules.obstacle === undefined) choices[objective] = refined(choices[objective], timer(), objective);
   const verified = (choice: Choice): Outcome => ({
     ...outcomeOf(choice),
     simulatedSeconds: options.verify ? timed(choice, timer()).plan.seconds : undefined,
