@@ -12,7 +12,6 @@ for await (const pipeline of randomPipelines(await loadChip(chipName), Number(co
 const examples = (...names) =>
   Promise.all(names.map((name) => loadPipeline({ file: `data/examples/pipelines/${name}.yaml`, chip: chipName })));
 const sets = {
-  Generated: generated,
   "Published profiles": await examples(
     "canny",
     "background",
@@ -23,6 +22,7 @@ const sets = {
     "smith-waterman",
   ),
   "Real kernels": await examples("edges", "radio"),
+  Generated: generated,
 };
 
 console.log("| Held-out pipelines | Count | Learned | Its worst | Analytic | Unpipelined |\n|" + " --- |".repeat(6));

@@ -14,10 +14,10 @@ export interface SweptPipeline {
 
 const FOLDS = 4;
 const SETTINGS: BoostingSettings = {
-  trees: 150,
-  scale: 0.05,
-  depth: 6,
-  leafRows: 5,
+  trees: 80,
+  scale: 0.09,
+  depth: 5,
+  leafRows: 8,
   featureShare: 0.5,
   randomThresholds: true,
   rowShare: 0.7,
