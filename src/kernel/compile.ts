@@ -9,8 +9,8 @@ import type { Kernel } from "./program.js";
 import type { Lowered, Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
-/** Part of every cache key. Raise it with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersion = 6;
+/** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
+const frontEndVersions: Record<Kernel["language"], number> = { opencl: 6, cuda: 7, c: 7 };
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or
@@ -78,7 +78,7 @@ async function kernelsOf(
   sources: Sources,
   instance: string | undefined,
 ): Promise<readonly (Lowered | Refusal)[]> {
-  return cached([frontEndVersion, instance, cacheKey(source, sources)], async () => {
+  return cached([frontEndVersions[sources.language], instance, cacheKey(source, sources)], async () => {
     const { translate } = await import("./translate.js");
     return translate(source, sources, instance);
   });

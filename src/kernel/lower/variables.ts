@@ -58,7 +58,7 @@ function globalRegion(context: Context, global: IrGlobal): Region {
   const bytes = checkedBytes(name, global.type);
   // Other code fills a CUDA or C variable that is declared without a value.
   const isOpen = global.keywords.includes("externally_initialized") || (global.addressSpace === 0 && !isConstant);
-  const isFilledByHost = isOpen && global.initialiser?.kind === "zero";
+  const isFilledByHost = isOpen && isZero(global.initialiser);
   const hasValue = global.initialiser && global.initialiser.kind !== "undefined" && !isFilledByHost;
   if (!hasValue && space !== "local") context.elementTypes.set(context.build.regions.length, variable.type);
   return {
@@ -68,6 +68,10 @@ function globalRegion(context: Context, global: IrGlobal): Region {
     ...(bytes > 0 && { bytes }),
     ...(hasValue && space !== "local" && { initial: initialBytes(global.initialiser, bytes) }),
   };
+}
+
+function isZero(operand: Operand | undefined): boolean {
+  return operand?.kind === "zero" || (operand !== undefined && "value" in operand && Number(operand.value) === 0);
 }
 
 function checkedBytes(name: string, type: IrType): number {

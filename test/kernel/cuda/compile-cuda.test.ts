@@ -12,7 +12,7 @@ const PROGRAM = source(
 #include "../timer.h"
 using namespace std;
 #define SCALE(x) (2 * (x))
-static __constant__ float weights[4];
+static __constant__ float weights[4], bias;
 __device__ const int primes[3] = {2, 3, 5};
 texture<float, 1, cudaReadModeElementType> samples;
 vector<float> results;
@@ -35,7 +35,7 @@ static __global__ void __launch_bounds__(64) vectors(float4 *out, const float4 *
   out[threadIdx.x] = make_float4(v.y * 2, v.x + loose[threadIdx.x].x, v.w + loose[threadIdx.x].y, sqrtf(v.z));
 }
 __global__ void tables(double *out, Span span) {
-  out[threadIdx.x] = weights[threadIdx.x] * primes[threadIdx.x] + tex1Dfetch(samples, span.at(threadIdx.x));
+  out[threadIdx.x] = weights[threadIdx.x] * primes[threadIdx.x] + tex1Dfetch(samples, span.at(threadIdx.x)) + bias;
 }
 __global__ void atomics(double *out) {
   __shared__ unsigned turn, largest;
@@ -95,9 +95,9 @@ describe("a CUDA file with host code and absent headers", () => {
       global: 3,
       local: 3,
       args: { "span.first": 10 },
-      buffers: { weights: "const:100", samples: "iota" },
+      buffers: { weights: "const:100", bias: "const:1000", samples: "iota" },
     };
-    expect(outputOf(await kernel("tables"), 3, spec)).toEqual([210, 311, 512]);
+    expect(outputOf(await kernel("tables"), 3, spec)).toEqual([1210, 1311, 1512]);
   });
 
   test("has atomics, and prefers the file's own", async () => {
