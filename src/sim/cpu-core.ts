@@ -14,6 +14,8 @@ export class CpuCore {
   busyThreads = 0;
   /** After `access`: when the thread could send it, which is later than asked if no miss was free. */
   sentAt = 0.0;
+  /** After `access`: what the level that held the line takes to answer. */
+  latency = 0.0;
   readonly #l1: Cache;
   readonly #misses: InFlight;
   readonly #prefetches: InFlight | undefined;
@@ -45,6 +47,7 @@ export class CpuCore {
     const l1 = this.#l1;
     const { tally, weight } = this.requester;
     this.sentAt = now;
+    this.latency = 0;
     tally.l1Reads += weight;
     let slot = l1.find(line);
     if (slot === ABSENT) {
@@ -81,13 +84,14 @@ export class CpuCore {
   #fromL2(line: number, now: number): number {
     const { l2, requester } = this;
     const slot = this.#inL2(line, now);
+    this.latency = this.#l2Latency;
     const followed = this.#continuesStream(line);
     requester.tally.l2Reads += requester.weight;
     const missed = l2.valid[slot] === 0;
     l2.valid[slot] = 1;
     if (missed && !requester.backdrop?.supplies("l2", line, false)) {
       requester.tally.l2Misses += requester.weight;
-      const latency = this.uncore.read(line, now, requester, !this.#victimLlc, l2);
+      const latency = (this.latency = this.uncore.read(line, now, requester, !this.#victimLlc, l2));
       const prefetches = followed ? this.#prefetches : undefined;
       // The prefetcher asked for this line as soon as it had a request free, which may be long before it was needed.
       const readyAt = (prefetches ? Math.max(prefetches.freeAt, now - latency) : now) + latency;

@@ -67,7 +67,9 @@ class CpuThread {
         const flags = words[at + Entry.flags]!;
         const known = flags & DEPENDS ? Math.max(now, this.#arrivals[(flags >>> 16) & 0xff]!) : now;
         const arrival = core.access(movedLine(words[at]!, this.#displacement, slotMask), (flags & WRITES) !== 0, now);
-        const arrivesAt = Math.max(arrival, arrival + known - core.sentAt);
+        // The load really starts once its address is known. A sibling thread that has run ahead can make it seem to
+        // take until that thread's time, and a chain of loads would add that lead up again and again.
+        const arrivesAt = Math.max(arrival, known + Math.min(arrival - core.sentAt, core.latency));
         now = core.sentAt;
         this.#arrivals[(flags >>> 8) & 0xff] = arrivesAt;
         if (flags & CONTENDED)

@@ -93,6 +93,14 @@ describe("time", () => {
     expect(simulate(chase, gpuOnly).gpuSeconds / 1000).toEqual(within(0.15, l2.latency + discrete!.dram.latency));
   });
 
+  test("two threads a core chase pointers up to twice as fast as one", async () => {
+    const spec = { kernel: "chase", global: [MiB], args: { steps: 64 }, buffers: { next: "random:0:20000000" } };
+    const simulation = new Simulation(await subject("comet-lake", spec));
+    const gain = simulation.cpuAlone(6).seconds / simulation.cpuAlone(12).seconds;
+    expect(gain).toBeGreaterThan(1);
+    expect(gain).toBeLessThan(2.1);
+  });
+
   test("the link carries the GPU's share, unless the data is already there", async () => {
     const half = async (dataOn: "host" | "device") =>
       simulate(await subject("h100-host", { ...streaming(64 * MiB), dataOn }), { gpuShare: 0.5 });
