@@ -5,6 +5,7 @@ export type { Configuration, Resources } from "./chip/configuration.js";
 export { chipHash } from "./chip/chip-hash.js";
 export { chipToJson, chipToYaml } from "./chip/chip-text.js";
 export { type ChipOptions, loadChip, PRESETS } from "./chip/load-chip.js";
+export { type FileKind, fileKind } from "./kernel/file-kind.js";
 export { type LaunchSpec, resolveSpec, type WorkloadSpec } from "./kernel/workload-spec.js";
 export type { Subject } from "./analysis/analysis.js";
 export { loadSubject } from "./advise/subject.js";

@@ -8,6 +8,8 @@ export function nestedBound(threadSpeedUp: number, loopSpeedUp: number, share: n
 }
 
 const MOST_TRIPS = 2 ** 22;
+/** This many fill a GPU, so a loss that is still growing will go on growing. */
+const FILLING_TRIPS = 2 ** 17;
 
 /**
  * The trip count from which the GPU is quicker, given that its time never falls as trips grow; undefined if there is
@@ -24,6 +26,7 @@ export function breakEvenTrips(
   for (let trips = Math.ceil(1 + low.loss / cpuSecondsPerTrip); trips <= MOST_TRIPS; trips *= 2) {
     const high = { trips, loss: loss(trips) };
     if (high.loss <= 0) return Math.ceil(low.trips + ((trips - low.trips) * low.loss) / (low.loss - high.loss));
+    if (trips >= FILLING_TRIPS && low.trips > 1 && high.loss > low.loss) break;
     low = high;
   }
   return undefined;

@@ -166,8 +166,9 @@ function flattened(
   candidates?: ReadonlyMap<InnerLoop, Candidate>,
 ): LoopAdvice[] {
   return loops.flatMap((loop) => {
-    const { key: _key, inner, ...verdict } = loop;
-    return [{ ...verdict, depth, candidate: candidates?.get(loop) }, ...flattened(inner, depth + 1, candidates)];
+    const { line, counter, verdict, reductions, blockers, fission, inner } = loop;
+    const judged = { line, depth, counter, verdict, reductions, blockers, fission };
+    return [{ ...judged, candidate: candidates?.get(loop) }, ...flattened(inner, depth + 1, candidates)];
   });
 }
 

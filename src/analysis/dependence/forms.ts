@@ -65,9 +65,10 @@ export class Forms {
   factsAt(block: number): Polynomial[] {
     if (block === 0) return [];
     const { predecessors } = this.code.blocks[block]!;
-    const { exit } = this.code.blocks[predecessors[0]!]!;
-    const own =
-      predecessors.length === 1 && exit.kind === "branch" ? this.#facts(exit.condition, exit.ifTrue === block) : [];
+    const { exit, loop } = this.code.blocks[predecessors[0]!]!;
+    // That an earlier loop has ended is true, but only lengthens every search.
+    const isNews = predecessors.length === 1 && (loop === undefined || holds(this.code.loops[loop]!, block));
+    const own = isNews && exit.kind === "branch" ? this.#facts(exit.condition, exit.ifTrue === block) : [];
     return [...own, ...this.factsAt(this.#dominators[block]!)];
   }
 

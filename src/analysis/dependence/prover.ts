@@ -1,3 +1,4 @@
+import { randomAt } from "../../support/random.js";
 import { add, fromTerms, multiply, type Polynomial, quotient, scale, shift, symbolsIn, termsOf } from "./polynomial.js";
 
 const MOST_FACTS_USED = 6;
@@ -7,10 +8,24 @@ const MOST_STEPS_IN_ALL = 400;
 /** Coefficients beyond this might be rounded in the next product. */
 const LARGEST_COEFFICIENT = 2 ** 44;
 
+const EXAMPLES_TRIED = 100;
+const EXAMPLES_KEPT = 12;
+
+/** A value for every symbol. */
+type Example = (name: string) => number;
+
+function valueAt(terms: ReturnType<typeof termsOf>, example: Example): number {
+  return terms.reduce(
+    (sum, [symbols, factor]) => sum + symbols.reduce((term, name) => term * example(name), factor),
+    0,
+  );
+}
+
 /** Proves statements about integers. False means "not proved", never "proved false". */
 export class Prover {
   #steps = 0;
   #giveUpAt = 0;
+  #examples: Example[] | undefined;
 
   /** Each of `facts` is at least 0, and so is each symbol that `isCount` accepts. */
   constructor(
@@ -33,8 +48,24 @@ export class Prover {
     return true;
   }
 
+  /** Small values that fit the facts. They prove nothing, but end the search for a proof of what they refute. */
+  #consistentExamples(): Example[] {
+    if (this.#examples) return this.#examples;
+    const facts = this.facts.map((fact) => termsOf(fact));
+    const examples = Array.from({ length: EXAMPLES_TRIED }, (_, seed): Example => {
+      const values = new Map<string, number>();
+      return (name) => {
+        if (!values.has(name)) values.set(name, Math.floor(randomAt(seed, values.size) * (this.isCount(name) ? 3 : 9)));
+        return values.get(name)!;
+      };
+    });
+    const fitting = examples.filter((example) => facts.every((fact) => valueAt(fact, example) >= 0));
+    return (this.#examples = fitting.slice(0, EXAMPLES_KEPT));
+  }
+
   #isNonZero(a: Polynomial): boolean {
     if (this.#steps >= MOST_STEPS_IN_ALL) return false;
+    if (this.#consistentExamples().some((example) => valueAt(termsOf(a), example) === 0)) return false;
     if (this.#isPositive(a) || this.#isPositive(scale(a, -1))) return true;
     return rowsAndColumns(a).some(
       ({ width, row, column }) =>
@@ -56,6 +87,7 @@ export class Prover {
     const doubtful = terms.filter(([symbols, factor]) => factor < 0 || !symbols.every(this.isCount));
     if (doubtful.length === 0) return true;
     if (depth === 0 || this.#steps >= this.#giveUpAt) return false;
+    if (this.#consistentExamples().some((example) => valueAt(terms, example) < 0)) return false;
     this.#steps++;
     const [symbols, factor] = doubtful.reduce((a, b) => (b[0].length > a[0].length ? b : a));
     return this.facts.some((fact) =>

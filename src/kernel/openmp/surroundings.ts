@@ -109,8 +109,9 @@ export class SurroundingValues {
 
   #rebuilt(id: ValueId): ValueId {
     const { build, code } = this;
-    const { operands, type: ownType, block: _block, line: _line, ...operation } = code.values[id]!;
-    const type = ownType as ScalarType;
+    const operation = code.values[id]!;
+    const { operands } = operation;
+    const type = operation.type as ScalarType;
     const operand = (index: number): ValueId => this.valueOf(operands[index]!);
     switch (operation.op) {
       case "constant":

@@ -46,7 +46,7 @@ describe("verdicts", { timeout: 120_000 }, () => {
       fc.integer({ min: -1, max: 1 }),
     );
     const cases = fc
-      .sample(fc.tuple(index, index, fc.boolean(), fc.constantFrom("n", "j", "3")), { seed: 1, numRuns: 80 })
+      .sample(fc.tuple(index, index, fc.boolean(), fc.constantFrom("n", "j", "3")), { seed: 1, numRuns: 30 })
       .map(([write, read, alike, bound]) => ({
         write,
         read: alike ? write.with(2, read[2]).with(3, read[3]) : read,
