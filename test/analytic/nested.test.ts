@@ -7,7 +7,7 @@ test.each([
   ["art", 3.63, 52.1, 0.12, 4.09],
   ["botsalgn", 3.99, 2.72, 0.38, 5.24],
   ["smithwa", 3.9, 22.3, 0.55, 8.19],
-])("the bound of %s is within 1%% of the published one", (_, threads, loop, share, published) => {
+])("the bound of %s is within a hundredth of the published one", (_, threads, loop, share, published) => {
   expect(Math.abs(nestedBound(threads, loop, share) / published - 1)).toBeLessThan(0.01);
 });
 
