@@ -1,4 +1,23 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
-// A cold compile takes seconds, and many tests start with one.
-export default defineConfig({ test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 } });
+const onDevices = [
+  "test/cli/devices.test.ts",
+  "test/device/calibration.test.ts",
+  "test/device/testbed.test.ts",
+  "test/rewrite/rewrite.test.ts",
+  "test/trace/other-implementations.test.ts",
+];
+const hasOpenCl = existsSync("/etc/OpenCL/vendors/pocl.icd") && !spawnSync("oclgrind", ["--version"]).error;
+if (!hasOpenCl) console.warn(`Leaving out ${onDevices.length} test files that need pocl-opencl-icd and oclgrind.`);
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: hasOpenCl ? [] : onDevices,
+    // A cold compile takes seconds, and many tests start with one.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
