@@ -7,6 +7,7 @@ import { listed, quoted, sameName } from "./wording.js";
 const MAX_CSV_BYTES = 128 * MiB;
 const MOST_TITLE_LINES = 20;
 const DELIMITERS = [",", ";", "\t", "|"];
+const DECIMAL_COMMA = /^[+-]?\d*,\d+(e[+-]?\d+)?$/i;
 
 export interface CsvRow {
   /** Such as "data.csv:12". */
@@ -36,6 +37,7 @@ export function readCsv(
   const text = readText(path, what, MAX_CSV_BYTES);
   const header = findHeader(text, required);
   const missing = required.filter((name) => !sameName(name, header.names));
+  if (text.trim() === "") throw new InputError(`${path} is empty, but should be a ${what}.`);
   if (missing.length > 0) throw new InputError(`${path} is not a ${what}: it has no column ${listed(missing)}.`);
   const columns = header.names.map((name) => sameName(name, [...required, ...optional]) ?? name);
   const twice = columns.find((name, index) => name !== "" && columns.indexOf(name) < index);
@@ -43,15 +45,23 @@ export function readCsv(
 
   const indexOf = new Map(columns.map((name, index) => [name, index]));
   const width = columns.findLastIndex((name) => name !== "") + 1;
-  const rows = records(path, text, header).map(({ cells, line }): CsvRow => {
+  const body = records(path, text, header);
+  // Where the comma is not the separator, spreadsheets use it as the decimal mark, and a point may group thousands.
+  const hasDecimalCommas =
+    header.delimiter !== "," && body.some(({ cells }) => cells.some((cell) => DECIMAL_COMMA.test(cell)));
+  const rows = body.map(({ cells, line }): CsvRow => {
     const place = `${path}:${line}`;
     if (cells.length < width || cells.slice(columns.length).some((cell) => cell !== "")) {
       throw new InputError(`${place}: this row has ${cells.length} cells, but the header has ${width}.`);
     }
     const cell = (column: string): string => cells[indexOf.get(column) ?? -1] ?? "";
     const number = (column: string): number => {
-      // Where the comma is not the separator, spreadsheets use it as the decimal mark.
-      const value = parseNumber(header.delimiter === "," ? cell(column) : cell(column).replace(",", "."));
+      if (hasDecimalCommas && cell(column).includes(".")) {
+        throw new InputError(
+          `${place}: ${column} is ${quoted(cell(column))}, but other cells have a decimal comma. Save the file with one decimal mark and no thousands separators.`,
+        );
+      }
+      const value = parseNumber(hasDecimalCommas ? cell(column).replace(",", ".") : cell(column));
       if (value !== undefined) return value;
       throw new InputError(`${place}: ${column} must be a number, not ${quoted(cell(column))}.`);
     };

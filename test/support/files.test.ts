@@ -93,6 +93,9 @@ describe("CSV", () => {
     ["title\nname,seconds\na,1\nb,", /t.csv:4: seconds must be a number/],
     ["name,seconds\na,1,5", /t.csv:2: this row has 3 cells/],
     ["name,seconds,Seconds\na,1,2", /appears twice/],
+    ["name;seconds\na;0,5\nb;1.200", /t.csv:3: seconds is "1.200", but other cells have a decimal comma/],
+    ["name\tseconds\na\t0.5\nb\t1,200", /t.csv:2: .* decimal comma/],
+    ["\n", /is empty/],
     ['name,seconds\n"a,1', /not closed/],
   ])("%j is refused", (text, message) => {
     expect(() => read(text)).toThrow(message);
