@@ -62,6 +62,7 @@ async function plainLaunch({ workload }: Subject): Promise<DeviceLaunch> {
     local: local!,
     offset,
     args: {},
+    addedArgs: {},
   };
 }
 

@@ -6,7 +6,7 @@ import type { Notes } from "./launch.js";
 import type { Argument, Kernel } from "./program.js";
 import { halfToNumber, integerBits, isFloat, numberToHalf } from "./scalars.js";
 import { type ArgumentValue, sharedBytes, type WorkloadSpec } from "./workload-spec.js";
-import type { Launch } from "./workload.js";
+import type { Launch, Workload } from "./workload.js";
 
 const ASSUMED_VALUE = 1;
 const IMAGE_AXES = ["width", "height", "depth"];
@@ -104,6 +104,21 @@ export function bindLocalBytes(
   );
 }
 
+/** A workload's arguments in the form in which they are given, so that they can be given again. */
+export function writtenArguments({ kernel, argumentValues, localBytes }: Workload): Record<string, number | bigint> {
+  const scalars = kernel.arguments.map(({ name, type, unsigned }, index) => {
+    const value = argumentValues[index]!;
+    if (isFloat(type) || !unsigned) return [name, value];
+    return [name, narrowed(BigInt.asUintN(integerBits(type), BigInt(value)))];
+  });
+  const sizes = [...localBytes].filter(([name]) => kernel.parameters.some((parameter) => parameter.name === name));
+  return Object.fromEntries([...scalars, ...sizes]);
+}
+
+function narrowed(value: bigint): number | bigint {
+  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
 function isImageSize(kernel: Kernel, { parameter }: Argument): boolean {
   return kernel.parameters[parameter]?.kind === "image";
 }
@@ -140,8 +155,7 @@ function integerValue({ name, type, unsigned }: Argument, written: ArgumentValue
   if (value < least || value > most) {
     throw new InputError(`--arg ${name}=${value} does not fit its type, which holds ${least} to ${most}.`);
   }
-  const signed = bits === 1 ? value : BigInt.asIntN(bits, value);
-  return Number.isSafeInteger(Number(signed)) ? Number(signed) : signed;
+  return narrowed(bits === 1 ? value : BigInt.asIntN(bits, value));
 }
 
 /** Decimal or hexadecimal with C's suffixes, a whole float such as 1e6, or a truth value. */

@@ -26,10 +26,10 @@ export function rewrittenFile(rewriting: Rewriting, original: Kernel, assumption
   return paragraphs(comment.replace(/\\$/gm, "\\ .").replace(/^/gm, "// ").replace(/ +$/gm, ""), source);
 }
 
-/** The flags with which the other commands read the rewritten kernel, besides the original's arguments and buffers. */
+/** The flags with which the other commands read the rewritten kernel, besides the original's buffers. */
 export function launchFlags({ kernel, global, local, args }: KernelLaunch): string {
-  const added = Object.entries(args).map(([name, value]) => `--arg ${name}=${value}`);
-  return [`--kernel '${kernel}'`, `--global ${global.join()}`, `--local ${local.join()}`, ...added].join(" ");
+  const given = Object.entries(args).map(([name, value]) => `--arg ${name}=${value}`);
+  return [`--kernel '${kernel}'`, `--global ${global.join()}`, `--local ${local.join()}`, ...given].join(" ");
 }
 
 function throttleText(throttle: Throttle, { global, local }: KernelLaunch): string {
@@ -52,8 +52,8 @@ function subDeviceLines(threads: number): string {
   ]);
 }
 
-function openClLines({ kernel, global, local, args }: KernelLaunch, { parameters }: Kernel, side: string): string {
-  const added = Object.values(args);
+function openClLines({ kernel, global, local, addedArgs }: KernelLaunch, { parameters }: Kernel, side: string): string {
+  const added = Object.values(addedArgs);
   return indented([
     `cl_kernel ${side}kernel = clCreateKernel(${side}program, "${kernel}", NULL);`,
     `/* Set the original arguments, and then: */`,
@@ -64,8 +64,8 @@ function openClLines({ kernel, global, local, args }: KernelLaunch, { parameters
   ]);
 }
 
-function cudaLines({ kernel, global, local, args }: KernelLaunch, { parameters }: Kernel): string {
-  const passed = [...parameters.map(({ name }) => name), ...Object.values(args)];
+function cudaLines({ kernel, global, local, addedArgs }: KernelLaunch, { parameters }: Kernel): string {
+  const passed = [...parameters.map(({ name }) => name), ...Object.values(addedArgs)];
   return indented([
     `${kernel}<<<${global[0]! / local[0]!}, dim3(${local.join(", ")}), shared_bytes>>>(${passed.join(", ")});`,
   ]);

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
 import { gpuGroups } from "../chip/configuration.js";
+import { writtenArguments } from "../kernel/arguments.js";
 import { compileKernel } from "../kernel/compile.js";
 import { preprocess } from "../kernel/preprocess.js";
 import { groupCount, type GroupRange, type Workload } from "../kernel/workload.js";
@@ -13,13 +14,16 @@ import { findObstacle, type Obstacle } from "./obstacles.js";
 import { standaloneText, withDefines } from "./standalone.js";
 import type { Throttle } from "./throttle.js";
 
-/** A kernel with its launch. It takes the original arguments followed by `args`, each a 32-bit unsigned integer. */
+/** A kernel with its launch. */
 export interface KernelLaunch {
   readonly source: string;
   readonly kernel: string;
   readonly global: readonly number[];
   readonly local: readonly number[];
-  readonly args: Readonly<Record<string, number>>;
+  /** Every argument but the buffers, as `--arg` takes them. */
+  readonly args: Readonly<Record<string, number | bigint>>;
+  /** Those of `args` that follow the original kernel's parameters, in order. Each is a 32-bit unsigned integer. */
+  readonly addedArgs: Readonly<Record<string, number>>;
 }
 
 /** The new kernel, which serves for any slice of the launch and any number of persistent groups. */
@@ -105,16 +109,19 @@ export function checkSplit({ workload, analysis }: Subject, gpuShare: number): v
 /** How to launch a rewritten kernel so that it runs these groups of the original launch. */
 export function launchOf(
   rewritten: RewrittenKernel,
-  { launch }: Workload,
+  workload: Workload,
   throttle: Throttle,
-  { first, end }: GroupRange = { first: 0, end: groupCount(launch) },
+  { first, end }: GroupRange = { first: 0, end: groupCount(workload.launch) },
 ): KernelLaunch {
+  const { launch } = workload;
+  const addedArgs = { [FIRST_GROUP]: first, [END_GROUP]: end, ...launchArguments(launch) };
   const launched = Math.min(end - first, throttle.kind === "persistent" ? throttle.groups : Infinity);
   const local = launch.local.slice(0, launch.dimensions);
   return {
     ...rewritten,
     global: local.map((size, dimension) => (dimension === 0 ? size * launched : size)),
     local,
-    args: { [FIRST_GROUP]: first, [END_GROUP]: end, ...launchArguments(launch) },
+    args: { ...writtenArguments(workload), ...addedArgs },
+    addedArgs,
   };
 }

@@ -13,7 +13,7 @@ const load = (file: string, spec) => loadSubject({ file: `test/rewrite/kernels/$
 
 /** A rewritten launch as a workload of its own, which is how `simulate` reads it. */
 function reloaded(spec, { source, kernel, global, local, args }) {
-  const launch = { kernel, global, local, offset: undefined, args: { ...spec.args, ...args } };
+  const launch = { kernel, global, local, offset: undefined, args };
   return loadSubject({ chip: "comet-lake", ...spec, ...launch, text: source });
 }
 
@@ -149,3 +149,13 @@ test.each(["persistent", "lanes"])(
     expect(integers(traced({ ...subject, workload }).contents("out"))).toEqual(expected);
   },
 );
+
+test("the launch holds the original arguments as they were given", async () => {
+  const text = `typedef struct { int step; } View;
+    kernel void k(global long *out, uint mask, ulong key, float scale, View view, local int *tile) {
+      out[get_global_id(0) * view.step] = (key & mask) * scale;
+    }`;
+  const args = { mask: 2 ** 32 - 1, key: 2n ** 64n - 1n, scale: -0.5, "view.step": 2, tile: 256 };
+  const rewriting = await rewrite(await loadSubject({ file: "k.cl", text, global: 256, args }), { gpuLevel: 1 });
+  expect(rewriting.args).toEqual({ ...args, ...rewriting.addedArgs });
+});
