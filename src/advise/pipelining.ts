@@ -5,7 +5,6 @@ import type * as planning from "./pipeline/plan.js";
 import type * as training from "./pipeline/train.js";
 
 export type { Pipeline } from "../analysis/pipeline/pipeline.js";
-export { isPipelineFile } from "../kernel/pipeline-file.js";
 export type { PipelineComparison } from "./pipeline/compare.js";
 export type { PipelineSpec } from "./pipeline/load.js";
 export type { PipelineOptions, PipelinePlan } from "./pipeline/plan.js";

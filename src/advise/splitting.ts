@@ -12,7 +12,6 @@ export {
   scheduleGroups,
   type ScheduleProblem,
 } from "../analytic/schedule/schedule.js";
-export { isApplicationFile } from "../kernel/application.js";
 export type { LoadedApplication } from "./application/load.js";
 export type { ApplicationRanking } from "./application/rank.js";
 export { writePartitionOrder, writeScheduleOrder } from "./group-order.js";

@@ -1,12 +1,5 @@
 import type { Command } from "commander";
-import {
-  comparePipelines,
-  InputError,
-  isPipelineFile,
-  loadPipeline,
-  type Pipeline,
-  type PipelineOptions,
-} from "../index.js";
+import { comparePipelines, fileKind, InputError, loadPipeline, type Pipeline, type PipelineOptions } from "../index.js";
 import { pipelineComparisonText, pipelineText } from "../report/pipeline.js";
 import { type HtmlFlag, writePipelinePage } from "./html.js";
 import { type ModelFlags, modelOptions } from "./model-options.js";
@@ -30,7 +23,7 @@ export async function printPipelineComparison(
   files: readonly string[],
   flags: PipelineFlags,
 ): Promise<void> {
-  const other = files.find((file) => !isPipelineFile(file));
+  const other = files.find((file) => fileKind(file) !== "pipeline");
   if (other) throw new InputError(`${other} is not a pipeline. Compare pipelines by themselves.`);
   refuseFlags(
     command,

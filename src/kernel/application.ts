@@ -80,12 +80,6 @@ export const applicationFileSchema = z.strictObject({
   kernels: z.array(kernelSchema).min(1).max(MAX_KERNELS),
 });
 
-/** Whether the file is an application, as opposed to a kernel's source or a workload file. */
-export function isApplicationFile(path: string): boolean {
-  if (!/\.(ya?ml|json)$/i.test(path)) return false;
-  return sameName("kernels", Object.keys(openDocument(path, "workload or application file").data)) !== undefined;
-}
-
 export function readApplication(path: string): Application {
   const document = openDocument(path, "application file");
   const { name, chip, set, repeat, sync, chunk, dispatchCost, kernels, ...common } = validate(

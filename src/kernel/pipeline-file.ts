@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { openDocument } from "../support/document.js";
 import { InputError } from "../support/errors.js";
 import { formatVersion, type PlaceOf, validate } from "../support/schema.js";
 import { MiB } from "../support/units.js";
 import { listed, sameName } from "../support/wording.js";
+import { openAs } from "./file-kind.js";
 import { kernelFields, launchFields, relativeTo, workloadFileSchema, type WorkloadSpec } from "./workload-spec.js";
 
 const MAX_STAGES = 8;
@@ -91,14 +91,8 @@ export const pipelineFileSchema = z.strictObject({
 
 type Written = z.output<typeof pipelineFileSchema>;
 
-/** Whether the file is a pipeline, as opposed to a kernel's source, a workload or an application. */
-export function isPipelineFile(path: string): boolean {
-  if (!/\.(ya?ml|json)$/i.test(path)) return false;
-  return sameName("stages", Object.keys(openDocument(path, "workload or pipeline file").data)) !== undefined;
-}
-
 export function readPipelineFile(path: string): PipelineFile {
-  const { data, placeOf } = openDocument(path, "pipeline file");
+  const { data, placeOf } = openAs("pipeline", path);
   const written = validate(data, pipelineFileSchema, placeOf);
   const { name = path, chip, set = [], groups, groupSize, mode, multipleOf } = written;
   const stages = written.stages.map(({ bytesPerItem }, index) =>

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { openDocument } from "../support/document.js";
 import { InputError } from "../support/errors.js";
 import { besideFile } from "../support/files.js";
 import { formatVersion, quantity, validate } from "../support/schema.js";
 import { MiB } from "../support/units.js";
 import { sameName } from "../support/wording.js";
+import { isDocument, openAs } from "./file-kind.js";
 
 export const DEFAULT_SEED = 1;
 
@@ -133,19 +133,18 @@ export function checkedLaunch(launch: LaunchSpec): LaunchSpec {
   return validate(launch, specSchema.omit(FIXED_AT_LOAD), () => "In the launch");
 }
 
-const DOCUMENT = /\.(ya?ml|json)$/i;
 export const BUFFER_FILE = /^(?<path>.+\.(?<extension>npy|bin|mtx))(?::(?<part>\w*))?$/i;
 
 /** The spec with its workload file, if it names one, read and merged in: `file` is then the kernel's source. */
 export function resolveSpec(given: WorkloadSpec): WorkloadSpec {
   const spec: WorkloadSpec = validate(given, specSchema, () => "In the workload");
-  if (!DOCUMENT.test(spec.file)) return spec;
-  const { data, placeOf } = openDocument(spec.file, "workload file");
+  if (!isDocument(spec.file)) return spec;
+  const { data, placeOf } = openAs("workload", spec.file);
   if (!sameName("file", Object.keys(data))) {
     throw new InputError(`${spec.file} is not a workload file: it has no line such as "file: kernel.cl".`);
   }
   const stored = relativeTo(spec.file, validate(data, workloadFileSchema, placeOf));
-  if (DOCUMENT.test(stored.file)) {
+  if (isDocument(stored.file)) {
     throw new InputError(`${spec.file}: file must name a kernel's source, but ${stored.file} is a workload file.`);
   }
   return overridden(stored, { ...spec, file: stored.file });

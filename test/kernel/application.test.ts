@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isApplicationFile, readApplication } from "../../src/kernel/application.js";
+import { readApplication } from "../../src/kernel/application.js";
 import { scratch } from "../helpers.js";
 
 const { folder, write } = scratch();
@@ -37,8 +37,3 @@ test.each([
   ["repeat: 0\nkernels: [{ kernel: a }]", /app.yaml:3: repeat/],
   ["kernels: []", /kernels/],
 ])("%j is refused", (text, message) => expect(() => read(text)).toThrow(message));
-
-test("an application is told from a workload file and from a source", () => {
-  const files = [write("a.yaml", "Kernels: []"), write("w.json", '{"file": "k.cl", "kernel": "a"}'), "k.cl"];
-  expect(files.map(isApplicationFile)).toEqual([true, false, false]);
-});

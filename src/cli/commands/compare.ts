@@ -5,9 +5,8 @@ import {
   compareMany,
   type Comparison,
   type ComparisonTable,
-  isApplicationFile,
-  isPipelineFile,
   compareOnDevices,
+  fileKind,
   loadSubject,
   resolveSpec,
   type Subject,
@@ -52,8 +51,9 @@ export function define(command: Command): void {
   );
   command.action(async (files: string[], flags: CompareFlags) => {
     if (!flags.device) refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
-    if (files.some(isApplicationFile)) return printApplication(command, files, flags, compareApplication);
-    if (files.some(isPipelineFile)) return printPipelineComparison(command, files, flags);
+    const kinds = files.map(fileKind);
+    if (kinds.includes("application")) return printApplication(command, files, flags, compareApplication);
+    if (kinds.includes("pipeline")) return printPipelineComparison(command, files, flags);
     await compareKernels(files, flags);
   });
 }

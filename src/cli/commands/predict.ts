@@ -1,12 +1,5 @@
 import { type Command, Option } from "commander";
-import {
-  isApplicationFile,
-  loadSubject,
-  predict,
-  predictApplication,
-  type PredictOptions,
-  resolveSpec,
-} from "../../index.js";
+import { fileKind, loadSubject, predict, predictApplication, type PredictOptions, resolveSpec } from "../../index.js";
 import { predictionText } from "../../report/prediction.js";
 import { printApplication } from "../applications.js";
 import { addHtmlOption, type HtmlFlag, writePredictionPage } from "../html.js";
@@ -48,7 +41,7 @@ export function define(command: Command): void {
     "cotune predict blur.cl --global 2048,2048 --arg width=2048 --tune-local",
   );
   command.action(async (file: string, flags: PredictFlags) => {
-    if (isApplicationFile(file)) return printApplication(command, [file], flags, predictApplication);
+    if (fileKind(file) === "application") return printApplication(command, [file], flags, predictApplication);
     await predictKernel(file, flags);
   });
 }
