@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import {
   type Comparison,
@@ -10,36 +9,15 @@ import {
   type Prediction,
   type Subject,
   type TrainingReport,
-  InputError,
 } from "../index.js";
-import { checkWritable, writeAtomically } from "../support/files.js";
+import { writeAtomically } from "../support/files.js";
 
 export interface HtmlFlag {
   readonly html?: string;
 }
 
-/** A path that cannot be written, or that names an input, is refused before the work starts. */
 export function addHtmlOption(command: Command, note = ""): Command {
-  return command
-    .option("--html <file>", `also write a report with figures, as one file${note}`)
-    .hook("preAction", () => {
-      const {
-        html,
-        out,
-        model,
-        chip,
-        data = [],
-      } = command.opts<HtmlFlag & { out?: string; model?: string; chip?: string; data?: string[] }>();
-      if (html === undefined) return;
-      checkWritable(html);
-      if (
-        [...command.args, ...data, out, model, chip].some(
-          (path) => path !== undefined && resolve(path) === resolve(html),
-        )
-      ) {
-        throw new InputError(`--html would overwrite ${html}, which this command uses. Give the report another name.`);
-      }
-    });
+  return command.option("--html <file>", `also write a report with figures, as one file${note}`);
 }
 
 // The pages are loaded on demand, since the plotting library takes longer to load than a prediction does.

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../support/errors.js";
 import { packageFile } from "../support/package-files.js";
+import { checkOutputs } from "./check-outputs.js";
 import { COMMANDS } from "./command-list.js";
 
 const EXIT = { ourFault: 1, badInput: 2 } as const;
@@ -17,6 +18,7 @@ async function run(args: readonly string[]): Promise<void> {
     .version(version!)
     .addHelpText("after", "\nExample:\n  cotune predict saxpy.cl --global 1048576 --arg n=1048576 --chip picasso")
     .configureOutput({ outputError: (message, write) => write(message.replace(/^error:/, "cotune:")) })
+    .hook("preAction", (_, command) => checkOutputs(command))
     .exitOverride();
   // Only the command that runs is loaded, which keeps start-up short.
   const wanted = Object.entries(COMMANDS).filter(([name]) => name === args[0]);

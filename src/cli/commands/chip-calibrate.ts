@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { calibrate, chipToJson } from "../../index.js";
 import { calibrationText } from "../../report/calibration.js";
-import { checkWritable, writeAtomically } from "../../support/files.js";
+import { writeAtomically } from "../../support/files.js";
 import { addDeviceOptions, type DeviceFlags, deviceOptions } from "../device-options.js";
 import { addExamples, addJsonOption, type JsonFlag } from "../options.js";
 import { print, withProgress } from "../output.js";
@@ -21,7 +21,6 @@ export function defineCalibrate(command: Command): void {
   addExamples(addJsonOption(addDeviceOptions(command)), "cotune chip calibrate --out mine.yaml");
   command.action(async (flags: Flags) => {
     const { out, name, like } = flags;
-    if (out !== undefined) checkWritable(out);
     const result = await withProgress((monitor) => calibrate({ ...deviceOptions(flags), name, like, ...monitor }));
     if (out !== undefined) await writeAtomically(out, result.text);
     const { chip, findings, warnings } = result;

@@ -10,7 +10,7 @@ import {
   writePartitionOrder,
 } from "../../index.js";
 import { kernelPartitionText, timedPartitionText } from "../../report/partition.js";
-import { checkWritable } from "../../support/files.js";
+import { checkOutputs } from "../check-outputs.js";
 import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags } from "../device-options.js";
 import {
   addExamples,
@@ -118,8 +118,8 @@ export function define(command: Command): void {
     );
     if (flags.device) refuseFlags(command, (name) => ONLY_WITHOUT_DEVICE.includes(name), "does not go with --device.");
     else refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
-    if (flags.out !== undefined) checkWritable(flags.out);
     const subject = await loadSubject(workloadSpec(file, flags));
+    checkOutputs(command, [subject.workload.source.path]);
     const resources = { cpuThreads: flags.cpu, gpuLevel: flags.gpu };
     if (flags.device) {
       const timed = await withProgress((monitor) =>

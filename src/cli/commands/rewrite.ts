@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { InputError, loadSubject, rewrite, type ThrottleChoice } from "../../index.js";
+import { loadSubject, rewrite, type ThrottleChoice } from "../../index.js";
 import { launchFlags, rewrittenFile } from "../../report/rewrite.js";
 import { writeAtomically } from "../../support/files.js";
+import { checkOutputs } from "../check-outputs.js";
 import { addThrottleOptions } from "../device-options.js";
 import { modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
@@ -35,9 +35,7 @@ export function define(command: Command): void {
     const { cpu: cpuThreads, gpu: gpuLevel, gpuShare, throttle, mod, out } = flags;
     const subject = await loadSubject(workloadSpec(file, flags));
     const { kernel, source } = subject.workload;
-    if (out !== undefined && [file, source.path].some((path) => resolve(path) === resolve(out))) {
-      throw new InputError(`${out} is the original. Give --out another file.`);
-    }
+    checkOutputs(command, [source.path]);
     const result = await rewrite(subject, {
       cpuThreads,
       gpuLevel,
@@ -51,7 +49,7 @@ export function define(command: Command): void {
       print(
         result,
         flags,
-        () => `Wrote ${out}. To simulate it, give the original's arguments, --gpu 8 and:\n  ${launchFlags(result)}`,
+        () => `Wrote ${out}. To simulate it, give the original's buffers, --gpu 8 and:\n  ${launchFlags(result)}`,
       );
     } else {
       // The assumptions go in the comment, so that what is printed can be built.

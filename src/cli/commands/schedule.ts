@@ -12,7 +12,7 @@ import {
   writeScheduleOrder,
 } from "../../index.js";
 import { kernelScheduleText, scheduleText } from "../../report/schedule.js";
-import { checkWritable } from "../../support/files.js";
+import { checkOutputs } from "../check-outputs.js";
 import {
   addExamples,
   addWorkloadOptions,
@@ -67,7 +67,6 @@ export function define(command: Command): void {
   );
 
   command.action(async (file: string | undefined, flags: Flags) => {
-    if (flags.out !== undefined) checkWritable(flags.out);
     if (file === undefined) {
       refuseFlags(
         command,
@@ -78,6 +77,7 @@ export function define(command: Command): void {
     }
     refuseFlags(command, (name) => name.startsWith("sizes"), `stands for a kernel. Give either it or ${file}.`);
     const subject = await loadSubject(workloadSpec(file, flags));
+    checkOutputs(command, [subject.workload.source.path]);
     return finish(
       await withProgress((monitor) => schedule(subject, { ...flags, ...monitor })),
       flags,
