@@ -9,7 +9,7 @@ import { InputError } from "../support/errors.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
 import { chooseModel, type ModelOptions } from "./predict/choose-model.js";
 import { rank } from "./predict/ranking.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export const COMPARED_METHODS = ["learned", "analytic", "cpuOnly", "gpuOnly", "all", "best"] as const;
 export type ComparedMethod = (typeof COMPARED_METHODS)[number];
@@ -100,7 +100,7 @@ export async function compare(subject: Subject, options: CompareOptions = {}): P
     learnedAtBestShare: scored(cheapest([await atBestShare(learned), rivals.learned])),
     grid,
     assumptions: assumptionsOf(subject),
-    warnings: [...subject.workload.warnings, ...warnings],
+    warnings: [...warningsOf(subject), ...warnings],
   };
 }
 

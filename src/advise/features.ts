@@ -6,7 +6,7 @@ import { gpuLineBytes } from "../chip/chip.js";
 import type { Occupancy } from "../chip/occupancy.js";
 import { groupCount } from "../kernel/workload.js";
 import { readText } from "../support/files.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface AccessReport extends Omit<AccessFacts, "site" | "loop" | "idStrides" | "loopStrides"> {
   /** Its part of the lines that the kernel requests of global memory. */
@@ -48,7 +48,6 @@ export function features(subject: Subject): KernelFeatures {
   const values = featureValues(subject);
   const shareOf = trafficShares(subject);
   const { footprintBytes, registers, localBytes, splitObstacle } = analysis;
-  const emptiness = footprintBytes === 0 ? ["This launch touches no global memory, so there is nothing to tune."] : [];
   return {
     kernel: workload.kernel.name,
     file: workload.kernel.definedIn ?? workload.source.path,
@@ -69,7 +68,7 @@ export function features(subject: Subject): KernelFeatures {
     suggestions: suggestions(subject, values),
     features: values,
     assumptions: assumptionsOf(subject),
-    warnings: [...workload.warnings, ...emptiness],
+    warnings: warningsOf(subject),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Devices } from "../device/rig.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../device/testbed.js";
 import { isRagged } from "../rewrite/added-arguments.js";
 import type { ModelOptions } from "./predict/choose-model.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface MeasureOptions extends TestbedOptions, ModelOptions {
   /** The predicted configuration, unless given. Without a share, the best that a few trials find. */
@@ -41,7 +41,7 @@ export function measure(subject: Subject, options: MeasureOptions = {}): Promise
       predictedSeconds: prediction?.seconds,
       assumptions: assumptionsOf(subject),
       warnings: [
-        ...(prediction ?? subject.workload).warnings,
+        ...(prediction?.warnings ?? warningsOf(subject)),
         ...testbed.caveats(subject.chip, [config]),
         ...outputWarnings(subject, measurement),
       ],

@@ -7,7 +7,7 @@ import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "..
 import { InputError } from "../support/errors.js";
 import { formatBytes, KiB } from "../support/units.js";
 import type { ModelOptions } from "./predict/choose-model.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface RewriteOptions extends ThrottleChoice, ModelOptions {
   /** The predicted configuration is applied when none of these three is given. */
@@ -45,7 +45,7 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
     gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
     cpu: launchOf(sliced, workload, NO_THROTTLE, { first: boundary, end: groups }),
   };
-  const warnings = [...(prediction ?? workload).warnings];
+  const warnings = [...(prediction?.warnings ?? warningsOf(subject))];
   const localBytes = throttle.kind === "local-memory" ? throttle.bytes + analysis.localBytes : 0;
   if (localBytes > PORTABLE_LOCAL_BYTES) {
     warnings.push(`A group now takes ${formatBytes(localBytes)} of local memory, which not every driver allows.`);

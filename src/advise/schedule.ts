@@ -7,7 +7,7 @@ import { LimitError } from "../support/errors.js";
 import type { Monitor } from "../support/progress.js";
 import { sum } from "../support/sums.js";
 import { workingSets } from "../trace/working-sets.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface ScheduleOptions extends Partial<Omit<ScheduleProblem, "sizes" | "seed">>, Monitor {
   /** Runs the schedule and the blind order on the simulator. */
@@ -61,7 +61,7 @@ export async function schedule(subject: Subject, options: ScheduleOptions = {}):
     ...found,
     workingSets: sizes,
     simulated: options.simulate ? simulated(subject, found) : undefined,
-    warnings: [...workload.warnings, ...found.warnings, ...(maxConcurrent > resident ? [crowded] : [])],
+    warnings: [...warningsOf(subject), ...found.warnings, ...(maxConcurrent > resident ? [crowded] : [])],
     assumptions: [
       ...assumptionsOf(subject),
       "A line that several groups of a step share is counted once for each.",

@@ -3,7 +3,7 @@ import { hardwareThreads } from "../chip/chip.js";
 import { checkConfiguration, type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import type { SimulationResult } from "../sim/result.js";
 import { Simulation } from "../sim/simulation.js";
-import { assumptionsOf } from "./subject.js";
+import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface SimulateOptions extends Partial<Configuration> {
   /** Runs every work-group and iteration, where the default samples a large launch. */
@@ -42,8 +42,7 @@ export function simulateLevels(
     const resources = { cpuThreads, gpuLevel };
     const result =
       gpuShare === undefined ? balanced(subject, simulation, resources) : simulation.run({ ...resources, gpuShare });
-    const warnings = [...workload.warnings];
-    if (analysis.footprintBytes === 0) warnings.push("The launch touches no memory, so there is nothing to tune.");
+    const warnings = warningsOf(subject);
     if (analysis.splitObstacle !== undefined && cpuThreads > 0 && gpuLevel > 0) {
       warnings.push(`The launch cannot safely be split between devices: ${analysis.splitObstacle}`);
     }

@@ -25,3 +25,12 @@ export function withAssumedChip(workload: Workload, { name }: Chip): Workload {
 export function assumptionsOf({ workload, analysis }: Subject): string[] {
   return [...new Set([...workload.assumptions, ...analysis.assumptions])];
 }
+
+/** What every answer about a workload warns of. */
+export function warningsOf({ workload, analysis }: Subject): string[] {
+  const isEmpty = analysis.footprintBytes === 0;
+  return [
+    ...workload.warnings,
+    ...(isEmpty ? ["This launch touches no global memory, so there is nothing to tune."] : []),
+  ];
+}

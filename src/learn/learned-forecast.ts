@@ -4,6 +4,7 @@ import type { Estimate } from "../analytic/estimate.js";
 import type { Forecast, Side } from "../analytic/forecast.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
+import { groupCount } from "../kernel/workload.js";
 import { type CorrectedSide, correctedSlowdowns, sideCorrector } from "./corrections.js";
 import { type Description, MODEL_FEATURES, ModelInputs, withoutUnits, WORKLOAD_FEATURES } from "./model-inputs.js";
 import type { Model } from "./model.js";
@@ -37,6 +38,8 @@ const RATIO_MARGIN = 2;
 export class LearnedForecast implements Forecast {
   readonly estimate: Estimate;
   readonly #inputs: ModelInputs;
+  /** A thread runs whole work-groups, so threads beyond their number have nothing to do. */
+  readonly #usefulThreads: number;
   readonly #full: Record<Device, number>;
   readonly #described: Record<Device, Description[]> = { cpu: [], gpu: [] };
   readonly #sides: Record<Device, (Side & CorrectedSide)[]> = { cpu: [], gpu: [] };
@@ -49,11 +52,12 @@ export class LearnedForecast implements Forecast {
   ) {
     this.#inputs = new ModelInputs(subject);
     this.estimate = this.#inputs.estimate;
+    this.#usefulThreads = groupCount(subject.workload.launch);
     this.#full = { cpu: hardwareThreads(subject.chip), gpu: FULL_GPU };
   }
 
   cpuAlone(threads: number): Side {
-    return this.#side("cpu", threads);
+    return this.#side("cpu", Math.min(threads, this.#usefulThreads));
   }
 
   gpuAlone(level: number): Side {

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../src/cli/command-list.js";
 import { cotune, executable, scratch } from "../helpers.js";
 
-const { write } = scratch();
+const { folder, write } = scratch();
 
 test.each(Object.keys(COMMANDS))("the help of %s has an example", (name) => {
   const { status, stdout } = cotune([name, "--help"]);
@@ -44,4 +45,45 @@ test("a reader that closes the pipe early is no fault", async () => {
   const child = spawn(process.execPath, [executable, "chip", "show", "picasso"]);
   child.stdout.destroy();
   expect(await once(child, "exit")).toEqual([0, null]);
+});
+
+const EMPTY = ["test/inputs/empty-problem.cl", "--global", "64", "--local", "64", "--arg", "n=0", "--json"];
+
+test.each(["features", "predict", "simulate", "compare", "partition", "schedule"])(
+  "%s says once that an empty launch leaves nothing to tune",
+  (command) => {
+    const { warnings } = JSON.parse(cotune([command, ...EMPTY]).stdout);
+    expect(warnings.filter((warning) => warning.includes("nothing to tune"))).toHaveLength(1);
+  },
+);
+
+test("a launch of one work-group is advised one thread", () => {
+  expect(JSON.parse(cotune(["predict", ...EMPTY]).stdout).config).toEqual({ cpuThreads: 1, gpuLevel: 0, gpuShare: 0 });
+});
+
+test("the formulas answer when they are asked to, even beside a model", () => {
+  const { stdout, stderr } = cotune(["predict", ...EMPTY, "--method", "analytic", "--model", "unread.json"]);
+  expect(JSON.parse(stdout).method).toBe("analytic");
+  expect(stderr).toContain("--model is not read");
+});
+
+test("no output replaces an input", () => {
+  const inputs = {
+    "own.cl": "kernel void k(global int *a) { a[get_global_id(0)] = 1; }",
+    "own.yaml": "file: own.cl\nglobal: 256",
+    "chip.yaml": "extends: picasso",
+    "sizes.txt": "1\n2\n",
+  };
+  const paths = Object.entries(inputs).map(([name, text]) => write(name, text));
+  for (const command of [
+    "train --chip chip.yaml --out ./chip.yaml",
+    "train --out same --html same",
+    "schedule --sizes-file sizes.txt --capacity 4 --out sizes.txt",
+    "schedule own.yaml --out own.cl",
+    "partition own.yaml --out own.yaml",
+  ]) {
+    const { status, stderr } = cotune(command.split(" "), { cwd: folder });
+    expect([status, stderr], command).toEqual([2, expect.stringContaining("would overwrite")]);
+  }
+  expect(paths.map((path) => readFileSync(path, "utf8"))).toEqual(Object.values(inputs));
 });

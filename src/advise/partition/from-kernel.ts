@@ -17,7 +17,7 @@ import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../c
 import type { GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
-import { assumptionsOf } from "../subject.js";
+import { assumptionsOf, warningsOf } from "../subject.js";
 import { type DeviceTimes, deviceTimes, profilesExactly, type TimeSource } from "./device-times.js";
 import { type LaunchCosts, launchCosts } from "./launch-costs.js";
 import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
@@ -132,7 +132,7 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
     objectives: perObjective((each) => outcomeOf(choices[each])),
     order: sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined,
     assumptions: [...assumptionsOf(subject), ...(source === "partial" || source === "fit" ? [SCALED_UP] : [])],
-    warnings: workload.warnings,
+    warnings: warningsOf(subject),
   };
 }
 

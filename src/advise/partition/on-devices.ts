@@ -5,7 +5,7 @@ import { type Measurement, Testbed, type TestbedOptions } from "../../device/tes
 import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { devicesUsed, type DevicesUsed, outputWarnings } from "../measure.js";
-import { assumptionsOf } from "../subject.js";
+import { assumptionsOf, warningsOf } from "../subject.js";
 import { partitionFromTimings, type TimedPartition } from "./from-timings.js";
 
 export interface DevicePartitionOptions extends TestbedOptions, Partial<Resources>, Monitor {}
@@ -50,7 +50,7 @@ export function partitionOnDevices(subject: Subject, options: DevicePartitionOpt
       devices: devicesUsed(testbed.devices, [resources]),
       assumptions: assumptionsOf(subject),
       warnings: [
-        ...subject.workload.warnings,
+        ...warningsOf(subject),
         ...testbed.caveats(subject.chip, [resources]),
         ...new Set(runs.flatMap((run) => outputWarnings(subject, run))),
       ],

@@ -5,10 +5,9 @@ import { type Configuration, FULL_GPU } from "../../chip/configuration.js";
 import type { Influence, Interval } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
 import { sameResources } from "../../learn/swept-workload.js";
-import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { listed } from "../../support/wording.js";
-import { assumptionsOf } from "../subject.js";
+import { assumptionsOf, warningsOf } from "../subject.js";
 import { chooseModel, type ModelOptions } from "./choose-model.js";
 import { otherShapes, shapeObstacle } from "./local-shapes.js";
 import { rank, type Ranking } from "./ranking.js";
@@ -114,11 +113,11 @@ function rangeWarnings({ learned }: Ranking): string[] {
 /** Says how to run a workload: the CPU's threads, the GPU's level, and the GPU's share of the work. */
 export async function predict(subject: Subject, options: PredictOptions = {}): Promise<Prediction> {
   const { method = "learned", objective = "time" } = options;
-  if (method === "analytic" && options.model !== undefined) {
-    throw new InputError("The analytic method uses no model. Drop --model or --method.");
-  }
   const { model, warnings } =
     method === "learned" ? await chooseModel(subject.chip, options) : { model: undefined, warnings: [] };
+  if (method === "analytic" && options.model !== undefined) {
+    warnings.push("The analytic method uses no model, so --model is not read.");
+  }
   const given = rank(subject, model, objective);
   const shapes = options.tuneLocal ? await rankShapes(given, model, objective, options) : undefined;
   const ranking = shapes?.[0] ?? given;
@@ -154,6 +153,6 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     shares: shareCurve(ranking, chosen.config).map(outcome),
     locals: shapes?.map((shape) => ({ local: localOf(shape), ...outcome(shape.chosen) })),
     assumptions: assumptionsOf(ranking.subject),
-    warnings: [...ranking.subject.workload.warnings, ...warnings, ...(verification ? [] : rangeWarnings(ranking))],
+    warnings: [...warningsOf(ranking.subject), ...warnings, ...(verification ? [] : rangeWarnings(ranking))],
   };
 }
