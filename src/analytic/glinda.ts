@@ -1,4 +1,5 @@
 // Shen, Varbanescu and others, "Glinda": a static split under which all devices end together.
+import { formatSeconds } from "../support/units.js";
 
 /** Times for the whole workload. Work is taken to be even, so a part takes its share of each but the fixed transfer. */
 export interface SplitTimes {
@@ -128,7 +129,7 @@ export function whyNotWorthSplitting(single: number, split: number, thresholds: 
     return `A split would save ${percent(saving / single)} of the time, under the ${percent(thresholds.minGain)} asked of it.`;
   }
   if (saving < thresholds.minSavingSeconds) {
-    return `A split would save ${micros(saving)}, under the ${micros(thresholds.minSavingSeconds)} that driving a second device costs.`;
+    return `A split would save ${formatSeconds(saving)}, under the ${formatSeconds(thresholds.minSavingSeconds)} that driving a second device costs.`;
   }
   return undefined;
 }
@@ -139,4 +140,3 @@ export function whyTooSmall(side: string, groups: number, fill: number): string 
 }
 
 const percent = (fraction: number): string => `${Number((100 * fraction).toPrecision(2))}%`;
-const micros = (seconds: number): string => `${Number((1e6 * seconds).toPrecision(2))} µs`;

@@ -4,8 +4,13 @@ import { dim } from "./style.js";
 
 export { formatBytes, formatQuantity, formatSeconds } from "../support/units.js";
 
+const ROUNDING_ERROR = 1e-9;
+
+/** Only none of something is 0%, and only all of it 100%. */
 export function formatPercent(fraction: number): string {
-  return `${Math.round(100 * fraction)}%`;
+  const percent = Math.round(100 * fraction);
+  if (percent === 0 && fraction > ROUNDING_ERROR) return "<1%";
+  return percent === 100 && fraction < 1 - ROUNDING_ERROR ? ">99%" : `${percent}%`;
 }
 
 /** "1.35x". */
