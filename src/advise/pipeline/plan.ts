@@ -74,7 +74,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
   const { model, warnings } = await choosePipelineModel(chip, options);
   const legal = legalDistances(pipeline);
   const distances = candidateDistances(pipeline);
-  const candidates = candidatesOf(pipeline, distances);
+  const candidates = candidatesOf(pipeline, distances, model !== undefined);
   const learned = leastBy(
     candidates.filter(({ distance }) => distance <= legal.most),
     (candidate) => expectedCost(candidate, objective, model?.corrections[objective]),

@@ -1,10 +1,10 @@
-import { lastLevelBytes, type Pipeline } from "../../analysis/pipeline/pipeline.js";
+import type { Pipeline } from "../../analysis/pipeline/pipeline.js";
 import { candidateDistances, formulaDistance, legalBelow, legalDistances } from "../../analytic/pipeline/distances.js";
 import { type Chip, sharesLastLevel } from "../../chip/chip.js";
 import { miniature } from "../../chip/miniature.js";
 import { DEFAULT_SEED } from "../../kernel/workload-spec.js";
 import { writeModel } from "../../learn/model-file.js";
-import { candidatesOf } from "../../learn/pipeline/features.js";
+import { candidatesOf, miniatureScale } from "../../learn/pipeline/features.js";
 import { fitPipelineModel, type SweptPipeline } from "../../learn/pipeline/fit.js";
 import type { PipelineCard, PipelineModel } from "../../learn/pipeline/model.js";
 import { randomPipelines } from "../../microbench/random-pipelines.js";
@@ -12,7 +12,6 @@ import { PipelineSimulation } from "../../sim/pipeline/simulation.js";
 import { InputError } from "../../support/errors.js";
 import { checkWritable } from "../../support/files.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
-import { KiB } from "../../support/units.js";
 import { modelOfChip } from "../predict/choose-model.js";
 
 export interface PipelineTrainingOptions extends Monitor {
@@ -21,12 +20,10 @@ export interface PipelineTrainingOptions extends Monitor {
 }
 
 const PIPELINES = { quick: 50, full: 160 };
-/** Training runs on a miniature of the chip with a last level of this size, which is quickly filled. */
-const MINIATURE_BYTES = 512 * KiB;
 
 function sweepPipeline(pipeline: Pipeline): SweptPipeline {
   const simulation = new PipelineSimulation(pipeline);
-  const points = candidatesOf(pipeline, candidateDistances(pipeline)).map((candidate) => {
+  const points = candidatesOf(pipeline, candidateDistances(pipeline), true).map((candidate) => {
     const { seconds, dram } = simulation.run(candidate.distance);
     return { ...candidate, cost: { time: seconds, energy: dram.joules } };
   });
@@ -36,7 +33,7 @@ function sweepPipeline(pipeline: Pipeline): SweptPipeline {
 /** Generates pipelines, simulates each at all its candidate distances, and learns what the formulas get wrong. */
 export async function trainPipelineModel(chip: Chip, options: PipelineTrainingOptions): Promise<PipelineModel> {
   const total = PIPELINES[options.quick ? "quick" : "full"];
-  const small = miniature(chip, Math.min(1, MINIATURE_BYTES / lastLevelBytes(chip)));
+  const small = miniature(chip, miniatureScale(chip));
   const swept: SweptPipeline[] = [];
   for await (const pipeline of randomPipelines(small, total, options.seed)) {
     await checkpoint(options, { task: "Sweeping pipelines", done: swept.length, total });

@@ -43,7 +43,11 @@ export class PipelineEstimate {
   readonly #work: readonly StageWork[];
   readonly #links: readonly LinkCost[];
 
-  constructor(readonly pipeline: Pipeline) {
+  /** `latencyScale` lengthens the round trips to memory with which each chunk begins and ends. */
+  constructor(
+    readonly pipeline: Pipeline,
+    private readonly latencyScale = 1,
+  ) {
     const { chip, groups, stages } = pipeline;
     this.#links = linkCosts(pipeline);
     this.#work = stages.map((stage) => {
@@ -65,7 +69,7 @@ export class PipelineEstimate {
   at(distance: number): DistanceEstimate {
     const { chip, groups, groupSize, mode, stages } = this.pipeline;
     const chunks = Math.ceil(groups / distance);
-    const roundTrip = 2 * (chip.dram.latency + chip.gpu.l2.latency);
+    const roundTrip = 2 * this.latencyScale * (chip.dram.latency + chip.gpu.l2.latency);
     const parts = stages.map((stage, index) => {
       const { readBytes, writeBytes, issueSeconds, ownSeconds, wave } = this.#work[index]!;
       const { perChunk, perGroup } = this.#links[index]!;

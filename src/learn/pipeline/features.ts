@@ -9,10 +9,11 @@ import {
 } from "../../analysis/pipeline/pipeline.js";
 import { formulaDistance } from "../../analytic/pipeline/distances.js";
 import { type DistanceEstimate, PipelineEstimate, type PipelineObjective } from "../../analytic/pipeline/estimate.js";
-import { hardwareThreads } from "../../chip/chip.js";
+import { type Chip, hardwareThreads } from "../../chip/chip.js";
 import { ORDERS } from "../../kernel/pipeline-file.js";
 import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { KiB } from "../../support/units.js";
 
 /** One distance of one pipeline, as a model sees it. */
 export interface Candidate {
@@ -54,8 +55,6 @@ const FEATURES: Readonly<Record<string, (point: Point) => number>> = {
   wholeOverCaches: ({ pipeline }) => (pipeline.groups * bytesPerGroup(pipeline)) / cacheBytes(pipeline.chip),
   chunks: ({ pipeline, distance }) => pipeline.groups / distance,
   groupsPerThread: ({ pipeline, distance }) => distance / hardwareThreads(pipeline.chip),
-  threadRunOverRow: ({ pipeline, distance }) =>
-    (distance * bytesPerGroup(pipeline, "cpu")) / hardwareThreads(pipeline.chip) / pipeline.chip.dram.row,
   gpuWaves: ({ pipeline: { chip, groups, stages }, distance }) =>
     Math.min(
       ...stages.map(({ device, subject: { workload, analysis } }) =>
@@ -89,8 +88,17 @@ const FEATURES: Readonly<Record<string, (point: Point) => number>> = {
 
 export const PIPELINE_FEATURES: readonly string[] = Object.keys(FEATURES);
 
-export function candidatesOf(pipeline: Pipeline, distances: readonly number[]): Candidate[] {
-  const formulas = new PipelineEstimate(pipeline);
+/** Training runs on a miniature of the chip with a last level of 512 KiB, which is quickly filled. */
+export function miniatureScale(chip: Chip): number {
+  return Math.min(1, (512 * KiB) / lastLevelBytes(chip));
+}
+
+/**
+ * Latencies do not shrink with a miniature, so there they weigh more against a chunk. For a model they are given that
+ * weight on the true chip too, or it would take short chunks for a kind that it has never seen.
+ */
+export function candidatesOf(pipeline: Pipeline, distances: readonly number[], forModel: boolean): Candidate[] {
+  const formulas = new PipelineEstimate(pipeline, forModel ? 1 / miniatureScale(pipeline.chip) : 1);
   const estimates = distances.map((distance) => formulas.at(distance));
   const unpipelined = formulas.at(pipeline.groups);
   return estimates.map((estimate, at) => {
