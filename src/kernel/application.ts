@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Document, openDocument } from "../support/document.js";
 import { InputError } from "../support/errors.js";
 import { formatVersion, quantity, validate } from "../support/schema.js";
-import { didYouMean, listed, quoted, sameName } from "../support/wording.js";
+import { didYouMean, listed, quoted } from "../support/wording.js";
 import {
   kernelFields,
   launchFields,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { InputError } from "../support/errors.js";
 import { formatVersion, type PlaceOf, validate } from "../support/schema.js";
 import { MiB } from "../support/units.js";
-import { listed, sameName } from "../support/wording.js";
+import { listed } from "../support/wording.js";
 import { openAs } from "./file-kind.js";
 import { kernelFields, launchFields, relativeTo, workloadFileSchema, type WorkloadSpec } from "./workload-spec.js";
 
