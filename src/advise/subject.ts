@@ -31,6 +31,7 @@ export function warningsOf({ workload, analysis }: Subject): string[] {
   const isEmpty = analysis.footprintBytes === 0;
   return [
     ...workload.warnings,
+    ...analysis.warnings,
     ...(isEmpty ? ["This launch touches no global memory, so there is nothing to tune."] : []),
   ];
 }

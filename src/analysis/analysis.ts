@@ -101,6 +101,7 @@ export interface Analysis {
   /** Whether every loop has a bound that holds whatever the data. */
   readonly surelyEnds: boolean;
   readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
   /**
    * Per region, the bytes of the distinct lines that a typical run of `items` work-items touches, consecutive in the
    * order of dispatch. Continuous and never decreasing in `items`; cheap enough to search over.

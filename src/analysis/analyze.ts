@@ -6,7 +6,7 @@ import { counted, listed } from "../support/wording.js";
 import { accessFacts } from "./access-facts.js";
 import type { Analysis, Sample } from "./analysis.js";
 import { bufferUses, findSplitObstacle, transfersFor } from "./buffer-facts.js";
-import { checkLaunch } from "./check-launch.js";
+import { checkLaunch, localOverruns } from "./check-launch.js";
 import { extentOf } from "./counting/touched.js";
 import {
   activeLanes,
@@ -87,6 +87,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
         : []),
       ...(dependsOnData ? dataAssumptions(model, sample) : []),
     ],
+    warnings: localOverruns(model, possible),
     footprintOf: (items, lineBytes) => curve().bytes(items, lineBytes),
     workShare: (groups) => workShare()(groups),
     transfers: (groups) => transfersFor(model, buffers, groups),

@@ -1,32 +1,67 @@
-import { touchedBy } from "./counting/touched.js";
+import type { ValueId } from "../kernel/program.js";
 import { endOf } from "./counting/lattice.js";
+import { touchedBy } from "./counting/touched.js";
 import { runsOnData } from "./executions.js";
-import { divisionByZero, outsideBuffer } from "./faults.js";
+import { divisionByZero, outsideBuffer, place } from "./faults.js";
 import { executionsIn, wholeLaunch } from "./launch-box.js";
 import type { KernelModel } from "./symbolic/kernel-model.js";
 
 const MAX_ROWS = 1024;
 
+function surelyRuns(model: KernelModel, executions: readonly number[], value: ValueId): boolean {
+  const { block } = model.workload.kernel.values[value]!;
+  return executions[block]! > 0 && !runsOnData(model, block);
+}
+
+/** The sites that run whatever the data, and always on the same region. */
+function sureSites(model: KernelModel, executions: readonly number[]): { site: number; region: number }[] {
+  return model.sites.flatMap(({ regions, value }, site) =>
+    regions.length === 1 && surelyRuns(model, executions, value) ? { site, region: regions[0]! } : [],
+  );
+}
+
+/** An offset that a site is known to touch outside the first `size` bytes of its region. */
+function offsetOutside(model: KernelModel, site: number, size: number): number | undefined {
+  const { kernel, launch } = model.workload;
+  const { value, bytes } = model.sites[site]!;
+  const piece = executionsIn(model, kernel.values[value]!.block, wholeLaunch(launch), model.addresses[site]);
+  const { lattices } = touchedBy(piece, [{ offset: 0, bytes }], MAX_ROWS);
+  const outside = lattices.find((lattice) => !lattice.rough && (lattice.start < 0 || endOf(lattice) > size));
+  return outside && (outside.start < 0 ? outside.start : endOf(outside) - bytes);
+}
+
 /** Throws for a division by zero, or an index outside a supplied buffer, that happens whatever the data. */
 export function checkLaunch(model: KernelModel, executions: readonly number[]): void {
   const { workload } = model;
-  const { values, regions } = workload.kernel;
-  const surelyRuns = (value: number): boolean =>
-    executions[values[value]!.block]! > 0 && !runsOnData(model, values[value]!.block);
-
-  for (const division of model.zeroDivisions.filter(surelyRuns)) {
+  for (const division of model.zeroDivisions.filter((value) => surelyRuns(model, executions, value))) {
     const fault = divisionByZero(workload, division);
     if (fault) throw fault;
   }
-  model.sites.forEach(({ regions: [region, other], value, bytes }, site) => {
-    if (region === undefined || other !== undefined || !surelyRuns(value)) return;
-    const contents = workload.buffers.get(regions[region]!.name)?.contents;
-    if (contents?.kind !== "data") return;
-    const size = contents.bytes.length;
-    const piece = executionsIn(model, values[value]!.block, wholeLaunch(workload.launch), model.addresses[site]);
-    const { lattices } = touchedBy(piece, [{ offset: 0, bytes }], MAX_ROWS);
-    const outside = lattices.find((lattice) => !lattice.rough && (lattice.start < 0 || endOf(lattice) > size));
-    if (outside)
-      throw outsideBuffer(workload, site, region, outside.start < 0 ? outside.start : endOf(outside) - bytes, size);
-  });
+  for (const { site, region } of sureSites(model, executions)) {
+    const contents = workload.buffers.get(workload.kernel.regions[region]!.name)?.contents;
+    if (contents?.kind !== "data") continue;
+    const offset = offsetOutside(model, site, contents.bytes.length);
+    if (offset !== undefined) throw outsideBuffer(workload, site, region, offset, contents.bytes.length);
+  }
+}
+
+/** Local memory that was given too few bytes. It is no error, since the answer holds but for the occupancy. */
+export function localOverruns(model: KernelModel, executions: readonly number[]): string[] {
+  const { workload } = model;
+  const { regions, values } = workload.kernel;
+  const warnings = new Map<string, string>();
+  for (const { site, region } of sureSites(model, executions)) {
+    const { name, parameter } = regions[region]!;
+    const size = workload.localBytes.get(name);
+    if (size === undefined || warnings.has(name)) continue;
+    const offset = offsetOutside(model, site, size);
+    if (offset === undefined || offset < 0) continue;
+    const { value, bytes } = model.sites[site]!;
+    const flag = parameter === undefined ? "--shared" : `--arg ${name}`;
+    warnings.set(
+      name,
+      `${place(workload, values[value]!.line)} uses ${offset + bytes} bytes of ${name}, which was given ${size}. ${flag} counts bytes, not elements.`,
+    );
+  }
+  return [...warnings.values()];
 }

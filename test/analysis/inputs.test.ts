@@ -74,3 +74,9 @@ test("a remainder by a zero argument names the line and the argument", async () 
   await expect(failure).rejects.toThrow(InputError);
   await expect(failure).rejects.toThrow(/remainder-by-zero\.cl:4: .*period/);
 });
+
+test("local memory given in elements instead of bytes is warned of", async () => {
+  const warnings = async (shared) => (await describeInput("dynamic-shared.cu", { local: 128, shared })).warnings;
+  expect(await warnings(128)).toEqual([expect.stringMatching(/cu:6 uses 512 bytes of stage, which was given 128/)]);
+  expect(await warnings(512)).toEqual([]);
+});
