@@ -1,9 +1,17 @@
 // Scores `partition` on splits measured on real machines. Prints the tables of docs/partition.md.
 import { geometricMean } from "simple-statistics";
 import { partitionFromTimings } from "../dist/index.js";
-import { fastestTiming, interpolatedSeconds } from "../dist/analytic/partition/measured-shares.js";
+import { fastestTiming } from "../dist/analytic/partition/measured-shares.js";
 import { readCsv } from "../dist/support/csv.js";
 import { packageFile } from "../dist/support/package-files.js";
+
+/** Straight lines between timings that are sorted by share and reach from 0 to 1. */
+function interpolatedSeconds(timings, gpuShare) {
+  const after = timings.findIndex((timing, index) => index > 0 && timing.gpuShare >= gpuShare);
+  const [left, right] = [timings[after - 1], timings[after]];
+  const along = (gpuShare - left.gpuShare) / (right.gpuShare - left.gpuShare);
+  return left.seconds + along * (right.seconds - left.seconds);
+}
 
 function sweepsIn(file, keyOf) {
   const sweeps = new Map();

@@ -1,11 +1,12 @@
 import type { Subject } from "../analysis/analysis.js";
-import type { Objective } from "../analytic/split-planner.js";
+import { costUnder, type Objective } from "../analytic/objective.js";
 import { type Configuration, type Resources, wholeChip } from "../chip/configuration.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
 import { type Score, scoreOf } from "../learn/scores.js";
 import { legalGrid } from "../learn/training-grid.js";
 import { Simulation } from "../sim/simulation.js";
 import { InputError } from "../support/errors.js";
+import { leastBy } from "../support/least-by.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
 import { chooseModel, type ModelOptions } from "./predict/choose-model.js";
 import { rank } from "./predict/ranking.js";
@@ -86,10 +87,8 @@ export async function compare(subject: Subject, options: CompareOptions = {}): P
     gpuOnly: await atBestShare({ ...whole, cpuThreads: 0 }),
     all: await atBestShare(whole),
   };
-  const cost = ({ seconds, joules }: Timed): number => (objective === "time" ? seconds : joules!);
-  const cheapest = (runs: readonly Timed[]): Timed =>
-    runs.reduce((least, run) => (cost(run) < cost(least) ? run : least));
-  const runs = { ...rivals, best: cheapest([...grid, ...Object.values(rivals)]) };
+  const cost = (run: Timed): number => costUnder(objective, run);
+  const runs = { ...rivals, best: leastBy([...grid, ...Object.values(rivals)], cost) };
   const scored = (run: Timed): MethodResult => ({ ...run, ofBest: Math.min(1, cost(runs.best) / cost(run)) });
   return {
     workload: subject.workload.name,
@@ -97,7 +96,7 @@ export async function compare(subject: Subject, options: CompareOptions = {}): P
     objective,
     origin: options.stopwatch ? "measured" : "simulated",
     methods: perMethod((method) => scored(runs[method])),
-    learnedAtBestShare: scored(cheapest([await atBestShare(learned), rivals.learned])),
+    learnedAtBestShare: scored(leastBy([await atBestShare(learned), rivals.learned], cost)),
     grid,
     assumptions: assumptionsOf(subject),
     warnings: [...warningsOf(subject), ...warnings],

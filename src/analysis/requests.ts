@@ -1,6 +1,6 @@
-/** What one request for memory costs. The analysis and a traced sample count it alike. */
+import { BANK_BYTES } from "../chip/mechanisms.js";
 
-const BANK_BYTES = 4;
+/** What one request for memory costs. The analysis and a traced sample count it alike. */
 
 /** The distinct lines that elements at these addresses lie on, once the lowest address is aligned to a line. */
 export function alignedLines(addresses: ArrayLike<number>, elementBytes: number, lineBytes: number): number {

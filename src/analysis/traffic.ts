@@ -5,7 +5,7 @@ import { globalAccesses, ratio } from "./features/feature.js";
 import { lanesPerWarp } from "./probe.js";
 
 /** The bytes that an access asks of the GPU's first cache for each work-item: whole lines, for every request. */
-export function trafficBytes({ workload, chip }: Subject, access: AccessFacts): number {
+function trafficBytes({ workload, chip }: Subject, access: AccessFacts): number {
   if (access.space === "local") return 0;
   return (
     (access.executionsPerItem * access.linesPerRequest * gpuLineBytes(chip)) /

@@ -4,8 +4,7 @@ import { type Configuration, FULL_GPU, type Resources } from "../chip/configurat
 import { groupCount } from "../kernel/workload.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
 import { type Forecast, idleWatts, linkSeconds, partSeconds, type Side } from "./forecast.js";
-
-export type Objective = "time" | "energy";
+import type { Objective } from "./objective.js";
 
 /** A configuration and what is expected of it. */
 export interface Plan {

@@ -34,7 +34,7 @@ export const PRESETS: readonly string[] = [
   "fermi",
   "h100-host",
 ];
-export const DEFAULT_CHIP = "comet-lake";
+const DEFAULT_CHIP = "comet-lake";
 const MAX_EXTENDS_DEPTH = 16;
 
 export interface ChipOptions {

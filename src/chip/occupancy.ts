@@ -1,4 +1,5 @@
 import { InputError } from "../support/errors.js";
+import { roundUp } from "../support/round-up.js";
 import type { Gpu } from "./chip.js";
 
 export interface GroupNeeds {
@@ -59,8 +60,4 @@ export function mostRegisters(gpu: Gpu, groupSize: number): number {
 function warpsInRegisters({ registers: file, warpWidth }: Gpu, registers: number): number {
   const warps = Math.floor(file.count / roundUp(registers * warpWidth, file.granule));
   return Math.floor(warps / file.warpGranule) * file.warpGranule;
-}
-
-function roundUp(value: number, granule: number): number {
-  return Math.ceil(value / granule) * granule;
 }

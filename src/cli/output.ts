@@ -21,7 +21,7 @@ export function print<Result extends object>(
   process.stdout.write(`${output}\n`);
 }
 
-export function warn(message: string): void {
+function warn(message: string): void {
   console.error(`warning: ${message}`);
 }
 

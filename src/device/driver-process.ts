@@ -17,7 +17,7 @@ export interface DriverOptions extends DeviceChoice {
   readonly signal?: AbortSignal;
 }
 
-export const DEFAULT_TIME_LIMIT = 60;
+const DEFAULT_TIME_LIMIT = 60;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Calls a `Rig` in a child process, since drivers hang and crash. After a failure, the next call starts a new one. */

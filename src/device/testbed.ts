@@ -6,6 +6,7 @@ import { groupCount } from "../kernel/workload.js";
 import { checkSplit } from "../rewrite/rewrite.js";
 import type { ThrottleChoice } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
+import { leastBy } from "../support/least-by.js";
 import { counted } from "../support/wording.js";
 import { busyMachineWarnings } from "./busy-machine.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
@@ -29,7 +30,7 @@ export interface Measurement extends Sample {
   readonly mismatch?: Mismatch;
 }
 
-export const DEFAULT_REPEATS = 9;
+const DEFAULT_REPEATS = 9;
 const MOST_REPEATS = 10_000;
 const BALANCING_STEPS = 3;
 
@@ -98,7 +99,7 @@ export class Testbed {
       [cpuWhole, gpuWhole] = [trial.cpuSeconds / (1 - share), (trial.gpuSeconds + trial.transferSeconds) / share];
     }
     const wrong = trials.find(({ outputsMatch }) => !outputsMatch);
-    return wrong ?? trials.reduce((best, trial) => (trial.seconds < best.seconds ? trial : best));
+    return wrong ?? leastBy(trials, ({ seconds }) => seconds);
   }
 
   async #run(subject: Subject, job: Job, config: Configuration): Promise<Measurement> {

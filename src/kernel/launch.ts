@@ -19,7 +19,7 @@ export interface Notes {
 
 export const ASSUMED_LOCAL_SIZE = "The local size is assumed";
 
-export function parseExtent(extent: Extent, flag: string, least = 1): number[] {
+function parseExtent(extent: Extent, flag: string, least = 1): number[] {
   const numbers =
     typeof extent === "string"
       ? extent

@@ -1,5 +1,6 @@
 import { type Size3, volume } from "../kernel/workload.js";
 import { randomAt } from "../support/random.js";
+import { roundUp } from "../support/round-up.js";
 import { Dice } from "./dice.js";
 import { groupPieces } from "./group-pieces.js";
 import { irregularPieces } from "./irregular-pieces.js";
@@ -51,10 +52,6 @@ function drawFrame(dice: Dice, piece: Piece): Frame {
     return piece.synchronises || dice.chance(0.7) ? roundUp(length, local[axis]) : length;
   };
   return { dimensions, extent: [side(0), side(1), side(2)], local, element: dice.pick(ELEMENTS) };
-}
-
-function roundUp(value: number, step: number): number {
-  return Math.ceil(value / step) * step;
 }
 
 function writePiece(draft: KernelDraft, piece: Piece, tripLimit: number): void {

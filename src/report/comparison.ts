@@ -1,6 +1,6 @@
 import type { ComparedMethod, Comparison, ComparisonTable } from "../advise/compare.js";
 import type { Score } from "../learn/scores.js";
-import { formatConfiguration, formatQuantity, formatSeconds, paragraphs } from "./format.js";
+import { formatConfiguration, formatCost, paragraphs } from "./format.js";
 import { bold, dim } from "./style.js";
 import { table, type TableData } from "./table.js";
 
@@ -15,16 +15,11 @@ const LABELS: Record<ComparedMethod, string> = {
 const METHODS = Object.keys(LABELS) as ComparedMethod[];
 const RIVALS = METHODS.filter((method) => method !== "best");
 
-function formatCost({ objective, methods }: Comparison, method: ComparedMethod): string {
-  const { seconds, joules } = methods[method];
-  return objective === "time" ? formatSeconds(seconds) : formatQuantity(joules!, "energy");
-}
-
 export function comparisonRows(comparison: Comparison): TableData {
   const { objective, methods } = comparison;
   const rows = METHODS.map((method) => [
     LABELS[method],
-    formatCost(comparison, method),
+    formatCost(objective, methods[method]),
     methods[method].ofBest.toFixed(2),
     formatConfiguration(methods[method].config),
   ]);
@@ -41,7 +36,7 @@ export function comparisonTableRows({ workloads, means }: ComparisonTable): Tabl
   const rows = workloads.map((comparison) => {
     const { workload, chip, methods } = comparison;
     const { cpuThreads, gpuLevel, gpuShare } = methods.best.config;
-    const best = [formatCost(comparison, "best"), cpuThreads, gpuLevel, gpuShare.toFixed(2)];
+    const best = [formatCost(comparison.objective, comparison.methods.best), cpuThreads, gpuLevel, gpuShare.toFixed(2)];
     return [
       chips.length > 1 ? `${workload} on ${chip}` : workload,
       ...RIVALS.map((method) => methods[method].ofBest.toFixed(2)),

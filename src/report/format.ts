@@ -1,8 +1,11 @@
+import { costUnder, type Expense, type Objective } from "../analytic/objective.js";
 import type { Resources } from "../chip/configuration.js";
+import { formatQuantity, formatSeconds } from "../support/units.js";
 import { counted } from "../support/wording.js";
 import { dim } from "./style.js";
 
-export { formatBytes, formatQuantity, formatSeconds } from "../support/units.js";
+export { formatBytes } from "../support/units.js";
+export { formatQuantity, formatSeconds };
 
 const ROUNDING_ERROR = 1e-9;
 
@@ -11,6 +14,14 @@ export function formatPercent(fraction: number): string {
   const percent = Math.round(100 * fraction);
   if (percent === 0 && fraction > ROUNDING_ERROR) return "<1%";
   return percent === 100 && fraction < 1 - ROUNDING_ERROR ? ">99%" : `${percent}%`;
+}
+
+export function formatJoules(joules: number): string {
+  return formatQuantity(joules, "energy");
+}
+
+export function formatCost(objective: Objective, expense: Expense): string {
+  return formatQuantity(costUnder(objective, expense), objective);
 }
 
 /** "1.35x". */

@@ -2,7 +2,7 @@ import type { KernelPartition, Outcome } from "../advise/partition/from-kernel.j
 import type { TimedPartition } from "../advise/partition/from-timings.js";
 import type { Split } from "../analytic/glinda.js";
 import { counted } from "../support/wording.js";
-import { formatQuantity, formatRatio, formatSeconds, paragraphs } from "./format.js";
+import { formatJoules, formatRatio, formatSeconds, paragraphs } from "./format.js";
 import { bold } from "./style.js";
 import { labelled, table } from "./table.js";
 
@@ -47,7 +47,7 @@ export function kernelPartitionText(result: KernelPartition): string {
     outcome.sorted ? `${name}, sorted` : name,
     percent(outcome.gpuShare),
     formatSeconds(outcome.seconds),
-    formatQuantity(outcome.joules, "energy"),
+    formatJoules(outcome.joules),
   ];
   return paragraphs(
     headline(result),

@@ -4,7 +4,7 @@ import { OBJECTIVE_NAMES } from "../advise/pipeline/verdict.js";
 import type { PipelineCard } from "../learn/pipeline/model.js";
 import type { PipelineRun } from "../sim/pipeline/simulation.js";
 import { counted } from "../support/wording.js";
-import { formatBytes, formatPercent, formatQuantity, formatSeconds, paragraphs } from "./format.js";
+import { formatBytes, formatPercent, formatJoules, formatSeconds, paragraphs } from "./format.js";
 import { bold } from "./style.js";
 import { labelled, table, type TableData } from "./table.js";
 
@@ -63,7 +63,7 @@ function curveText({ methods, objective }: PipelinePlan, curve: readonly Pipelin
       run.runAhead,
       formatSeconds(run.seconds),
       run.dram.accesses,
-      formatQuantity(run.dram.joules, "energy"),
+      formatJoules(run.dram.joules),
       `${"█".repeat(Math.round((BAR_WIDTH * cost(run)) / most)).padEnd(BAR_WIDTH)} ${formatPercent(cost(run) / cost(curve.at(-1)!)).padStart(4)}`,
       bold(
         Object.entries(methods)

@@ -1,8 +1,10 @@
 import type { Outcome, Prediction } from "../advise/predict/predict.js";
+import { costUnder } from "../analytic/objective.js";
 import {
   formatConfiguration,
+  formatCost,
+  formatJoules,
   formatPercent,
-  formatQuantity,
   formatRatio,
   formatSeconds,
   paragraphs,
@@ -14,16 +16,6 @@ const MOST_SHAPES = 8;
 /** A smaller gain is within the error of any prediction. */
 const NOTABLE_GAIN = 1.015;
 
-const formatJoules = (joules: number): string => formatQuantity(joules, "energy");
-
-function costOf({ objective }: Prediction, { seconds, joules }: Outcome): number {
-  return objective === "time" ? seconds : joules;
-}
-
-function formatCost(prediction: Prediction, outcome: Outcome): string {
-  return (prediction.objective === "time" ? formatSeconds : formatJoules)(costOf(prediction, outcome));
-}
-
 export function timeLine({ seconds, interval, verified }: Prediction): string {
   if (!interval) return `${formatSeconds(seconds)}, ${verified ? "simulated" : "by the formulas"}`;
   const { low, high, level } = interval;
@@ -32,7 +24,7 @@ export function timeLine({ seconds, interval, verified }: Prediction): string {
 
 export function gainLine(prediction: Prediction): string {
   const { gainOverAll, objective, all } = prediction;
-  const baseline = `using everything (${formatCost(prediction, all)})`;
+  const baseline = `using everything (${formatCost(prediction.objective, all)})`;
   if (gainOverAll > NOTABLE_GAIN)
     return `${formatRatio(gainOverAll)} ${objective === "time" ? "faster" : "less energy"} than ${baseline}`;
   if (gainOverAll < 1 / NOTABLE_GAIN)
@@ -45,11 +37,11 @@ function heatMap(prediction: Prediction): string {
   const { grid, config, objective } = prediction;
   const axis = (field: "cpuThreads" | "gpuLevel"): number[] =>
     [...new Set(grid.map((point) => point.config[field]))].sort((a, b) => a - b);
-  const least = Math.min(...grid.map((point) => costOf(prediction, point)));
+  const least = Math.min(...grid.map((point) => costUnder(prediction.objective, point)));
   const cell = (cpuThreads: number, gpuLevel: number): string => {
     const point = grid.find((other) => other.config.cpuThreads === cpuThreads && other.config.gpuLevel === gpuLevel);
     if (!point) return "-";
-    const ratio = costOf(prediction, point) / least;
+    const ratio = costUnder(prediction.objective, point) / least;
     const shade = ratio < 1.05 ? green : ratio < 1.5 ? yellow : red;
     const text = shade(ratio.toFixed(ratio < 10 ? 2 : 0));
     return cpuThreads === config.cpuThreads && gpuLevel === config.gpuLevel ? bold(`[${text}]`) : ` ${text} `;
@@ -71,7 +63,7 @@ function outcomeTable<Row extends Outcome>(
 ): string {
   return table(
     [heading, prediction.objective],
-    rows.map((row) => [label(row), formatCost(prediction, row)]),
+    rows.map((row) => [label(row), formatCost(prediction.objective, row)]),
   );
 }
 

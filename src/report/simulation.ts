@@ -4,6 +4,7 @@ import {
   formatBytes,
   formatConfiguration,
   formatPercent,
+  formatJoules,
   formatQuantity,
   formatSeconds,
   paragraphs,
@@ -29,10 +30,7 @@ export function simulationText(result: Simulated): string {
       ]),
     labelled([
       [bold("DRAM"), `${formatBytes(dram.readBytes)} read, ${formatBytes(dram.writeBytes)} written`],
-      [
-        bold("Energy"),
-        `${formatQuantity(result.joules, "energy")}, of which DRAM ${formatQuantity(dram.joules, "energy")}`,
-      ],
+      [bold("Energy"), `${formatJoules(result.joules)}, of which DRAM ${formatJoules(dram.joules)}`],
     ]),
   );
 }

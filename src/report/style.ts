@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 
 /** See https://no-color.org. */
-export function colorEnabled(): boolean {
+function colorEnabled(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (NO_COLOR) return false;
   return FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && TERM !== "dumb";
@@ -16,7 +16,6 @@ export const dim = style(2, 22);
 export const red = style(31, 39);
 export const green = style(32, 39);
 export const yellow = style(33, 39);
-export const cyan = style(36, 39);
 
 export function visibleLength(text: string): number {
   return [...stripVTControlCharacters(text)].length;

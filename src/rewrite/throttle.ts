@@ -2,8 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import { FULL_GPU, residentGroups } from "../chip/configuration.js";
 import { InputError } from "../support/errors.js";
 
-export const THROTTLE_NAMES = ["persistent", "lanes", "local-memory"] as const;
-export type ThrottleName = (typeof THROTTLE_NAMES)[number];
+export type ThrottleName = "persistent" | "lanes" | "local-memory";
 
 /** A way to keep a kernel from filling its device. */
 export type Throttle =

@@ -1,7 +1,7 @@
+import { BANK_BYTES } from "../chip/mechanisms.js";
 import { log2, placeInSlot } from "./addresses.js";
 
 const MOST_LINES = 1024;
-const BANK_BYTES = 4;
 
 /** Turns the addresses of one warp's request into lines and sectors, and finds its bank conflicts. */
 export class Coalescer {

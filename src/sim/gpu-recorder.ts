@@ -2,6 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import { type BlockCost, gpuBlockCosts } from "../analysis/instruction-costs.js";
 import { loadsFeeding, unrolls, unrollsFully } from "../analysis/instructions.js";
 import { gpuLineBytes } from "../chip/chip.js";
+import { TAGS_PER_CYCLE } from "../chip/mechanisms.js";
 import { holds } from "../kernel/uniformity.js";
 import { volume } from "../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observer.js";
@@ -13,9 +14,6 @@ import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, Step, WRITES } from
 import { NANOSECONDS } from "./queue.js";
 import { SECTOR_COUNT } from "./sectors.js";
 import { joinTapes, TapeWriter } from "./tape.js";
-
-/** A banked first cache looks up this many lines a cycle. */
-const TAGS_PER_CYCLE = 4;
 
 interface SiteState {
   /** The sites whose data its address needs. */

@@ -1,8 +1,6 @@
 import type { Chip } from "../chip/chip.js";
+import { STALLED_POWER } from "../chip/mechanisms.js";
 import { type Usage, utilizations } from "./usage.js";
-
-/** What a core or unit that is awake but stalled draws, of its active power: clocks and caches go on. */
-const STALLED_POWER = 0.4;
 
 /** One device while it runs: how many times longer the lowered clock makes it take, and its watts above idle. */
 export interface Throttled {

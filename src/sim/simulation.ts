@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { cheapestCount, coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "../analytic/co-run.js";
 import { idleWatts, linkSeconds } from "../analytic/forecast.js";
+import { costUnder, type SplitObjective } from "../analytic/objective.js";
 import { hardwareThreads } from "../chip/chip.js";
 import {
   checkConfiguration,
@@ -27,8 +28,6 @@ export interface SimulationOptions {
   /** Scales the sample; 1 by default. */
   readonly effort?: number;
 }
-
-export type Objective = "time" | "energy" | "energy-delay";
 
 /** One device on the whole launch, with its data in place. */
 export interface Alone {
@@ -87,14 +86,13 @@ export class Simulation {
   }
 
   /** The configuration's result at the share that suits the objective best. */
-  best(resources: Resources, objective: Objective = "time"): SimulationResult {
+  best(resources: Resources, objective: SplitObjective = "time"): SimulationResult {
     checkConfiguration(this.subject.chip, resources);
     const { cpuThreads, gpuLevel } = resources;
     const all = this.#groups;
     const at = (onGpu: number): Configuration => ({ cpuThreads, gpuLevel, gpuShare: onGpu / all });
     if (cpuThreads === 0 || gpuLevel === 0) return this.run(at(gpuLevel === 0 ? 0 : all));
-    const score = ({ seconds, joules }: SimulationResult): number =>
-      objective === "time" ? seconds : objective === "energy" ? joules : joules * seconds;
+    const score = (result: SimulationResult): number => costUnder(objective, result);
     const cost = (onGpu: number): number => score(this.#finish(at(onGpu), this.#sampledParts(resources, onGpu)));
     const split = this.subject.analysis.splitObstacle === undefined && all > 1 ? [cheapestCount(1, all - 1, cost)] : [];
     return [all, 0, ...split]

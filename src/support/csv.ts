@@ -1,6 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError } from "./errors.js";
 import { readText } from "./files.js";
+import { leastBy } from "./least-by.js";
 import { MiB, parseNumber } from "./units.js";
 import { listed, quoted, sameName } from "./wording.js";
 
@@ -85,7 +86,7 @@ function findHeader(text: string, required: readonly string[]): Header {
     })),
   );
   const found = ({ names }: Header): number => required.filter((name) => sameName(name, names)).length;
-  return candidates.reduce((best, candidate) => (found(candidate) > found(best) ? candidate : best));
+  return leastBy(candidates, (candidate) => -found(candidate));
 }
 
 function records(path: string, text: string, { line, delimiter }: Header): { cells: string[]; line: number }[] {

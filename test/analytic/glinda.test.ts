@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { balancedShares, glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
-import { fastestTiming, interpolatedSeconds, nextShare } from "../../src/analytic/partition/measured-shares.js";
+import { fastestTiming, nextShare } from "../../src/analytic/partition/measured-shares.js";
 
 const anyTime = fc.double({ min: 0, noNaN: true, noDefaultInfinity: true });
 const usualTime = fc.integer({ min: 1, max: 1e6 }).map((micros) => micros * 1e-6);
@@ -70,15 +70,6 @@ test("the GPU's part is whole groups, and a side too small to fill is dropped", 
   const times = { cpuSeconds: 2, gpuSeconds: 1 };
   expect(glindaSplit(times, { groups: 10, cpuFill: 2, gpuFill: 2 }).gpuShare).toBe(0.7);
   expect(glindaSplit(times, { groups: 10, cpuFill: 4, gpuFill: 2 })).toMatchObject({ gpuShare: 1, seconds: 1 });
-});
-
-test("timings are joined by straight lines", () => {
-  const timings = [
-    [0, 4],
-    [0.5, 2],
-    [1, 3],
-  ].map(([gpuShare, seconds]) => ({ gpuShare, seconds }));
-  expect([0, 0.25, 0.75, 1].map((share) => interpolatedSeconds(timings, share))).toEqual([4, 3, 2.5, 3]);
 });
 
 test("following the next share closes in on the best split of triangular work", () => {

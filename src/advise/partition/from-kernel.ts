@@ -9,8 +9,9 @@ import {
   type SplitTimes,
   type Thresholds,
 } from "../../analytic/glinda.js";
+import type { SplitObjective } from "../../analytic/objective.js";
 import { type Choice, decide } from "../../analytic/partition/decide.js";
-import { type Objective, planner } from "../../analytic/partition/plan.js";
+import { planner } from "../../analytic/partition/plan.js";
 import { type PartTimer, refined, timed } from "../../analytic/partition/refine.js";
 import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
 import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../chip/configuration.js";
@@ -28,7 +29,7 @@ export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds
   /** The user's own times for the whole launch, without transfers, in place of those from `times`. */
   readonly cpuSeconds?: Seconds;
   readonly gpuSeconds?: Seconds;
-  readonly objective?: Objective;
+  readonly objective?: SplitObjective;
   /** Whether the groups may be put in order of cost. They may by default. */
   readonly sort?: boolean;
   /** Simulates every group of the split and balances it anew, a few times over. The default for a short, uneven profile. */
@@ -65,7 +66,7 @@ export interface KernelPartition extends Outcome, Resources {
   readonly kernel: string;
   readonly chip: string;
   readonly groups: number;
-  readonly objective: Objective;
+  readonly objective: SplitObjective;
   /** When `sorted`, the group at each place. */
   readonly order?: readonly number[];
   /** The inputs of Glinda's formula for the CPU and the first GPU, and what it gives. */
@@ -75,7 +76,7 @@ export interface KernelPartition extends Outcome, Resources {
   readonly costs: LaunchCosts["source"];
   /** For uneven work, what comes of giving the GPU the formula's share of the groups. */
   readonly byCount?: Outcome;
-  readonly objectives: Record<Objective, Outcome>;
+  readonly objectives: Record<SplitObjective, Outcome>;
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -136,7 +137,7 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
   };
 }
 
-function perObjective<Value>(valueFor: (objective: Objective) => Value): Record<Objective, Value> {
+function perObjective<Value>(valueFor: (objective: SplitObjective) => Value): Record<SplitObjective, Value> {
   return { time: valueFor("time"), energy: valueFor("energy"), "energy-delay": valueFor("energy-delay") };
 }
 

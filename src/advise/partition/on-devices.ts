@@ -3,6 +3,7 @@ import { decisionOf } from "../../analytic/glinda.js";
 import { FULL_GPU, type Resources } from "../../chip/configuration.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../../device/testbed.js";
 import { InputError } from "../../support/errors.js";
+import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { devicesUsed, type DevicesUsed, outputWarnings } from "../measure.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
@@ -40,7 +41,7 @@ export function partitionOnDevices(subject: Subject, options: DevicePartitionOpt
     }
 
     // Only what was run is advised: the formula knows nothing of a kernel that cannot be split.
-    const { config, seconds } = runs.reduce((best, run) => (run.seconds < best.seconds ? run : best));
+    const { config, seconds } = leastBy(runs, (run) => run.seconds);
     return {
       ...advice(),
       ...config,

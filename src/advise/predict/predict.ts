@@ -1,5 +1,6 @@
 import type { Subject } from "../../analysis/analysis.js";
-import type { Objective, Plan } from "../../analytic/split-planner.js";
+import { costUnder, type Objective } from "../../analytic/objective.js";
+import type { Plan } from "../../analytic/split-planner.js";
 import { hardwareThreads } from "../../chip/chip.js";
 import { type Configuration, FULL_GPU } from "../../chip/configuration.js";
 import type { Influence, Interval } from "../../learn/learned-forecast.js";
@@ -131,7 +132,6 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     : undefined;
   const { chosen, plans } = verification ?? ranking;
   const all = verification?.all ?? everything(given);
-  const cost = ({ seconds, joules }: Plan): number => (objective === "time" ? seconds : joules);
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,
@@ -144,7 +144,7 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     reason: reasonFor(ranking, chosen.config, objective),
     influences: ranking.learned?.influences(chosen.config, INFLUENCES) ?? [],
     all: outcome(all),
-    gainOverAll: cost(all) / cost(chosen),
+    gainOverAll: costUnder(objective, all) / costUnder(objective, chosen),
     alternatives: plans
       .filter(({ config }) => !sameResources(config, chosen.config))
       .slice(0, ALTERNATIVES)

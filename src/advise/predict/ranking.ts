@@ -1,7 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { Estimate } from "../../analytic/estimate.js";
 import { formulaPlan } from "../../analytic/formula-plan.js";
-import { choosePlan, type Objective, type Plan, SplitPlanner } from "../../analytic/split-planner.js";
+import type { Objective } from "../../analytic/objective.js";
+import { choosePlan, type Plan, SplitPlanner } from "../../analytic/split-planner.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
 import { legalGrid } from "../../learn/training-grid.js";

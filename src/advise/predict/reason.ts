@@ -1,7 +1,7 @@
 import { dramLoad } from "../../analytic/estimate.js";
 import { linkSeconds } from "../../analytic/forecast.js";
 import { type Limit, LIMITS, type SideEstimate } from "../../analytic/roofline/side-estimate.js";
-import type { Objective } from "../../analytic/split-planner.js";
+import type { Objective } from "../../analytic/objective.js";
 import { hardwareThreads } from "../../chip/chip.js";
 import { type Configuration, FULL_GPU } from "../../chip/configuration.js";
 import { groupCount } from "../../kernel/workload.js";

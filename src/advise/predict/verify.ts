@@ -1,5 +1,6 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { choosePlan, type Objective, type Plan } from "../../analytic/split-planner.js";
+import { costUnder, type Objective } from "../../analytic/objective.js";
+import { choosePlan, type Plan } from "../../analytic/split-planner.js";
 import { type Configuration, type Resources, wholeChip } from "../../chip/configuration.js";
 import { sameResources } from "../../learn/swept-workload.js";
 import { Simulation } from "../../sim/simulation.js";
@@ -33,7 +34,12 @@ function withoutIdleDevice({ cpuThreads, gpuLevel, gpuShare }: Configuration): C
 
 function simulated(simulation: Simulation, resources: Resources, objective: Objective): Plan {
   const { config, seconds, joules } = simulation.best(resources, objective);
-  return { config: withoutIdleDevice(config), seconds, joules, expectedCost: objective === "time" ? seconds : joules };
+  return {
+    config: withoutIdleDevice(config),
+    seconds,
+    joules,
+    expectedCost: costUnder(objective, { seconds, joules }),
+  };
 }
 
 /** Simulates the top few candidates of a ranking, and `all` on the workload as it was `given`. */

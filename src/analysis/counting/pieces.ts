@@ -48,7 +48,7 @@ export function simplePieces(whole: Piece, preserving: Preserving): Piece[] {
   return done;
 }
 
-export function isSimple({ condition, address }: Piece): boolean {
+function isSimple({ condition, address }: Piece): boolean {
   return isConstant(condition) && isAffine(address);
 }
 

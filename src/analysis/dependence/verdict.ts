@@ -27,7 +27,7 @@ export interface LoopVerdict {
 }
 
 /** Every pair of accesses is tested. */
-export const MOST_ACCESSES = 1000;
+const MOST_ACCESSES = 1000;
 
 /** Tells whether the iterations of a loop may run in any order. `isOwnLine` is true of the lines of its function. */
 export function judgeLoop(forms: Forms, loop: Loop, isOwnLine: (line: number) => boolean): LoopVerdict {

@@ -6,7 +6,7 @@ import { type Feature, globalAccesses, meanOver, ratio } from "./feature.js";
 import { requestedBytesPerItem } from "./work.js";
 
 /** The GPU's lines that a run of work-items touches, in all buffers. */
-export function runFootprint({ analysis, chip }: Subject, items: number): number {
+function runFootprint({ analysis, chip }: Subject, items: number): number {
   return sum(analysis.footprintOf(items, gpuLineBytes(chip)));
 }
 

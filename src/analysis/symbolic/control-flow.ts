@@ -1,3 +1,4 @@
+import { successors } from "../../kernel/lower/graph.js";
 import type { Block, Kernel } from "../../kernel/program.js";
 import { immediateDominators } from "../../kernel/uniformity.js";
 
@@ -10,11 +11,6 @@ export interface ControlFlow {
   /** Per block: whether all work-items that reach its anchor go on to reach it. */
   readonly follows: readonly boolean[];
   dominates(a: number, b: number): boolean;
-}
-
-export function successors({ exit }: Block): number[] {
-  if (exit.kind === "return") return [];
-  return exit.kind === "jump" ? [exit.to] : [exit.ifTrue, exit.ifFalse];
 }
 
 export function controlFlow(kernel: Kernel): ControlFlow {
@@ -42,7 +38,7 @@ function alwaysReaches(blocks: readonly Block[], from: number, to: number): bool
   const reached = new Set([from]);
   for (let block = from; block < to; block++) {
     if (!reached.has(block)) continue;
-    const next = successors(blocks[block]!);
+    const next = successors(blocks[block]!.exit);
     if (next.length === 0 || next.some((successor) => successor > to)) return false;
     for (const successor of next) reached.add(successor);
   }

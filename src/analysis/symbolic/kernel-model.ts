@@ -1,8 +1,9 @@
+import { successors } from "../../kernel/lower/graph.js";
 import type { Kernel, Site, ValueId } from "../../kernel/program.js";
 import { groupCounts, type Workload } from "../../kernel/workload.js";
 import { LimitError } from "../../support/errors.js";
 import { all, any, lessThan, minimum, not, rewrite, select, substituteOne, unknown } from "./algebra.js";
-import { type ControlFlow, controlFlow, successors } from "./control-flow.js";
+import { type ControlFlow, controlFlow } from "./control-flow.js";
 import {
   add,
   Certainty,
@@ -237,7 +238,7 @@ class ModelBuilder {
         const inner = this.#loops[held.loop!]!;
         this.#loops[held.loop!] = { ...inner, last: resolved(inner.last), runs: resolved(inner.runs) };
       }
-      for (const to of successors(held).filter((successor) => successor > latch)) {
+      for (const to of successors(held.exit).filter((successor) => successor > latch)) {
         if (held.loop === loop && this.#flow.dominates(block, latch)) exits.push(this.#edge(block, to));
         else hasOtherExits = true;
       }

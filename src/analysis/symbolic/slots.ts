@@ -13,6 +13,6 @@ export function counterSlot(depth: number): number {
 
 export const DIMENSIONS = [0, 1, 2] as const;
 export const LOCAL_SLOTS = 0b000111;
-export const GROUP_SLOTS = 0b111000;
+const GROUP_SLOTS = 0b111000;
 export const ID_SLOTS = LOCAL_SLOTS | GROUP_SLOTS;
 export const MAX_LOOP_DEPTH = 20;

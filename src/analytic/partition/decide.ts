@@ -1,13 +1,6 @@
 import { type Thresholds, whyNotWorthSplitting, whyTooSmall } from "../glinda.js";
-import {
-  bestPlan,
-  cheapestPlan,
-  costOfPlan,
-  type Objective,
-  planner,
-  type SplitPlan,
-  type SplitProblem,
-} from "./plan.js";
+import { costUnder, type SplitObjective } from "../objective.js";
+import { bestPlan, cheapestPlan, planner, type SplitPlan, type SplitProblem } from "./plan.js";
 
 export interface Rules extends Thresholds {
   /** Why the launch cannot be split, if it cannot. */
@@ -28,7 +21,7 @@ export interface Choice {
 export function decide(
   problem: SplitProblem,
   reordered: readonly SplitProblem[],
-  objective: Objective,
+  objective: SplitObjective,
   rules: Rules,
 ): Choice {
   const plain = decideInOrder(problem, objective, rules);
@@ -39,7 +32,7 @@ export function decide(
   return { problem: reordered[plans.indexOf(plan)]!, plan, sorted: true };
 }
 
-function decideInOrder(problem: SplitProblem, objective: Objective, rules: Rules): Choice {
+function decideInOrder(problem: SplitProblem, objective: SplitObjective, rules: Rules): Choice {
   const { groups } = problem.cpu.costs;
   const onOneGpu = problem.gpus.map((gpu) => planner(problem, [gpu])(groups));
   const single = cheapestPlan([planner(problem)(0), ...onOneGpu], objective);
@@ -61,10 +54,10 @@ function decideInOrder(problem: SplitProblem, objective: Objective, rules: Rules
 function whyNotPreferred(
   plan: SplitPlan,
   simpler: SplitPlan,
-  objective: Objective,
+  objective: SplitObjective,
   thresholds: Thresholds,
 ): string | undefined {
   if (objective === "time") return whyNotWorthSplitting(simpler.seconds, plan.seconds, thresholds);
-  const gain = 1 - costOfPlan(plan, objective) / costOfPlan(simpler, objective);
+  const gain = 1 - costUnder(objective, plan) / costUnder(objective, simpler);
   return gain > 0 && gain >= thresholds.minGain ? undefined : `No split saves enough ${objective}.`;
 }

@@ -1,3 +1,5 @@
+import { leastBy } from "../../support/least-by.js";
+
 export interface Timing {
   readonly gpuShare: number;
   readonly seconds: number;
@@ -6,16 +8,8 @@ export interface Timing {
 /** Shares nearer than this to one already timed tell nothing new. */
 const RESOLUTION = 0.01;
 
-/** Straight lines between timings that are sorted by share and reach from 0 to 1. */
-export function interpolatedSeconds(timings: readonly Timing[], gpuShare: number): number {
-  const after = timings.findIndex((timing, index) => index > 0 && timing.gpuShare >= gpuShare);
-  const [left, right] = [timings[after - 1]!, timings[after]!];
-  const along = (gpuShare - left.gpuShare) / (right.gpuShare - left.gpuShare);
-  return left.seconds + along * (right.seconds - left.seconds);
-}
-
 export function fastestTiming(timings: readonly Timing[]): Timing {
-  return timings.reduce((best, timing) => (timing.seconds < best.seconds ? timing : best));
+  return leastBy(timings, ({ seconds }) => seconds);
 }
 
 /**

@@ -1,12 +1,12 @@
 import type { Joules, Seconds, Watts } from "../../chip/chip.js";
 import type { GroupRange } from "../../kernel/workload.js";
 import { firstWhere } from "../../support/bisect.js";
+import { leastBy } from "../../support/least-by.js";
 import { cheapestCount, coRunSeconds, type Slowdowns } from "../co-run.js";
 import type { Side } from "../forecast.js";
 import { balancedShares } from "../glinda.js";
+import { costUnder, type SplitObjective } from "../objective.js";
 import type { GroupCosts } from "./group-costs.js";
-
-export type Objective = "time" | "energy" | "energy-delay";
 
 export interface SplitDevice {
   /** `cpu`, `gpu`, or `gpu2` and so on for a chip's further GPUs. */
@@ -44,10 +44,6 @@ export interface SplitPlan {
   readonly joules: Joules;
 }
 
-export function costOfPlan({ seconds, joules }: SplitPlan, objective: Objective): number {
-  return { time: seconds, energy: joules, "energy-delay": seconds * joules }[objective];
-}
-
 /** Scales a side's time for the whole launch, in its `natural` order, to any part of `costs`. */
 export function partTimer(side: Side, natural: GroupCosts, costs = natural): (range: GroupRange) => Seconds {
   const scale = (side.seconds - side.launchSeconds) / natural.duration({ first: 0, end: natural.groups }, side);
@@ -55,18 +51,18 @@ export function partTimer(side: Side, natural: GroupCosts, costs = natural): (ra
 }
 
 /** The best split among the CPU and all the GPUs, or the CPU and any one of them. */
-export function bestPlan(problem: SplitProblem, objective: Objective): SplitPlan {
+export function bestPlan(problem: SplitProblem, objective: SplitObjective): SplitPlan {
   const { gpus, cpu } = problem;
   const teams = gpus.length > 1 ? [gpus, ...gpus.map((gpu) => [gpu])] : [gpus];
   const plans = teams.map((team) => {
     const planFor = planner(problem, team);
-    return planFor(cheapestCount(0, cpu.costs.groups, (count) => costOfPlan(planFor(count), objective)));
+    return planFor(cheapestCount(0, cpu.costs.groups, (count) => costUnder(objective, planFor(count))));
   });
   return cheapestPlan(plans, objective);
 }
 
-export function cheapestPlan(plans: readonly SplitPlan[], objective: Objective): SplitPlan {
-  return plans.reduce((best, plan) => (costOfPlan(plan, objective) < costOfPlan(best, objective) ? plan : best));
+export function cheapestPlan(plans: readonly SplitPlan[], objective: SplitObjective): SplitPlan {
+  return leastBy(plans, (plan) => costUnder(objective, plan));
 }
 
 /** The plan that gives the team of GPUs so many groups, shared so that they end together. */

@@ -1,7 +1,9 @@
 import type { Seconds } from "../../chip/chip.js";
+import { leastBy } from "../../support/least-by.js";
 import { NO_SLOWDOWN } from "../co-run.js";
+import { costUnder, type SplitObjective } from "../objective.js";
 import type { Choice } from "./decide.js";
-import { bestPlan, costOfPlan, type Objective, planOf, type SplitDevice, type SplitProblem } from "./plan.js";
+import { bestPlan, planOf, type SplitDevice, type SplitProblem } from "./plan.js";
 
 /** Runs a plan, and gives the time of each of its parts, contention included and transfers not. */
 export type PartTimer = (choice: Choice) => readonly Seconds[];
@@ -29,7 +31,7 @@ export function timed(choice: Choice, timer: PartTimer): Choice {
 }
 
 /** Glinda's online profiling: runs a split, balances it anew by what its parts took, and keeps the best that was run. */
-export function refined(choice: Choice, timer: PartTimer, objective: Objective): Choice {
+export function refined(choice: Choice, timer: PartTimer, objective: SplitObjective): Choice {
   const runs = [timed(choice, timer)];
   while (runs.length < MOST_RUNS) {
     const { problem, sorted } = runs.at(-1)!;
@@ -37,5 +39,5 @@ export function refined(choice: Choice, timer: PartTimer, objective: Objective):
     if (runs.some((run) => run.plan.gpuGroups === plan.gpuGroups)) break;
     runs.push(timed({ problem, plan, sorted }, timer));
   }
-  return runs.reduce((best, run) => (costOfPlan(run.plan, objective) < costOfPlan(best.plan, objective) ? run : best));
+  return leastBy(runs, ({ plan }) => costUnder(objective, plan));
 }

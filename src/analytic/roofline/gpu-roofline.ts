@@ -2,6 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { gpuBlockCosts } from "../../analysis/instruction-costs.js";
 import { gpuLineBytes } from "../../chip/chip.js";
 import { residentGroups } from "../../chip/configuration.js";
+import { TAGS_PER_CYCLE } from "../../chip/mechanisms.js";
 import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
 import { waves } from "../forecast.js";
@@ -21,8 +22,6 @@ import {
 import { heaviestGroup, type Stream, warpExecutions } from "./streams.js";
 
 const SHARPNESS = 4;
-/** A banked first cache looks up this many lines a cycle. */
-const TAGS_PER_CYCLE = 4;
 
 /** One level of the GPU's memory: what reaches it from each stream, and what reaching it adds to a load's latency. */
 interface Level {

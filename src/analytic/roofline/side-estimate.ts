@@ -1,4 +1,5 @@
 import type { Dram } from "../../chip/chip.js";
+import { STALLED_POWER } from "../../chip/mechanisms.js";
 import { sum } from "../../support/sums.js";
 import type { Side } from "../forecast.js";
 import type { Traffic } from "./cache-traffic.js";
@@ -67,9 +68,6 @@ export function writtenBack(streams: readonly Stream[], missBytes: readonly numb
   const written = new Set(streams.filter(({ access }) => access.op === "write").map(({ region }) => region));
   return sum(missBytes.filter((_, at) => written.has(streams[at]!.region)));
 }
-
-/** What a core or unit draws while it is awake but stalled, as a fraction of its active power. */
-const STALLED_POWER = 0.4;
 
 export function activeWatts(fullWatts: number, busy: number): number {
   return fullWatts * (STALLED_POWER + (1 - STALLED_POWER) * Math.min(1, busy));

@@ -1,3 +1,5 @@
+import { leastBy } from "../../support/least-by.js";
+
 /** The groups that run together, as indices into `sizes`. */
 export type Step = number[];
 
@@ -23,7 +25,7 @@ export function costOf(packing: Packing, steps: readonly Step[]): number {
 }
 
 export function cheapest(packing: Packing, candidates: readonly Step[][]): Step[] {
-  return candidates.reduce((best, steps) => (costOf(packing, steps) < costOf(packing, best) ? steps : best));
+  return leastBy(candidates, (steps) => costOf(packing, steps));
 }
 
 export function loadOf({ sizes }: Packing, step: Step): number {

@@ -1,3 +1,4 @@
+import { roundUp } from "../../support/round-up.js";
 import type { FloatType } from "../program.js";
 
 export type LeafType =
@@ -91,8 +92,4 @@ function alignmentOf(type: IrType): number {
 
 function powerOfTwoAbove(bytes: number): number {
   return 2 ** Math.ceil(Math.log2(Math.max(1, bytes)));
-}
-
-function roundUp(offset: number, multiple: number): number {
-  return Math.ceil(offset / multiple) * multiple;
 }

@@ -18,7 +18,7 @@ import type {
 import { integerBits, isFloat } from "../scalars.js";
 import { simplify, simplifyCast } from "./simplify.js";
 
-export const mostValues = 500_000;
+const mostValues = 500_000;
 
 export interface DraftBlock {
   values: ValueId[];

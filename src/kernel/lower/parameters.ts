@@ -8,7 +8,7 @@ import { extractSlot, slotsOf, type Piece } from "./bits.js";
 import type { Context, Scalars } from "./context.js";
 import { privateAddress } from "./variables.js";
 
-export const mostParameterBytes = 32 * 1024;
+const mostParameterBytes = 32 * 1024;
 
 /** Images are taken to hold four floats a texel. */
 const texel: ElementLayout = { bytes: 16, fields: [0, 4, 8, 12].map((offset) => ({ offset, type: "f32" })) };

@@ -7,7 +7,7 @@ import { numberToHalf } from "../scalars.js";
 import { slotsOf } from "./bits.js";
 import type { Context } from "./context.js";
 
-export const mostVariableBytes = 2 ** 28;
+const mostVariableBytes = 2 ** 28;
 const dynamicShared = "dynamic shared memory";
 
 /** The address of a variable declared outside any function, or in local memory. */

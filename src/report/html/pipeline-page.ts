@@ -2,14 +2,13 @@ import * as Plot from "@observablehq/plot";
 import type { PipelinePlan } from "../../advise/pipeline/plan.js";
 import type { PipelineRun } from "../../sim/pipeline/simulation.js";
 import { counted } from "../../support/wording.js";
-import { formatQuantity, formatSeconds } from "../format.js";
+import { formatJoules, formatSeconds } from "../format.js";
 import { pipelineAdvice, stageRows } from "../pipeline.js";
 import { colourOf, FAINT, figure, INK, logAxis } from "./figure.js";
 import { type Content, markup } from "./markup.js";
 import { answer, figures, htmlTable, page } from "./page.js";
 
 const PICKS = ["best", "learned", "analytic"] as const;
-const formatJoules = (joules: number): string => formatQuantity(joules, "energy");
 
 function runAheadFigure(
   { curve, methods }: PipelinePlan,

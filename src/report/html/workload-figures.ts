@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { Timed } from "../../advise/compare.js";
 import type { Exhibits, RooflinePoint } from "../../advise/exhibits.js";
 import type { Prediction } from "../../advise/predict/predict.js";
-import type { Objective } from "../../analytic/split-planner.js";
+import { costUnder, type Objective } from "../../analytic/objective.js";
 import type { Resources } from "../../chip/configuration.js";
 import { formatConfiguration, formatPercent, formatSeconds } from "../format.js";
 import { colourOf, figure, INK } from "./figure.js";
@@ -18,7 +18,7 @@ export function heatMap(
   objective: Objective,
   origin: string,
 ): Markup {
-  const cost = ({ seconds, joules }: Timed): number => (objective === "time" ? seconds : joules!);
+  const cost = (run: Timed): number => costUnder(objective, run);
   const least = Math.min(...grid.map(cost));
   const cells = grid.map((point) => ({ ...point.config, ratio: cost(point) / least, point }));
   type Cell = (typeof cells)[number];

@@ -24,13 +24,7 @@ export function narrowFloat(build: Builder, x: ValueId, type: FloatType, roundin
   return build.select(isWrong, build.cast("bitcast", moved, type), nearest);
 }
 
-export function floatToInteger(
-  build: Builder,
-  x: ValueId,
-  type: ScalarType,
-  unsigned: boolean,
-  saturate: boolean,
-): ValueId {
+function floatToInteger(build: Builder, x: ValueId, type: ScalarType, unsigned: boolean, saturate: boolean): ValueId {
   const plain = build.cast(unsigned ? "fptoui" : "fptosi", x, type);
   if (!saturate) return plain;
   const [least, most] = integerRange(integerBits(type), unsigned);
