@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { features, InputError, LimitError, loadSubject, predict, type Progress, Tuner } from "../src/index.js";
 
@@ -31,4 +32,9 @@ test("a long call reports progress and stops when it is aborted", async () => {
   const call = tuner.predict({ global: 2 ** 16 }, { verify: true, onProgress, signal: controller.signal });
   await expect(call).rejects.toMatchObject({ name: "AbortError" });
   expect(seen).toHaveLength(1);
+});
+
+test("the manual names every export, since each is promised for good", async () => {
+  const manual = readFileSync("docs/library.md", "utf8");
+  expect(Object.keys(await import("../src/index.js")).filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });
