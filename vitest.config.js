@@ -16,6 +16,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: hasOpenCl ? [] : onDevices,
+    maxWorkers: "100%",
     // A cold compile takes seconds, and many tests start with one.
     testTimeout: 120_000,
     hookTimeout: 120_000,
