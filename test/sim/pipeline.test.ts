@@ -45,7 +45,9 @@ test("a CPU producer must spill its second level, unless DRAM is not read specul
 });
 
 test("in turns, each chunk after the first costs a launch of each stage, unless dispatch is gated", async () => {
-  const gated = await pipelineOf(GC, "WR", { mode: "serial" });
+  // With arithmetic to do, so that the launches are not hidden behind DRAM's backlog.
+  const stages = GC.map((device) => ({ device, bytesPerItem: 16, operationsPerItem: 256 }));
+  const gated = await pipelineOf(GC, "WR", { mode: "serial", stages });
   const { cpu, gpu } = gated.chip;
   const launched = { ...gated, chip: { ...gated.chip, gpu: { ...gpu, gatedDispatch: false } } };
   const [without, withLaunches] = [gated, launched].map(
