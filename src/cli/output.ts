@@ -1,5 +1,5 @@
-import type { Monitor } from "../index.js";
-import { formatAssumptions, paragraphs } from "../report/format.js";
+import type { Monitor, Progress } from "../index.js";
+import { formatAssumptions, formatTimeLeft, paragraphs } from "../report/format.js";
 import type { JsonFlag } from "./options.js";
 
 interface Remarks {
@@ -38,24 +38,24 @@ const QUIET_MS = 500;
 /** Runs a long job with a progress bar on stderr. Away from a terminal, that is a line every ten seconds. */
 export async function withProgress<Result>(job: (monitor: Monitor) => Promise<Result>): Promise<Result> {
   const { SingleBar, Presets } = (await import("cli-progress")).default;
-  const format = "{task} {bar} {value}/{total}, {eta_formatted} left";
-  const options = { format, barsize: 30, etaBuffer: 200, noTTYOutput: true, notTTYSchedule: LOG_INTERVAL_MS };
+  const format = "{task} {bar} {value}/{total}{left}";
+  const options = { format, barsize: 30, noTTYOutput: true, notTTYSchedule: LOG_INTERVAL_MS };
   // The cursor and line wrapping are left alone, so that Ctrl-C needs no handler and works during any computation.
   const bar = new SingleBar(
     { ...options, clearOnComplete: process.stderr.isTTY, linewrap: true },
     Presets.shades_classic,
   );
   const visibleFrom = performance.now() + (process.stderr.isTTY ? QUIET_MS : LOG_INTERVAL_MS);
-  let shown: string | undefined;
-  const onProgress: Monitor["onProgress"] = ({ task, done, total }) => {
-    if (performance.now() < visibleFrom) return;
-    if (task !== shown) {
-      bar.stop();
-      bar.start(total, done, { task });
-      shown = task;
-    }
+  let first: (Progress & { readonly at: number }) | undefined;
+  const onProgress = ({ task, done, total }: Progress): void => {
+    const now = performance.now();
+    if (task !== first?.task) first = { task, done, total, at: now };
+    if (now < visibleFrom) return;
+    // The bar's own estimate starts only when it is shown, and is garbled until a step has passed since.
+    const left = formatTimeLeft((((now - first.at) / 1000) * (total - done)) / (done - first.done));
+    if (!bar.isActive) bar.start(total, done, { task, left });
     bar.setTotal(total);
-    bar.update(done);
+    bar.update(done, { task, left });
   };
   try {
     return await job({ onProgress });

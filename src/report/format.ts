@@ -24,6 +24,12 @@ export function formatCost(objective: Objective, expense: Expense): string {
   return formatQuantity(costUnder(objective, expense), objective);
 }
 
+/** ", 9 s left", or nothing when no time is left or it cannot be told yet. */
+export function formatTimeLeft(seconds: number): string {
+  if (!(seconds > 0 && Number.isFinite(seconds))) return "";
+  return seconds < 100 ? `, ${Math.ceil(seconds)} s left` : `, ${Math.round(seconds / 60)} min left`;
+}
+
 /** "1.35x". */
 export function formatRatio(ratio: number): string {
   return `${ratio.toFixed(ratio < 10 ? 2 : 1)}x`;
