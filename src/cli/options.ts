@@ -43,10 +43,12 @@ export function addChipOptions(command: Command): Command {
   );
 }
 
+export const WORKLOAD_GROUP = "Workload:";
+
 /** The flags that describe a workload and its chip, with --seed and --json. */
 export function addWorkloadOptions(command: Command): Command {
   command
-    .optionsGroup("Workload:")
+    .optionsGroup(WORKLOAD_GROUP)
     .option("--kernel <name>", "the kernel, if the file has several")
     .option("--global <x,y,z>", "work-items in each dimension")
     .option("--local <x,y,z>", "work-items of one group")

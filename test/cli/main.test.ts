@@ -20,6 +20,11 @@ test.each([
   [["features", "data/examples/a100.yaml"], /is not a workload file/],
   [["features", "none.cl", "--global", "4"], /none.cl: no such file/],
   [["features", "data/examples/blend.yaml", "--arg", "opacity"], /NAME=VALUE/],
+  [["sweep", "--warm", "--out", `${folder}/suite.csv`], /--warm does not go with a suite/],
+  [
+    ["measure", "--suite", "quick", "--local", "64", "--out", `${folder}/suite.csv`],
+    /--local does not go with a suite/,
+  ],
 ])("%j is bad input: exit 2, a message and no trace", (args, message) => {
   const { status, stdout, stderr } = cotune(args);
   expect({ status, stdout }).toEqual({ status: 2, stdout: "" });

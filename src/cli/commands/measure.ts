@@ -13,6 +13,7 @@ import { addDeviceOptions, addThrottleOptions, type DeviceFlags, deviceOptions }
 import { modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
+import { refuseLaunchFlags } from "../refuse-flags.js";
 
 interface Flags extends WorkloadFlags, DeviceFlags, ThrottleChoice {
   readonly cpu?: number;
@@ -47,11 +48,12 @@ export function define(command: Command): void {
   command.action(run);
 }
 
-async function run(files: string[], flags: Flags): Promise<void> {
+async function run(files: string[], flags: Flags, command: Command): Promise<void> {
   const { cpu, gpu, gpuShare, out, throttle, mod } = flags;
   const isGiven = (cpu ?? gpu) !== undefined;
   if (!isGiven && gpuShare !== undefined) throw new InputError("--gpu-share needs --cpu and --gpu.");
   if (files.length === 0 && !flags.suite) throw new InputError("Name a kernel or a workload file, or a --suite.");
+  if (files.length === 0) refuseLaunchFlags(command);
   if (out === undefined && (files.length > 1 || flags.suite)) {
     throw new InputError("Several workloads make a dataset. Name its file with --out.");
   }

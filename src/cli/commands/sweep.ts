@@ -3,6 +3,7 @@ import { loadChip, loadSubject, sweep, type SweepOptions } from "../../index.js"
 import { sweepText } from "../../report/training.js";
 import { addExamples, addWorkloadOptions, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print, withProgress } from "../output.js";
+import { refuseLaunchFlags } from "../refuse-flags.js";
 
 interface SweepFlags extends WorkloadFlags, Pick<SweepOptions, "out" | "shard" | "jobs"> {
   readonly suite?: string;
@@ -37,6 +38,7 @@ export function define(command: Command): void {
   );
   command.action(async (files: string[], flags: SweepFlags) => {
     const { out, shard, jobs, seed, points } = flags;
+    if (files.length === 0) refuseLaunchFlags(command);
     const subjects = [];
     for (const file of files) subjects.push(await loadSubject(workloadSpec(file, flags)));
     const name = flags.suite ?? (files.length === 0 ? "full" : undefined);
