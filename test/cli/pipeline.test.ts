@@ -38,7 +38,7 @@ test("a sweep puts every method on its curve, and compare gives the same", () =>
 
 test.each([
   [["pipeline", small, "--exact"], "--exact needs --sweep"],
-  [["pipeline", "data/examples/heat.yaml"], "stages"],
+  [["pipeline", "data/examples/heat.yaml"], "describes one workload"],
   [["compare", small, "data/examples/heat.yaml"], "not a pipeline"],
 ])("%j is refused", (args, message) => {
   const { status, stderr } = cotune(args);
