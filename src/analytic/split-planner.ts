@@ -106,12 +106,14 @@ export class SplitPlanner {
   #plan({ cpuThreads, gpuLevel }: Resources, pairing: Pairing, division: Division): Plan {
     const { cpu, gpu, slowdowns, factors } = pairing;
     const { gpuGroups, gpuWork, transferSeconds } = division;
+    const [cpuLaunch, gpuLaunch] = [cpu?.launchSeconds ?? 0, gpu?.launchSeconds ?? 0];
     const cpuPart = cpu ? partSeconds(cpu, this.#groups - gpuGroups, this.#groups, 1 - gpuWork) : 0;
     const gpuPart = gpu ? partSeconds(gpu, gpuGroups, this.#groups, gpuWork) : 0;
     const idle = idleWatts(this.#subject.chip);
     const secondsIf = (factor: Slowdowns): Seconds => {
-      const ends = coRunSeconds(cpuPart * factor.cpu, gpuPart * factor.gpu + transferSeconds, slowdowns);
-      return Math.max(ends.cpu, ends.gpu);
+      // Launch latencies and transfers are known, and the other device does not stretch them.
+      const ends = coRunSeconds((cpuPart - cpuLaunch) * factor.cpu, (gpuPart - gpuLaunch) * factor.gpu, slowdowns);
+      return Math.max(cpuLaunch + ends.cpu, gpuLaunch + transferSeconds + ends.gpu);
     };
     const joulesIf = (factor: Slowdowns): Joules =>
       idle * secondsIf(factor) + (cpu?.watts ?? 0) * cpuPart * factor.cpu + (gpu?.watts ?? 0) * gpuPart * factor.gpu;

@@ -9,13 +9,15 @@ import { type Ensemble, ensembleValue } from "./tree.js";
 
 type Part = keyof DeviceCorrections;
 
-const BASE = { depth: 5, leafRows: 6, featureShare: 0.25, randomThresholds: false, rowShare: 0.7, residualLimit: 0.4 };
+// The formulas are nearly right for most kernels and far off for a few. A low limit on residuals keeps those few from
+// spoiling the rest.
+const BASE = { depth: 5, leafRows: 12, featureShare: 0.25, randomThresholds: false, rowShare: 0.7 };
 const SETTINGS: Record<Part, BoostingSettings> = {
-  time: { ...BASE, trees: 220, scale: 0.05, leafRows: 4 },
-  scaling: { ...BASE, trees: 160, scale: 0.07 },
-  dramLoad: { ...BASE, trees: 80, scale: 0.12 },
-  watts: { ...BASE, trees: 40, scale: 0.15, depth: 4 },
-  slowdown: { ...BASE, trees: 90, scale: 0.1, leafRows: 12, residualLimit: 0.2 },
+  time: { ...BASE, trees: 180, scale: 0.1, residualLimit: 0.1, leafRows: 8 },
+  scaling: { ...BASE, trees: 140, scale: 0.15, residualLimit: 0.08 },
+  dramLoad: { ...BASE, trees: 60, scale: 0.15, residualLimit: 0.3 },
+  watts: { ...BASE, trees: 40, scale: 0.15, residualLimit: 0.3, depth: 4 },
+  slowdown: { ...BASE, trees: 90, scale: 0.2, residualLimit: 0.06, leafRows: 16 },
 };
 
 const NOTHING: Ensemble = { base: 0, trees: [] };

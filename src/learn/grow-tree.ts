@@ -1,3 +1,4 @@
+import { firstWhere } from "../support/bisect.js";
 import type { Inputs, Tree } from "./tree.js";
 
 const MOST_BINS = 48;
@@ -28,16 +29,17 @@ export interface TreeSettings {
 /** Leaves out features that never vary. */
 export function binColumns(rows: readonly Inputs[]): BinnedColumn[] {
   return Array.from({ length: rows[0]?.length ?? 0 }, (_, feature) => {
-    const sorted = Float64Array.from(rows, (row) => row[feature]!).sort();
+    const values = new Float64Array(rows.map((row) => row[feature]!));
+    const sorted = values.toSorted();
     const found = new Set<number>();
     for (let bin = 0; bin < MOST_BINS - 1; bin++) {
       const below = sorted[Math.floor((bin * sorted.length) / (MOST_BINS - 1))]!;
-      const above = sorted.find((value) => value > below);
+      const above = sorted[firstWhere(0, sorted.length, (at) => sorted[at]! > below)];
       if (above !== undefined) found.add(Number(((below + above) / 2).toPrecision(THRESHOLD_DIGITS)));
     }
     const edges = [...found];
-    const binOf = (value: number): number => edges.findLastIndex((edge) => value > edge) + 1;
-    return { feature, edges, bins: Uint8Array.from(rows, (row) => binOf(row[feature]!)) };
+    const bins = new Uint8Array(values.map((value) => firstWhere(0, edges.length, (bin) => value <= edges[bin]!)));
+    return { feature, edges, bins };
   }).filter(({ edges }) => edges.length > 0);
 }
 
@@ -77,7 +79,7 @@ function bestSplit(
       leftCount += counts[bin]!;
       const rightCount = rows.length - leftCount;
       if ((only ?? bin) !== bin || Math.min(leftCount, rightCount) < settings.leafRows) continue;
-      const score = leftSum ** 2 / leftCount + (total - leftSum) ** 2 / rightCount;
+      const score = (leftSum * leftSum) / leftCount + ((total - leftSum) * (total - leftSum)) / rightCount;
       if (score > bestScore) [best, bestScore] = [{ column, bin }, score];
     }
   }

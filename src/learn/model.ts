@@ -32,7 +32,7 @@ export interface Validation {
   readonly hardWorkloads: number;
   /** The model's own learner first. */
   readonly learners: readonly LearnerScore[];
-  /** The typical factor between the predicted time of a device alone and the true one. */
+  /** The median factor between the predicted time of a device alone and the true one. */
   readonly timeError: Readonly<Record<"learned" | "formulas", Readonly<Record<Device, number>>>>;
   readonly interval: { readonly level: number; readonly coverage: number };
   readonly mixedClusters: readonly MixedCluster[];

@@ -1,4 +1,4 @@
-import { mean } from "simple-statistics";
+import { median } from "simple-statistics";
 import { chipHash } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
 import { InputError } from "../support/errors.js";
@@ -64,7 +64,7 @@ function heldOutTimes(folds: readonly Fold[], corrections: readonly Corrections[
 function timeErrors(times: readonly HeldOutTime[]): Validation["timeError"] {
   const typical = (device: Device, method: "learned" | "formulas"): number =>
     Math.exp(
-      mean(times.flatMap((time) => (time.device === device ? Math.abs(Math.log(time[method] / time.actual)) : []))),
+      median(times.flatMap((time) => (time.device === device ? Math.abs(Math.log(time[method] / time.actual)) : []))),
     );
   return {
     learned: { cpu: typical("cpu", "learned"), gpu: typical("gpu", "learned") },

@@ -48,8 +48,8 @@ export function trainingText({ out, chip, data, datasets, validation, pipeline }
     `Of the ${origin} best, on ${counted(workloads, "workload")} of held-out families; ${hardWorkloads} are hard, with "use everything" under 0.9:\n` +
       table(...learnerRows(validation)),
     labelled([
-      ["Typical error, CPU", error("cpu")],
-      ["Typical error, GPU", error("gpu")],
+      ["Median error, CPU", error("cpu")],
+      ["Median error, GPU", error("gpu")],
       [
         `${formatPercent(interval.level)} intervals`,
         `held the ${origin} time in ${formatPercent(interval.coverage)} of cases`,

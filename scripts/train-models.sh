@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Makes the shipped models, or those of the presets that are named. Run it after `npm run build`.
+# An interrupted run takes up its sweep where it stopped.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+full=(comet-lake picasso phoenix h100-host)
+quick=(skylake kaveri orin gem5-apu gem5-gpu fermi)
+[ $# -gt 0 ] || set -- "${full[@]}" "${quick[@]}"
+
+for chip; do
+  suite=()
+  [[ " ${quick[*]} " != *" $chip "* ]] || suite=(--quick)
+  node dist/bin/cotune.js train --chip "$chip" "${suite[@]}" --out "models/$chip.json"
+done

@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { loadSubject } from "../../src/advise/subject.js";
+import { Estimate } from "../../src/analytic/estimate.js";
+import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
+import { SplitPlanner } from "../../src/analytic/split-planner.js";
+
+const text = `
+__kernel void scale(__global const float *in, __global float *out) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }
+__kernel void spin(__global float *out, int n) {
+  float v = get_global_id(0);
+  for (int k = 0; k < n; k++) v = v * v + 0.5f;
+  out[get_global_id(0)] = v;
+}
+__kernel void rows(__global const float *in, __global float *out, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; k++) sum += in[get_global_id(0) * n + k];
+  out[get_global_id(0)] = sum;
+}`;
+const subjectOf = (kernel: string, global: number, more = {}) =>
+  loadSubject({ file: "k.cl", text, kernel, global, local: 64, chip: "picasso", ...more });
+
+test("the rows of an aligned matrix cover the lines that listing them gives", () => {
+  const sizes = fc.record({
+    rows: fc.integer({ min: 1, max: 9 }),
+    columns: fc.integer({ min: 1, max: 40 }),
+    step: fc.constantFrom(0, 4, 8, 64, 128),
+  });
+  const covers = ({ rows, columns, step }) => {
+    const lines = Array.from(
+      { length: rows * columns },
+      (_, at) => (Math.floor(at / columns) * 8192 + (at % columns) * step) >> 6,
+    );
+    const lattice = latticeOf(
+      4,
+      [
+        { stride: 8192, count: rows },
+        { stride: step, count: columns },
+      ],
+      64,
+    );
+    expect(latticeBytes(lattice, 64)).toBe(64 * new Set(lines).size);
+  };
+  fc.assert(fc.property(sizes, covers), { seed: 1 });
+});
+
+test("sixteen lines a way apart overfill one 8-way set twice, and an odd stride spreads them", () => {
+  const pressure = (stride: number) => setPressure(latticeOf(4, [{ stride, count: 16 }], 64), 32768, 8, 64);
+  expect([pressure(4096), pressure(4096 + 64)]).toEqual([2, 1 / 32]);
+});
+
+test("a long stream takes its bytes over the bandwidth, and two at once share it", async () => {
+  const subject = await subjectOf("scale", 2 ** 25);
+  const estimate = new Estimate(subject);
+  const bound = (8 * 2 ** 25) / subject.chip.dram.bandwidth;
+  expect(estimate.gpuAlone(8).seconds / bound).toBeGreaterThan(1);
+  expect(estimate.gpuAlone(8).seconds / bound).toBeLessThan(1.3);
+  expect(estimate.slowdowns({ cpuThreads: 8, gpuLevel: 8 }).gpu).toBeGreaterThan(1.5);
+});
+
+test("a chain of multiply-adds runs near the GPU's peak rate", async () => {
+  const subject = await subjectOf("spin", 2 ** 20, { args: { n: 4096 } });
+  const { units, lanes, clock } = subject.chip.gpu;
+  const ofPeak = (2 ** 20 * 4096) / (units * lanes * clock) / new Estimate(subject).gpuAlone(8).seconds;
+  expect(ofPeak).toBeGreaterThan(0.6);
+  expect(ofPeak).toBeLessThan(1);
+});
+
+test("a lower level wins when the lines of the resident work-items outgrow the cache", async () => {
+  const estimate = new Estimate(await subjectOf("rows", 2 ** 18, { args: { n: 250 } }));
+  expect(estimate.gpuAlone(2).seconds).toBeLessThan(estimate.gpuAlone(8).seconds / 2);
+});
+
+const forecast = (spread: number) => {
+  const side = (seconds: number) => ({ seconds, launchSeconds: 0, watts: 1, slots: 1, loneGroupShare: 1, spread });
+  return { cpuAlone: () => side(9), gpuAlone: () => side(1), slowdowns: () => ({ cpu: 1, gpu: 1 }) };
+};
+
+test("with a sure forecast the planner ends both sides together, and in doubt it spares the slower one", async () => {
+  const subject = await subjectOf("scale", 2 ** 20);
+  const [sure, unsure] = [0, 0.4].map((spread) =>
+    new SplitPlanner(subject, forecast(spread), "time").best({ cpuThreads: 8, gpuLevel: 8 }),
+  );
+  expect(Math.abs(sure.config.gpuShare - 0.9)).toBeLessThan(0.011);
+  expect(Math.abs(sure.seconds - 0.9)).toBeLessThan(0.011);
+  expect(unsure.config.gpuShare).toBeGreaterThan(0.93);
+});

@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { loadSubject } from "../../src/advise/subject.js";
+import { chipHash } from "../../src/chip/chip-hash.js";
+import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
+import { hasCurrentFeatures, readModel, shippedModel, shippedModelPath } from "../../src/learn/model-file.js";
+import { SIMULATOR_VERSION } from "../../src/sim/version.js";
+import { compare } from "../../src/advise/compare.js";
+import { scratch } from "../helpers.js";
+
+const FULLY_TRAINED = ["comet-lake", "picasso", "phoenix", "h100-host"];
+const { write } = scratch();
+
+test.each(PRESETS)("the model for %s is up to date (if not, run scripts/train-models.sh)", async (preset) => {
+  const model = readModel(shippedModelPath(preset));
+  expect(model.card.chipHash).toBe(chipHash(await loadChip(preset)));
+  expect(model.card.simulatorVersion).toBe(String(SIMULATOR_VERSION));
+  expect(hasCurrentFeatures(model)).toBe(true);
+  expect(model.card.data.workloads).toBeGreaterThanOrEqual(FULLY_TRAINED.includes(preset) ? 600 : 150);
+  expect(gzipSync(readFileSync(shippedModelPath(preset))).length).toBeLessThan(1e6);
+});
+
+test("a model belongs to a chip's parameters, not to its name", async () => {
+  const picasso = await loadChip("picasso");
+  expect((await shippedModel({ ...picasso, name: "comet-lake" }))?.card.chip).toBe("picasso");
+  expect(await shippedModel(await loadChip("picasso", { set: ["llc.size=8MiB"] }))).toBeUndefined();
+});
+
+test.each(["blend", "heat", "matmul", "nearest"])("the advice for %s is near the simulated best", async (example) => {
+  const { methods } = await compare(await loadSubject({ file: `data/examples/${example}.yaml`, chip: "picasso" }));
+  expect(methods.learned.ofBest).toBeGreaterThan(0.8);
+});
+
+test("a damaged model is refused, and a tree that would loop is never walked", () => {
+  const text = readFileSync(shippedModelPath("picasso"), "utf8");
+  expect(() => readModel(write("cut.json", text.slice(0, 5000)))).toThrow(/cut short/);
+  expect(() => readModel(write("list.json", "[]"))).toThrow(/no card/);
+  expect(() => readModel(write("later.json", text.replace('"format":1', '"format":2')))).toThrow(/reads format 1/);
+  const model = JSON.parse(text);
+  model.corrections.cpu.time.trees[0].right[1] = 1;
+  expect(() => readModel(write("loop.json", JSON.stringify(model)))).toThrow(/damaged/);
+});

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { examine } from "../../src/advise/examine.js";
+import { loadChip } from "../../src/chip/load-chip.js";
+import { composeKernel } from "../../src/microbench/compose.js";
+import { loadSuite, suiteWorkloads } from "../../src/microbench/suite.js";
+
+const names = (suite: string) => loadSuite(suite, 1).map(({ spec }) => spec.name ?? spec.kernel);
+
+test("the published suite has the thesis's 154 kernels, and the full one holds it and the quick one", () => {
+  expect(new Set(names("published")).size).toBe(154);
+  expect(new Set(names("full")).size).toBeGreaterThanOrEqual(600);
+  expect(names("full")).toEqual(expect.arrayContaining([...names("published"), ...names("quick")]));
+});
+
+test("a seed fixes the composed kernels, and another seed gives others", () => {
+  expect(composeKernel(7, 3)).toEqual(composeKernel(7, 3));
+  expect(composeKernel(8, 3).text).not.toEqual(composeKernel(7, 3).text);
+});
+
+test("the full suite has every number of dimensions, launches of every scale, and whole groups only", () => {
+  const kernels = Array.from({ length: 600 }, (_, index) => composeKernel(1, index));
+  const items = kernels.map(({ global }) => global.reduce((a, b) => a * b));
+  expect(new Set(kernels.map(({ global }) => global.length))).toEqual(new Set([1, 2, 3]));
+  expect(Math.min(...items)).toBeLessThan(1024);
+  expect(Math.max(...items)).toBeGreaterThan(2 ** 24);
+  expect(kernels.filter(({ global, local }) => global.some((side, axis) => side % local[axis] !== 0))).toEqual([]);
+});
+
+test("composed kernels compile, need no guessed integer, and write something", async () => {
+  const chip = await loadChip("picasso");
+  const seen = [];
+  for await (const { workload } of suiteWorkloads(loadSuite("quick", 1).slice(-25))) {
+    expect(workload.warnings, workload.name).toEqual([]);
+    expect(
+      examine(workload, chip).analysis.buffers.some(({ written }) => written),
+      workload.name,
+    ).toBe(true);
+    seen.push(workload.name);
+  }
+  expect(new Set(seen).size).toBe(25);
+});
+
+test("an unknown suite is refused with the names of the others", () => {
+  expect(() => loadSuite("quik", 1)).toThrow(/full, published or quick/);
+});
