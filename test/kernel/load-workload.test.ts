@@ -85,6 +85,7 @@ describe("arguments", () => {
     [{ tag: 256 }, /tag=256 does not fit its type, which holds 0 to 255/],
     [{ mask: -1 }, /holds 0 to 4294967295/],
     [{ tag: 1.5 }, /must be a whole number/],
+    [{ tag: "1,mask=2" }, /its own --arg/],
     [{ tag: "010" }, /octal/],
     [{ big: 2 ** 60 }, /quotes/],
     [{ maks: 1 }, /no argument "maks". Did you mean mask\? Its arguments are tag, mask/],
