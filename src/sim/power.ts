@@ -18,7 +18,7 @@ export function throttle(chip: Chip, running: readonly Usage[]): Throttled[] {
     return {
       inPackage: device === "cpu" || !gpu.discrete,
       watts: full * (STALLED_POWER + (1 - STALLED_POWER) * busy[device]!),
-      // Waiting for DRAM takes no longer at a lower clock.
+      // A lower clock does not lengthen the wait for DRAM.
       clocked: Math.max(busy[device]!, busy[`${device}.l1`]!, tally.clockedTime / (tally.aliveTime || Infinity)),
     };
   });

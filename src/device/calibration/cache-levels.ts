@@ -33,7 +33,7 @@ export function cacheLevels(curve: readonly LatencyPoint[]): LatencyPoint[] {
   }));
 }
 
-/** The largest footprint whose loads take no longer than this. */
+/** The largest footprint whose loads take at most this long. */
 export function footprintWithin(curve: readonly LatencyPoint[], seconds: number): number {
   return curve.findLast((point) => point.seconds <= seconds)?.bytes ?? 0;
 }
