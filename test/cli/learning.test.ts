@@ -109,12 +109,10 @@ test("verified advice is simulated, and no worse than using everything", () => {
   expect(seconds).toBeLessThanOrEqual(1.005 * all.seconds);
 });
 
-test("the energy objective trades time for energy", () => {
-  const [fast, frugal] = ["time", "energy"].map((objective) =>
-    json("predict", "data/examples/matmul.yaml", "--objective", objective),
-  );
-  expect(frugal.joules).toBeLessThan(fast.joules);
-  expect(frugal.seconds).toBeGreaterThan(fast.seconds);
+test("the energy objective is judged by energy, and its advice is near the least", () => {
+  const { learned, cpuOnly, best } = json("compare", BLEND, "--objective", "energy").methods;
+  expect(cpuOnly.ofBest).toBeCloseTo(best.joules / cpuOnly.joules, 9);
+  expect(learned.joules).toBeLessThan(1.1 * best.joules);
 });
 
 describe("--tune-local", () => {

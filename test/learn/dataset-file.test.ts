@@ -56,7 +56,7 @@ test("another file is refused and left as it was", async () => {
 });
 
 test("a time that is not positive is refused with its line", () => {
-  expect(() => readDataset(write("zero.csv", text.replace(",0.25,", ",0,")))).toThrow(
+  expect(() => readDataset(write("zero.csv", text.replace(",2,0,0,0.25,", ",2,0,0,0,")))).toThrow(
     /zero.csv:3: seconds must be above 0/,
   );
 });

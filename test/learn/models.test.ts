@@ -6,7 +6,7 @@ import { chipHash } from "../../src/chip/chip-hash.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { hasCurrentFeatures, readModel, shippedModel, shippedModelPath } from "../../src/learn/model-file.js";
 import { SIMULATOR_VERSION } from "../../src/sim/version.js";
-import { compare } from "../../src/advise/compare.js";
+import { compareMany } from "../../src/advise/compare.js";
 import { scratch } from "../helpers.js";
 
 const FULLY_TRAINED = ["comet-lake", "picasso", "phoenix", "h100-host"];
@@ -27,9 +27,11 @@ test("a model belongs to a chip's parameters, not to its name", async () => {
   expect(await shippedModel(await loadChip("picasso", { set: ["llc.size=8MiB"] }))).toBeUndefined();
 });
 
-test.each(["blend", "heat", "matmul", "nearest"])("the advice for %s is near the simulated best", async (example) => {
-  const { methods } = await compare(await loadSubject({ file: `data/examples/${example}.yaml`, chip: "picasso" }));
-  expect(methods.learned.ofBest).toBeGreaterThan(0.8);
+test("on examples that it never saw, the advice is near the simulated best and ahead of using everything", async () => {
+  const files = ["blend", "heat", "matmul", "nearest"].map((name) => `data/examples/${name}.yaml`);
+  const { means } = await compareMany(await Promise.all(files.map((file) => loadSubject({ file, chip: "picasso" }))));
+  expect(means.learnedAtBestShare.mean).toBeGreaterThan(0.93);
+  expect(means.learned.mean).toBeGreaterThan(means.all.mean);
 });
 
 test("a damaged model is refused, and a tree that would loop is never walked", () => {
