@@ -35,6 +35,9 @@ const ERRORS = [
   [-2.39, -0.14], [-1, 0.48], [-0.48, 2.39], [-0.14, -1], [0.14, 1], [0.48, -2.39], [1, 0.14], [2.39, -0.48],
 ] as const;
 
+/** Half the variance is taken to be common to both sides, as a misjudged footprint is, and that moves no share. */
+const OWN_ERROR = Math.SQRT1_2;
+
 interface Pairing {
   readonly cpu: Side | undefined;
   readonly gpu: Side | undefined;
@@ -97,8 +100,8 @@ export class SplitPlanner {
     const gpu = resources.gpuLevel > 0 ? this.#forecast.gpuAlone(resources.gpuLevel) : undefined;
     if (!cpu || !gpu) return { cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_SLOWDOWN] };
     const factors = ERRORS.map(([cpuError, gpuError]) => ({
-      cpu: Math.exp(cpuError * cpu.spread),
-      gpu: Math.exp(gpuError * gpu.spread),
+      cpu: Math.exp(cpuError * OWN_ERROR * cpu.spread),
+      gpu: Math.exp(gpuError * OWN_ERROR * gpu.spread),
     }));
     return { cpu, gpu, slowdowns: this.#forecast.slowdowns(resources), factors };
   }
