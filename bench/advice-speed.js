@@ -11,7 +11,7 @@ import { shippedModel } from "../dist/learn/model-file.js";
 import { packageFile } from "../dist/support/package-files.js";
 
 const EXAMPLES = ["blend", "heat", "matmul", "dot", "spmv", "particles", "nearest"];
-const WARM_UP = 30;
+const WARM_UP = 150;
 const REPEATS = 15;
 const files = EXAMPLES.map((name) => packageFile("data", "examples", `${name}.yaml`));
 const scratch = mkdtempSync(join(tmpdir(), "cotune-bench-"));

@@ -21,6 +21,7 @@ export class Estimate implements Forecast {
   readonly #gpu: GpuRoofline;
   readonly #cpuSides: SideEstimate[] = [];
   readonly #gpuSides: SideEstimate[] = [];
+  readonly #slowdowns: Slowdowns[][] = [];
 
   constructor(private readonly subject: Subject) {
     const streams = streamsOf(subject);
@@ -40,7 +41,13 @@ export class Estimate implements Forecast {
   /** Both sides stretch alike once they ask more of DRAM than it has, or draw more than the package may. */
   slowdowns({ cpuThreads, gpuLevel }: Resources): Slowdowns {
     if (cpuThreads === 0 || gpuLevel === 0 || this.subject.chip.gpu.discrete) return NO_SLOWDOWN;
-    const sides = [this.cpuAlone(cpuThreads), this.gpuAlone(gpuLevel)];
+    return ((this.#slowdowns[cpuThreads] ??= [])[gpuLevel] ??= this.#contend([
+      this.cpuAlone(cpuThreads),
+      this.gpuAlone(gpuLevel),
+    ]));
+  }
+
+  #contend(sides: readonly SideEstimate[]): Slowdowns {
     const crowding = softMaximum([1, sum(sides.map(dramLoad))], SHARPNESS);
     const [cpu, gpu] = sides.map((side) => {
       const byMemory = crowding / softMaximum([1, dramLoad(side)], SHARPNESS);

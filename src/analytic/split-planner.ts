@@ -2,6 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import { type Chip, hardwareThreads, type Joules, type Seconds } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import { groupCount } from "../kernel/workload.js";
+import { product } from "../support/sums.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
 import { type Forecast, idleWatts, linkSeconds, partSeconds, type Side } from "./forecast.js";
 import type { Objective } from "./objective.js";
@@ -38,6 +39,8 @@ const ERRORS = [
 /** Half the variance is taken to be common to both sides, as a misjudged footprint is, and that moves no share. */
 const OWN_ERROR = Math.SQRT1_2;
 
+const NO_ERROR = { cpu: 1, gpu: 1 };
+
 interface Pairing {
   readonly cpu: Side | undefined;
   readonly gpu: Side | undefined;
@@ -70,14 +73,10 @@ export class SplitPlanner {
     return this.#plan(config, this.#pair(config), this.#divide(Math.round(config.gpuShare * this.#groups)));
   }
 
-  /** At every share that is tried, rising. A device that is on gets at least one group. */
+  /** At every share that is tried, rising. */
   curve(resources: Resources): Plan[] {
     const pairing = this.#pair(resources);
-    const divisions = this.#divisions.filter(
-      ({ gpuGroups }) =>
-        gpuGroups > 0 === resources.gpuLevel > 0 && gpuGroups < this.#groups === resources.cpuThreads > 0,
-    );
-    return divisions.map((division) => this.#plan(resources, pairing, division));
+    return this.#legal(resources).map((division) => this.#plan(resources, pairing, division));
   }
 
   /**
@@ -85,8 +84,24 @@ export class SplitPlanner {
    * Undefined when the launch has too few groups to divide.
    */
   best(resources: Resources): Plan | undefined {
-    const plans = this.curve(resources);
-    return plans.reduce((best, plan) => (plan.expectedCost < best!.expectedCost ? plan : best), plans[0]);
+    const pairing = this.#pair(resources);
+    const divisions = this.#legal(resources);
+    if (divisions.length === 0) return undefined;
+    // Errors only add to the cost on average, so a share that loses even without them need not be weighed.
+    const bounds = divisions.map((division) => this.#cost(this.#objective, pairing, division, NO_ERROR));
+    let best = this.#plan(resources, pairing, divisions[bounds.indexOf(Math.min(...bounds))]!);
+    divisions.forEach((division, at) => {
+      if (bounds[at]! < best.expectedCost && this.#expectedCost(pairing, division) < best.expectedCost) {
+        best = this.#plan(resources, pairing, division);
+      }
+    });
+    return best;
+  }
+
+  /** A device that is on gets at least one group. */
+  #legal({ cpuThreads, gpuLevel }: Resources): readonly Division[] {
+    if (gpuLevel === 0) return this.#divisions.slice(0, 1);
+    return cpuThreads === 0 ? this.#divisions.slice(-1) : this.#divisions.slice(1, -1);
   }
 
   #divide(gpuGroups: number): Division {
@@ -98,7 +113,7 @@ export class SplitPlanner {
   #pair(resources: Resources): Pairing {
     const cpu = resources.cpuThreads > 0 ? this.#forecast.cpuAlone(resources.cpuThreads) : undefined;
     const gpu = resources.gpuLevel > 0 ? this.#forecast.gpuAlone(resources.gpuLevel) : undefined;
-    if (!cpu || !gpu) return { cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_SLOWDOWN] };
+    if (!cpu || !gpu) return { cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_ERROR] };
     const factors = ERRORS.map(([cpuError, gpuError]) => ({
       cpu: Math.exp(cpuError * OWN_ERROR * cpu.spread),
       gpu: Math.exp(gpuError * OWN_ERROR * gpu.spread),
@@ -107,26 +122,32 @@ export class SplitPlanner {
   }
 
   #plan({ cpuThreads, gpuLevel }: Resources, pairing: Pairing, division: Division): Plan {
-    const { cpu, gpu, slowdowns, factors } = pairing;
+    return {
+      config: { cpuThreads, gpuLevel, gpuShare: division.gpuGroups / this.#groups },
+      seconds: this.#cost("time", pairing, division, NO_ERROR),
+      joules: this.#cost("energy", pairing, division, NO_ERROR),
+      expectedCost: this.#expectedCost(pairing, division),
+    };
+  }
+
+  #expectedCost(pairing: Pairing, division: Division): number {
+    const { factors } = pairing;
+    const costs = factors.map((factor) => this.#cost(this.#objective, pairing, division, factor));
+    return product(costs) ** (1 / factors.length);
+  }
+
+  #cost(objective: Objective, { cpu, gpu, slowdowns }: Pairing, division: Division, factor: Slowdowns): number {
     const { gpuGroups, gpuWork, transferSeconds } = division;
-    const [cpuLaunch, gpuLaunch] = [cpu?.launchSeconds ?? 0, gpu?.launchSeconds ?? 0];
     const cpuPart = cpu ? partSeconds(cpu, this.#groups - gpuGroups, this.#groups, 1 - gpuWork) : 0;
     const gpuPart = gpu ? partSeconds(gpu, gpuGroups, this.#groups, gpuWork) : 0;
-    const idle = idleWatts(this.#subject.chip);
-    const secondsIf = (factor: Slowdowns): Seconds => {
-      // Launch latencies and transfers are known, and the other device does not stretch them.
-      const ends = coRunSeconds((cpuPart - cpuLaunch) * factor.cpu, (gpuPart - gpuLaunch) * factor.gpu, slowdowns);
-      return Math.max(cpuLaunch + ends.cpu, gpuLaunch + transferSeconds + ends.gpu);
-    };
-    const joulesIf = (factor: Slowdowns): Joules =>
-      idle * secondsIf(factor) + (cpu?.watts ?? 0) * cpuPart * factor.cpu + (gpu?.watts ?? 0) * gpuPart * factor.gpu;
-    const costIf = this.#objective === "time" ? secondsIf : joulesIf;
-    return {
-      config: { cpuThreads, gpuLevel, gpuShare: gpuGroups / this.#groups },
-      seconds: secondsIf(NO_SLOWDOWN),
-      joules: joulesIf(NO_SLOWDOWN),
-      expectedCost: factors.reduce((product, factor) => product * costIf(factor), 1) ** (1 / factors.length),
-    };
+    // Launch latencies and transfers are known, and the other device does not stretch them.
+    const cpuLaunch = cpu?.launchSeconds ?? 0;
+    const gpuLaunch = gpu?.launchSeconds ?? 0;
+    const ends = coRunSeconds((cpuPart - cpuLaunch) * factor.cpu, (gpuPart - gpuLaunch) * factor.gpu, slowdowns);
+    const seconds = Math.max(cpuLaunch + ends.cpu, gpuLaunch + transferSeconds + ends.gpu);
+    if (objective === "time") return seconds;
+    const active = (cpu?.watts ?? 0) * cpuPart * factor.cpu + (gpu?.watts ?? 0) * gpuPart * factor.gpu;
+    return active + idleWatts(this.#subject.chip) * seconds;
   }
 }
 

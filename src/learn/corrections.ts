@@ -51,7 +51,7 @@ export const CO_RUN_INPUTS = 4;
 
 /** The features of a co-run, followed by the corrected figures of its sides. */
 export function coRunInputs({ features }: Description, cpu: CorrectedSide, gpu: CorrectedSide): number[] {
-  return [...features, cpu.dramLoad, gpu.dramLoad, cpu.dramLoad + gpu.dramLoad, cpu.seconds / gpu.seconds];
+  return features.concat(cpu.dramLoad, gpu.dramLoad, cpu.dramLoad + gpu.dramLoad, cpu.seconds / gpu.seconds);
 }
 
 export function correctedSlowdowns(

@@ -4,7 +4,14 @@ import { FEATURES } from "../analysis/features/features.js";
 import { dramLoad, Estimate } from "../analytic/estimate.js";
 import { transferTimes } from "../analytic/forecast.js";
 import type { Resources } from "../chip/configuration.js";
-import { cpuSetting, gpuSetting, LAUNCH_FEATURES, PAIRING_FEATURES, settingFeatures } from "./model-features.js";
+import {
+  cpuSetting,
+  type FeatureOf,
+  gpuSetting,
+  LAUNCH_FEATURES,
+  PAIRING_FEATURES,
+  settingFeatures,
+} from "./model-features.js";
 
 export const WORKLOAD_FEATURES = [...FEATURES, ...LAUNCH_FEATURES];
 const CPU_FEATURES = settingFeatures("cpu");
@@ -49,6 +56,10 @@ export interface Description {
   readonly formulas: Formulas;
 }
 
+function valuesOf<Thing>(features: readonly FeatureOf<Thing>[], thing: Thing): number[] {
+  return features.map(({ of }) => of(thing));
+}
+
 /** Describes the configurations of one workload, working out each part once. */
 export class ModelInputs {
   readonly estimate: Estimate;
@@ -66,10 +77,8 @@ export class ModelInputs {
   describe({ cpuThreads, gpuLevel }: Resources): Description {
     const { subject, estimate } = this;
     const pairing = { subject, estimate, cpuThreads, gpuLevel };
-    const ofCpu = (this.#ofCpu[cpuThreads] ??= CPU_FEATURES.map(({ of }) =>
-      of(cpuSetting(subject, estimate, cpuThreads)),
-    ));
-    const ofGpu = (this.#ofGpu[gpuLevel] ??= GPU_FEATURES.map(({ of }) => of(gpuSetting(subject, estimate, gpuLevel))));
+    const ofCpu = (this.#ofCpu[cpuThreads] ??= valuesOf(CPU_FEATURES, cpuSetting(subject, estimate, cpuThreads)));
+    const ofGpu = (this.#ofGpu[gpuLevel] ??= valuesOf(GPU_FEATURES, gpuSetting(subject, estimate, gpuLevel)));
     const cpu = cpuThreads > 0 ? estimate.cpuAlone(cpuThreads) : undefined;
     const gpu = gpuLevel > 0 ? estimate.gpuAlone(gpuLevel) : undefined;
     const slowdowns = estimate.slowdowns(pairing);
