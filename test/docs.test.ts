@@ -20,7 +20,7 @@ function commandsOf(text: string): string[] {
 }
 
 describe("the documented quick commands run", () => {
-  const SLOW = /^cotune (train|sweep|measure|chip calibrate)|--sweep|--simulate|^cotune compare .*[{*]/;
+  const SLOW = /^cotune (train|sweep|measure|nested|chip calibrate)|--sweep|--simulate|^cotune compare .*[{*]/;
   const NEEDS_TRAINING = /--model/;
   const { folder, write } = scratch();
   symlinkSync(resolve("data"), join(folder, "data"));
