@@ -9,7 +9,9 @@ quick=(skylake kaveri orin gem5-apu gem5-gpu fermi)
 [ $# -gt 0 ] || set -- "${full[@]}" "${quick[@]}"
 
 for chip; do
-  suite=()
-  [[ " ${quick[*]} " != *" $chip "* ]] || suite=(--quick)
-  node dist/bin/cotune.js train --chip "$chip" "${suite[@]}" --out "models/$chip.json"
+  flags=()
+  [[ " ${quick[*]} " != *" $chip "* ]] || flags+=(--quick)
+  # The manual sets the learners side by side on one chip.
+  [[ $chip == picasso ]] || flags+=(--no-rivals)
+  node dist/bin/cotune.js train --chip "$chip" "${flags[@]}" --out "models/$chip.json"
 done
