@@ -5,6 +5,7 @@ import { geometricMean, median, quantile } from "simple-statistics";
 import { simulate } from "../dist/advise/simulate.js";
 import { loadChip } from "../dist/chip/load-chip.js";
 import { Simulation } from "../dist/sim/simulation.js";
+import { leastBy } from "../dist/support/least-by.js";
 import { coRunMilliseconds, launches, measurements, subjectOf } from "./h100-workloads.js";
 
 /** The kernels on which the preset's estimated parameters were fitted. The others are scored. */
@@ -27,7 +28,6 @@ const [shapes, throttles, threads, coRuns, counters] = [
   "counters",
 ].map(measurements);
 const onGpu = (simulation, gpuLevel = 8) => simulation.run({ cpuThreads: 0, gpuLevel, gpuShare: 1 });
-const least = (rows, of) => rows.reduce((best, row) => (of(row) < of(best) ? row : best));
 
 async function validate(launch) {
   const { id } = launch;
@@ -54,7 +54,7 @@ async function validate(launch) {
     cpu: threads.get(id).map((row) => timed(row, warm.cpuAlone(row.threads).seconds)),
     sectors: [{ simulated: cold.gpu.sectorsPerLoadRequest, measured: counted.load_sectors / counted.load_requests }],
     dram: [{ simulated: cold.dram.readBytes, measured: counted.dram_read_bytes }],
-    shape: least(byShape, (row) => row.measured).measured / least(byShape, (row) => row.simulated).measured,
+    shape: leastBy(byShape, (row) => row.measured).measured / leastBy(byShape, (row) => row.simulated).measured,
   };
   const splits = coRuns.get(id).filter(({ transfers }) => transfers === 1);
   if (splits.length === 0) return result;
@@ -62,7 +62,7 @@ async function validate(launch) {
   return {
     ...result,
     gpuShare,
-    split: least(splits, (row) => row.time_ms).time_ms / coRunMilliseconds(splits, gpuShare),
+    split: leastBy(splits, (row) => row.time_ms).time_ms / coRunMilliseconds(splits, gpuShare),
   };
 }
 

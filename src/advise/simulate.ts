@@ -3,6 +3,7 @@ import { hardwareThreads } from "../chip/chip.js";
 import { checkConfiguration, type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import type { SimulationResult } from "../sim/result.js";
 import { Simulation } from "../sim/simulation.js";
+import { leastBy } from "../support/least-by.js";
 import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface SimulateOptions extends Partial<Configuration> {
@@ -54,8 +55,9 @@ function balanced({ chip, workload }: Subject, simulation: Simulation, resources
   const best = simulation.best(resources);
   const { gpuShare } = best.config;
   if (!chip.gpu.discrete || workload.dataOn === "device" || gpuShare === 0 || gpuShare === 1) return best;
-  const single = [0, 1]
-    .map((share) => simulation.run({ ...resources, gpuShare: share }))
-    .reduce((a, b) => (a.seconds < b.seconds ? a : b));
+  const single = leastBy(
+    [1, 0].map((share) => simulation.run({ ...resources, gpuShare: share })),
+    ({ seconds }) => seconds,
+  );
   return best.seconds < (1 - LEAST_GAIN_ACROSS_LINK) * single.seconds ? best : single;
 }

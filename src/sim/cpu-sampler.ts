@@ -1,5 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import { groupCount } from "../kernel/workload.js";
+import { sum } from "../support/sums.js";
 import { CpuRecorder, type ThreadTrace, visitCpuLines } from "./cpu-recorder.js";
 import { LEAST_ALLOWANCE, TraceCost } from "./effort.js";
 import { NANOSECONDS } from "./queue.js";
@@ -64,16 +65,15 @@ export class CpuSampler {
       { length: Math.round((threads * cores) / active) },
       (_, thread) => (this.#samples[thread] ??= this.#sample(thread)),
     );
-    const total = (of: (sample: ThreadSample, thread: number) => number): number =>
-      samples.reduce((sum, sample, thread) => sum + of(sample, thread), 0);
+    const measuredShare = sum(samples.map((sample) => sample.measuredShare));
     return {
       device: "cpu",
       copies: threads / samples.length,
       active,
       threads,
       concurrentItems: threads,
-      share: total(({ share }) => share),
-      measuredShare: total(({ measuredShare }) => measuredShare),
+      share: sum(samples.map(({ share }) => share)),
+      measuredShare,
       visitLines: (visit) => samples.forEach(({ trace }) => visitCpuLines(trace, visit)),
       start: (hardware, requester, repeats, now, ended) => {
         const times: PieceTime[] = [];
@@ -91,9 +91,7 @@ export class CpuSampler {
         );
       },
       serialSeconds: (times) =>
-        total((_, thread) => times[thread]!.elapsed * times[thread]!.stretch) /
-        NANOSECONDS /
-        total(({ measuredShare }) => measuredShare),
+        sum(times.map(({ elapsed, stretch }) => elapsed * stretch)) / NANOSECONDS / measuredShare,
     };
   }
 
@@ -121,7 +119,7 @@ export class CpuSampler {
     const trace = recorder.take(runs[warmUp - 1]?.entries);
     if (vector < this.#vectorsPerGroup) groupWork.set(first, groupWork.get(first)! + this.#workFrom(first, vector));
     const shareOf = (some: typeof runs): number =>
-      some.reduce((sum, { group, work }) => sum + (groupShare(subject, group) * work) / groupWork.get(group)!, 0);
+      sum(some.map(({ group, work }) => (groupShare(subject, group) * work) / groupWork.get(group)!));
     return { trace, share: shareOf(runs), measuredShare: shareOf(runs.slice(warmUp)) };
   }
 

@@ -3,6 +3,7 @@ import type { Slowdowns } from "../analytic/co-run.js";
 import { sharesLastLevel } from "../chip/chip.js";
 import { residentGroups } from "../chip/configuration.js";
 
+import { sum } from "../support/sums.js";
 import { AddressSpace, log2 } from "./addresses.js";
 import { Backdrop } from "./backdrop.js";
 import { cpuPartTime, CpuSampler } from "./cpu-sampler.js";
@@ -109,8 +110,8 @@ export class SampledRuns {
     const { chip } = this.subject;
     // Slices get the part of a shared cache that their lines are of all lines in use: all of it, for data that all share.
     const partOf = (size: number, users: readonly Entrant[]): number => {
-      const sampled = users.reduce((sum, { surroundings, repeats }) => sum + surroundings.sampleBytes * repeats, 0);
-      const inUse = users.reduce((sum, { surroundings, repeats }) => sum + surroundings.deviceBytes * repeats, 0);
+      const sampled = sum(users.map(({ surroundings, repeats }) => surroundings.sampleBytes * repeats));
+      const inUse = sum(users.map(({ surroundings, repeats }) => surroundings.deviceBytes * repeats));
       return sampled * Math.min(AMPLE, size / Math.max(1, inUse));
     };
     const hardware = new Hardware(chip, {

@@ -16,9 +16,9 @@ __kernel void pairs(__global const float *a, __global float *out, int n) {
   for (int j = 0; j < n; j++) for (int k = 0; k <= j; k++) sum += a[j + k];
   out[get_global_id(0)] = sum;
 }
-__kernel void once(__global int *todo, __global float *out) {
+__kernel void once(__global int *pending, __global float *out) {
   int i = get_global_id(0);
-  if (todo[i]) { todo[i] = 0; out[i] = 1; }
+  if (pending[i]) { pending[i] = 0; out[i] = 1; }
 }
 __kernel void walk(__global const int *next, __global int *out) {
   int at = 0;
@@ -74,7 +74,7 @@ test("windows in mid-loop count a triangular nest", async () => {
 });
 
 test("in address mode a group finds memory as it was, however often it runs", async () => {
-  const tracer = await tracerOf({ kernel: "once", buffers: { todo: "const:1" } });
+  const tracer = await tracerOf({ kernel: "once", buffers: { pending: "const:1" } });
   expect([firstSite(tracer).others, firstSite(tracer).others]).toEqual([128, 128]);
 });
 
