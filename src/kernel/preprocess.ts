@@ -13,7 +13,7 @@ export function preprocess(source: KernelSource): Promise<string> {
   const sources = gatherSources(source);
   return cached([FLAGS, cacheKey(source, sources)], async () => {
     const { main, files, flags } = sandboxOf(source, sources);
-    const { output, errors } = await runClang([...FLAGS, ...flags, main], files);
+    const { output, errors } = runClang(source.path, [...FLAGS, ...flags, main], files);
     if (output === undefined) throw new InputError(describeErrors(source, sources, sourceErrors(sources, errors)));
     return Buffer.from(output, "latin1")
       .toString()

@@ -25,15 +25,11 @@ export interface Lowered extends Kernel {
 }
 
 /** Compiles and lowers a source; given an `instance` such as `k<float, 32>`, only that template kernel. */
-export async function translate(
-  source: KernelSource,
-  sources: Sources,
-  instance: string | undefined,
-): Promise<(Lowered | Refusal)[]> {
+export function translate(source: KernelSource, sources: Sources, instance: string | undefined): (Lowered | Refusal)[] {
   const { language } = sources;
   const sandbox = sandboxOf(source, sources);
   const compile = { opencl: compileOpencl, c: compileC, cuda: compileCuda }[language];
-  const translation = await compile(sandbox, instance);
+  const translation = compile(sandbox, instance);
   const { ignoredHeaders = [] } = translation;
   if ("errors" in translation) {
     throw new InputError(describeErrors(source, sources, sourceErrors(sources, translation.errors), ignoredHeaders));

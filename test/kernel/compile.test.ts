@@ -26,6 +26,10 @@ describe("messages", () => {
     await expect(compileKernel(source('#include "layout.h"'))).rejects.toThrow(/k\.cl:1:10.*\n.*layout\.h with -I/);
   });
 
+  test("a header above the root folder is missing like any other", async () => {
+    await expect(compileKernel(source(`#include "${"../".repeat(30)}far.h"`))).rejects.toThrow(/far\.h with -I/);
+  });
+
   test("a missing or misspelt name lists the kernels", async () => {
     await expect(compileKernel(source(TWO))).rejects.toThrow("Choose scale or deep with --kernel");
     await expect(compileKernel(source(TWO), "scael")).rejects.toThrow("Did you mean scale?");

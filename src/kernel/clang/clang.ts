@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import type { Tree } from "@yowasp/clang";
+import { LimitError } from "../../support/errors.js";
+import { runEmbeddedClang } from "./embedded.js";
+import type { Files } from "./wasi.js";
 
 export interface Place {
   /** A path in the sandbox. */
@@ -21,8 +22,6 @@ export interface Compilation {
   readonly errors: readonly Diagnostic[];
 }
 
-type Files = ReadonlyMap<string, string | Uint8Array>;
-
 /** Optimised as a GPU's compiler would, but with loops left as they were written. */
 const commonFlags = [
   ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
@@ -32,49 +31,32 @@ const commonFlags = [
   ["-internal-isystem", "/usr/include"],
 ].flat();
 
-/**
- * How long a WebAssembly function runs before V8 optimises it. At the usual budget, optimising clang takes twice the
- * processor time of a whole compile.
- */
-const tieringBudgets = { usual: 1_800_000, clang: 500_000_000 };
+/** The slowest real sources take a few seconds, on a machine that may be busy. */
+const mostClangSeconds = 60;
 
-/** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. */
-export async function runClang(flags: readonly string[], files: Files): Promise<Compilation> {
-  const { runLLVM, Exit } = await import("@yowasp/clang");
+/** Runs the embedded clang on `files`, which are keyed by their path in the sandbox. `name` is the source's, for messages. */
+export function runClang(
+  name: string,
+  flags: readonly string[],
+  files: Files,
+  mostSeconds = mostClangSeconds,
+): Compilation {
   // Clang writes a few bytes at a time, which takes quadratic time in a file of the sandbox but not on stdout.
-  const written = { stdout: "", stderr: "" };
-  const collect = (stream: keyof typeof written) => (bytes: Uint8Array | null) => {
-    if (bytes) written[stream] += String.fromCharCode(...bytes);
-  };
-  setFlagsFromString(`--wasm-tiering-budget=${tieringBudgets.clang}`);
-  try {
-    const args = ["clang", "-cc1", ...commonFlags, ...flags, "-o", "-"];
-    await runLLVM(args, treeOf(files), {
-      stdout: collect("stdout"),
-      stderr: collect("stderr"),
-      fetchProgress() {},
-      decodeASCII: false,
-    });
-    return { output: written.stdout, errors: [] };
-  } catch (error) {
-    const errors = readDiagnostics(Buffer.from(written.stderr, "latin1").toString());
-    if (errors.length > 0) return { errors };
-    // Anything but an exit is clang running out of stack or memory.
-    const message = error instanceof Exit ? "clang failed" : "the source is too large or too deeply nested for clang";
-    return { errors: [{ file: "", line: 0, column: 0, message, notes: [] }] };
-  } finally {
-    setFlagsFromString(`--wasm-tiering-budget=${tieringBudgets.usual}`);
+  const { ending, stdout, stderr } = runEmbeddedClang(
+    ["-cc1", ...commonFlags, ...flags, "-o", "-"],
+    files,
+    mostSeconds,
+  );
+  if (ending === "success") return { output: stdout, errors: [] };
+  if (ending === "timeout") {
+    throw new LimitError(
+      `${name} had not compiled after ${mostSeconds} s. Look for a macro, a template or an include that expands too far, or move the kernel to a file of its own.`,
+    );
   }
-}
-
-function treeOf(files: Files): Tree {
-  const root = Object.create(null) as Tree;
-  for (const [path, text] of files) {
-    const parts = path.split("/").slice(1);
-    const name = parts.pop()!;
-    parts.reduce((folder, part) => (folder[part] ??= Object.create(null) as Tree) as Tree, root)[name] = text;
-  }
-  return root;
+  const errors = readDiagnostics(Buffer.from(stderr, "latin1").toString());
+  if (errors.length > 0) return { errors };
+  const message = ending === "failure" ? "clang failed" : "the source is too large or too deeply nested for clang";
+  return { errors: [{ file: "", line: 0, column: 0, message, notes: [] }] };
 }
 
 function readDiagnostics(output: string): Diagnostic[] {

@@ -11,12 +11,12 @@ const cFlags = [
 ].flat();
 
 /** As OpenCL C 1.2, which is every driver's default; failing that, as 3.0 with all its optional features. */
-export async function compileOpencl({ main, files, flags }: Sandbox): Promise<Translation> {
-  const compile = (...options: string[]): Promise<Compilation> =>
-    runClang([...openclFlags, ...options, ...flags, main], files);
-  const older = await compile("-cl-std=CL1.2");
+export function compileOpencl({ name, main, files, flags }: Sandbox): Translation {
+  const compile = (...options: string[]): Compilation =>
+    runClang(name, [...openclFlags, ...options, ...flags, main], files);
+  const older = compile("-cl-std=CL1.2");
   if (older.output !== undefined) return translation(older);
-  const newer = await compile("-cl-std=CL3.0", ...mixedOperandFlags(older.errors));
+  const newer = compile("-cl-std=CL3.0", ...mixedOperandFlags(older.errors));
   return translation(newer.errors.length < older.errors.length ? newer : older);
 }
 
@@ -30,17 +30,19 @@ function mixedOperandFlags(errors: readonly Diagnostic[]): string[] {
 }
 
 /** Against the headers of the C library that clang brings. Every function is kept, static or not. */
-export function compileC(sandbox: Sandbox): Promise<Translation> {
+export function compileC(sandbox: Sandbox): Translation {
   return compileCWith(sandbox, ["-emit-llvm"]);
 }
 
 /** `action` says what clang is to make of the source. */
-export async function compileCWith(sandbox: Sandbox, action: readonly string[]): Promise<Translation> {
+export function compileCWith(sandbox: Sandbox, action: readonly string[]): Translation {
   const absent = emptyHeaders(sandbox, /^(?!(?:omp|signal|setjmp|sys\/(?:resource|mman|times))\.h$)/);
   const keep = '#pragma clang attribute push(__attribute__((annotate("kept"))), apply_to = function)';
   const wrapper = `${keep}\n#include "${sandbox.main}"\n#pragma clang attribute pop\n`;
   const files = new Map([...absent.files, ...sandbox.files, ["/main.c", wrapper]]);
-  return translation(await runClang([...cFlags, ...action, ...sandbox.flags, ...absent.flags, "/main.c"], files));
+  return translation(
+    runClang(sandbox.name, [...cFlags, ...action, ...sandbox.flags, ...absent.flags, "/main.c"], files),
+  );
 }
 
 function translation({ output, errors }: Compilation): Translation {

@@ -6,6 +6,8 @@ import { includeFolders, type SourceFile, type Sources } from "./sources.js";
 
 /** A source as clang sees it, in a file system of its own. */
 export interface Sandbox {
+  /** The main file's path as the user gave it, and then in the sandbox. */
+  readonly name: string;
   readonly main: string;
   readonly files: ReadonlyMap<string, string>;
   /** The user's macros and include folders. */
@@ -24,10 +26,9 @@ export type Translation = { readonly ignoredHeaders?: readonly string[] } & (
     }
 );
 
-const absentFolder = "/absent";
-
 export function sandboxOf(source: KernelSource, { files, absentHeaders }: Sources): Sandbox {
   return {
+    name: source.path,
     main: sandboxPath(files[0]!.path),
     files: new Map(files.map((file) => [sandboxPath(file.path), withPlainPaths(file)])),
     flags: [
@@ -50,16 +51,18 @@ export function emptyHeaders(
   const names = absentHeaders.filter((name) => !brought.test(name));
   // A header such as <cuda/atomic> makes a folder of what may be another header's name.
   const leaves = names.filter((name) => !names.some((other) => other.startsWith(`${name}/`)));
-  const paths = [".keep", ...leaves].map((name) => posix.join(absentFolder, name.replaceAll("../", "")));
-  return { flags: ["-I", absentFolder], files: paths.map((path) => [path, ""]) };
+  // Deep enough for the name that climbs furthest.
+  const depth = leaves.reduce((most, name) => Math.max(most, name.split("../").length - 1), 0);
+  const folder = `/absent${"/_".repeat(depth)}`;
+  return { flags: ["-I", folder], files: [".keep", ...leaves].map((name) => [posix.join(folder, name), ""]) };
 }
 
 /** The names of the empty headers that a preprocessed source has included. */
 export function emptyHeadersIn(preprocessed: string): string[] {
-  return [...new Set([...preprocessed.matchAll(/^# 1 "\/absent\/(.*)" 1/gm)].map(([, name]) => name!))];
+  return [...new Set([...preprocessed.matchAll(/^# 1 "\/absent(?:\/_)*\/(.*)" 1/gm)].map(([, name]) => name!))];
 }
 
-/** The sandbox reads `..` as `.`, and knows no backslash. */
+/** Gives each header one spelling, with no `..`, and no backslash, which the sandbox does not know. */
 function withPlainPaths({ text, headers }: SourceFile): string {
   return text.replace(/["<]([^"<>\n]+)[">]/g, (written, name: string) =>
     headers.has(name) && /\.\.|\\/.test(name) ? `"${sandboxPath(headers.get(name)!)}"` : written,

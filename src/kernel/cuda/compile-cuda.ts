@@ -21,10 +21,11 @@ export const requestedKernel = "__cotune_instance0";
  * Compiles the device code of a CUDA or HIP file. Host functions are dropped, and so is any other declaration that
  * does not compile, so only the kernels that need such a declaration fail.
  */
-export async function compileCuda(sandbox: Sandbox, instance: string | undefined): Promise<Translation> {
+export function compileCuda(sandbox: Sandbox, instance: string | undefined): Translation {
   const prelude = preludeFiles();
   const absent = emptyHeaders(sandbox, /^(?:float|limits|std(?:def|int|arg|bool))\.h$/);
-  const preprocessed = await runClang(
+  const preprocessed = runClang(
+    sandbox.name,
     [...cudaFlags, "-E", "-include", "/cuda/macros.h", ...sandbox.flags, ...absent.flags, sandbox.main],
     new Map([...prelude, ...absent.files, ...sandbox.files]),
   );
@@ -45,7 +46,8 @@ export async function compileCuda(sandbox: Sandbox, instance: string | undefined
 
   for (let round = 1; ; round++) {
     const text = `${code.text}\n# 1 "${instancesFile}"\n${instances.join("\n")}\n`;
-    const { output, errors } = await runClang(
+    const { output, errors } = runClang(
+      sandbox.name,
       [...cudaFlags, "-emit-llvm", "-include", "/cuda/prelude.h", "/device.cu"],
       new Map([...prelude, ["/device.cu", Buffer.from(text, "latin1")]] as [string, string | Uint8Array][]),
     );

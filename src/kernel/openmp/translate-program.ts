@@ -19,16 +19,16 @@ import {
 const OPENMP = ["-D_OPENMP=201511", "-Domp_lock_t=int", "-Domp_nest_lock_t=int"];
 const UNOPTIMISED = ["-disable-llvm-passes", "-disable-lifetime-markers"];
 
-export async function translateProgram(source: KernelSource, sources: Sources): Promise<OpenmpProgram> {
+export function translateProgram(source: KernelSource, sources: Sources): OpenmpProgram {
   const sandbox = sandboxOf(source, sources);
-  const compile = async (...action: string[]): Promise<string> => {
-    const result = await compileCWith(sandbox, [...OPENMP, ...action]);
+  const compile = (...action: string[]): string => {
+    const result = compileCWith(sandbox, [...OPENMP, ...action]);
     if ("ir" in result) return result.ir;
     throw new InputError(describeErrors(source, sources, sourceErrors(sources, result.errors)));
   };
-  const directives = directivesIn(await compile("-E"), sandbox.main);
-  const written = new IrModule(withDeclarations(await compile("-emit-llvm", ...UNOPTIMISED)));
-  const optimised = new IrModule(await compile("-emit-llvm"));
+  const directives = directivesIn(compile("-E"), sandbox.main);
+  const written = new IrModule(withDeclarations(compile("-emit-llvm", ...UNOPTIMISED)));
+  const optimised = new IrModule(compile("-emit-llvm"));
   const paths = [...sandbox.files.keys()];
   const optimisedEntries = entryPoints(optimised, "c", paths);
   const functions = entryPoints(written, "c", paths).map((entry): SourceFunction => {

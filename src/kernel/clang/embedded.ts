@@ -1,0 +1,47 @@
+// Runs the program of @yowasp/clang directly. The package's loader, which is made for browsers, copies its 100 MB several
+// times, and takes longer than a kernel does to compile.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import type { Directory } from "@bjorn3/browser_wasi_shim";
+import { parseTar } from "nanotar";
+import { type Files, folderOf, type Run, runProgram } from "./wasi.js";
+
+/**
+ * A compile calls few of clang's functions, so V8 need not validate them all. And at the usual budget, which is how long
+ * a function runs before V8 optimises it, optimising clang takes twice the processor time of a whole compile.
+ */
+const v8Flags = {
+  clang: "--wasm-lazy-validation --wasm-tiering-budget=500000000",
+  usual: "--no-wasm-lazy-validation --wasm-tiering-budget=1800000",
+};
+
+interface Llvm {
+  readonly program: WebAssembly.Module;
+  /** What `/usr` holds: clang's headers and the C library's. */
+  readonly usr: Directory;
+}
+
+let llvm: Llvm | undefined;
+
+function loadLlvm(): Llvm {
+  const folder = dirname(createRequire(import.meta.url).resolve("@yowasp/clang"));
+  const entries = parseTar(readFileSync(join(folder, "llvm-resources.tar"))).filter(({ type }) => type === "file");
+  return {
+    program: new WebAssembly.Module(readFileSync(join(folder, "llvm.core.wasm"))),
+    usr: folderOf(new Map(entries.map(({ name, data = "" }) => [`/${name}`, data]))),
+  };
+}
+
+export function runEmbeddedClang(args: readonly string[], files: Files, mostSeconds: number): Run {
+  setFlagsFromString(v8Flags.clang);
+  try {
+    llvm ??= loadLlvm();
+    const root = folderOf(files);
+    root.contents.set("usr", llvm.usr);
+    return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, mostSeconds });
+  } finally {
+    setFlagsFromString(v8Flags.usual);
+  }
+}
