@@ -1,14 +1,26 @@
-// Joins the compiled command line into a few files, because loading several hundred modules takes longer than a
-// prediction does. The library and the workers stay as tsc wrote them.
-import { readFileSync, rmSync } from "node:fs";
+// Joins the compiled command line into one file and compiles that to bytecode, because loading several hundred modules
+// takes longer than a prediction does. A module still runs only when it is first imported. The library and the workers
+// stay as tsc wrote them.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const dist = resolve(process.argv[2] ?? "dist");
 const outdir = join(dist, "bin");
-rmSync(outdir, { recursive: true, force: true });
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const NEEDED_AT_START = ["commander", "env-paths", "fastest-levenshtein", "simple-statistics", "yaml", "zod"];
+const NEEDED_TO_PREDICT = [
+  "@bjorn3/browser_wasi_shim",
+  "commander",
+  "env-paths",
+  "fastest-levenshtein",
+  "nanotar",
+  "simple-statistics",
+  "yaml",
+  "zod",
+];
+/** Large, and only an ES module, which Node 20 cannot require. It gets a bundle of its own. */
+const PLOT = "@observablehq/plot";
 
 /** Lets each of our modules go on finding files from its own place. */
 const keepModuleUrls = {
@@ -16,26 +28,38 @@ const keepModuleUrls = {
   setup({ onLoad }) {
     onLoad({ filter: /\.js$/ }, ({ path }) => {
       if (!path.startsWith(dist + sep)) return undefined;
-      const url = `new URL(${JSON.stringify(relative(outdir, path).replaceAll(sep, "/"))}, import.meta.url).href`;
+      const place = JSON.stringify(relative(outdir, path).replaceAll(sep, "/"));
+      const url = `new URL(${place}, require("node:url").pathToFileURL(__filename)).href`;
       return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", url), resolveDir: dirname(path) };
     });
   },
 };
 
-await build({
-  entryPoints: { cotune: join(dist, "cli", "main.js") },
+// CommonJS, since Node 20 takes bytecode for no ES module.
+const common = {
   outdir,
   bundle: true,
-  splitting: true,
-  format: "esm",
+  platform: "node",
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  banner: { js: '"use strict";' },
   minifyWhitespace: true,
   lineLimit: 200,
-  platform: "node",
-  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !NEEDED_AT_START.includes(name)),
-  // commander and yaml are CommonJS, and require Node's own modules.
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
-  plugins: [keepModuleUrls],
   logLevel: "warning",
+};
+const others = Object.keys({ ...dependencies, ...optionalDependencies }).filter(
+  (name) => !NEEDED_TO_PREDICT.includes(name),
+);
+
+rmSync(outdir, { recursive: true, force: true });
+await build({ ...common, entryPoints: { plot: PLOT } });
+await build({
+  ...common,
+  entryPoints: [join(dist, "cli", "cotune.js"), join(dist, "cli", "main.js")],
+  alias: { [PLOT]: "./plot.js" },
+  external: [...others, "./plot.js"],
+  plugins: [keepModuleUrls],
 });
+writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+const { writeBytecode } = await import(pathToFileURL(join(dist, "cli", "bytecode.js")));
+await writeBytecode(join(outdir, "main.js"));

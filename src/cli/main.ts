@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../support/errors.js";
@@ -45,4 +44,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? 0 : EXIT.ourFault);
 });
 
-process.exitCode = await run(process.argv.slice(2)).then(() => process.exitCode, exitCodeFor);
+run(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
