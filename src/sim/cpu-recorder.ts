@@ -8,6 +8,7 @@ import { log2, placeInSlot } from "./addresses.js";
 import { expectedWork } from "./effort.js";
 import { NANOSECONDS } from "./queue.js";
 import { joinTapes, type LineVisitor, type Tape, TapeWriter } from "./tape.js";
+import { TracedWork } from "./traced-work.js";
 
 /** The words of one entry: some computing, and then an access to a line. Times are nanoseconds. */
 export const Entry = { line: 0, flags: 1, issueTime: 2, time: 3, instructions: 4, weight: 5, size: 6 } as const;
@@ -36,6 +37,9 @@ export class CpuRecorder implements TraceObserver {
   readonly vectorsPerGroup: number;
   /** Blocks and lanes traced since the last `take`, as a measure of effort. */
   events = 0;
+  /** The latest `record`'s fraction of the launch's work, where only tracing can tell. */
+  share: number | undefined;
+  readonly #traced: TracedWork;
   readonly #tape = new TapeWriter();
   readonly #flags: readonly number[];
   readonly #lastLine: Int32Array;
@@ -60,7 +64,7 @@ export class CpuRecorder implements TraceObserver {
     this.vectorsPerGroup = Math.ceil(volume(workload.launch.local) / this.code.itemsPerVector);
     this.tracer = new Tracer(workload, { mode: "address", warpWidth: this.code.itemsPerVector });
     this.#flags = workload.kernel.sites.map(({ op, value }, site) => {
-      const needed = [...feeding[value]!].at(-1);
+      const needed = feeding[value]!.has(site) ? site : [...feeding[value]!].at(-1);
       const contended =
         op === "atomic" && analysis.accesses.some((access) => access.site === site && access.interStride === 0);
       return (
@@ -72,6 +76,7 @@ export class CpuRecorder implements TraceObserver {
     });
     this.#lastLine = new Int32Array(this.#flags.length).fill(NO_LINE);
     this.#lineShift = log2(chip.cpu.l1.line);
+    this.#traced = new TracedWork(subject);
     this.#cycle = NANOSECONDS / chip.cpu.clock;
   }
 
@@ -87,6 +92,7 @@ export class CpuRecorder implements TraceObserver {
     this.#recordedWork = this.#allWork = 0;
     this.tracer.runGroup(group, this, firstVector, endVector);
     this.#append(NO_LINE, 0);
+    this.share = this.#traced.takeShare(this.tracer.cutShort);
     if (this.tracer.cutShort) {
       const vectors = Math.min(endVector, this.vectorsPerGroup) - firstVector;
       this.#allWork = Math.max(this.#allWork, vectors * expectedWork(this.subject, this.code.blocks, group));
@@ -119,7 +125,8 @@ export class CpuRecorder implements TraceObserver {
     // A thread runs the group's work-items in turn from barrier to barrier, so none waits.
   }
 
-  block(block: number): void {
+  block(block: number, { count }: ActiveLanes): void {
+    this.#traced.count(block, count * this.#weight);
     const { instructions, issueCycles, chainCycles } = this.code.blocks[block]!;
     this.events++;
     this.#allWork += instructions * this.#weight;
@@ -136,14 +143,18 @@ export class CpuRecorder implements TraceObserver {
     if (space === "local" || space === "private" || this.#tape.length > this.#mostWords) return;
     const slot = this.slots[regionOf(pointers[0]!)] ?? 0;
     const shift = this.#lineShift;
-    const flags = this.#flags[site]!;
+    let flags = this.#flags[site]!;
     let previous = this.#lastLine[site]!;
     for (let lane = 0; lane < count; lane++) {
       const place = placeInSlot(pointers[lane]!, slot);
       for (let at = place >>> shift, last = (place + bytes - 1) >>> shift; at <= last; at++) {
         const line = (slot << (31 - shift)) | at;
         if (line === previous && (flags & CONTENDED) === 0) this.#sureHits += this.#weight;
-        else this.#append((previous = line), flags);
+        else {
+          this.#append((previous = line), flags);
+          // The lanes of one access wait for the access before, not for each other.
+          if (((flags >>> 16) & 0xff) === (site & 0xff)) flags &= ~DEPENDS;
+        }
       }
     }
     this.#lastLine[site] = previous;

@@ -102,7 +102,7 @@ export class CpuSampler {
     const first = groupAtWork(subject, STARTS[thread % STARTS.length]!);
     const end = Math.min(all, first + Math.ceil(all / STARTS.length));
     const spent = (): boolean => recorder.entries + recorder.events * EVENT_COST >= this.budget;
-    const runs: { group: number; work: number; entries: number }[] = [];
+    const runs: { group: number; work: number; entries: number; share?: number }[] = [];
     const groupWork = new Map<number, number>();
     recorder.tracer.setLoopWindows(this.#windows);
     let vector = 0;
@@ -111,7 +111,7 @@ export class CpuSampler {
       const step = group === first ? this.#vectorsPerRun : this.#vectorsPerGroup;
       for (vector = 0; vector < this.#vectorsPerGroup && (vector === 0 || !spent()); vector += step) {
         const work = recorder.record(group, MOST_ENTRIES_PER_RUN, vector, vector + step);
-        runs.push({ group, work, entries: recorder.entries });
+        runs.push({ group, work, entries: recorder.entries, share: recorder.share });
         groupWork.set(group, (groupWork.get(group) ?? 0) + work);
       }
     }
@@ -119,7 +119,7 @@ export class CpuSampler {
     const trace = recorder.take(runs[warmUp - 1]?.entries);
     if (vector < this.#vectorsPerGroup) groupWork.set(first, groupWork.get(first)! + this.#workFrom(first, vector));
     const shareOf = (some: typeof runs): number =>
-      sum(some.map(({ group, work }) => (groupShare(subject, group) * work) / groupWork.get(group)!));
+      sum(some.map(({ group, work, share }) => share ?? (groupShare(subject, group) * work) / groupWork.get(group)!));
     return { trace, share: shareOf(runs), measuredShare: shareOf(runs.slice(warmUp)) };
   }
 

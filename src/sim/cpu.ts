@@ -18,6 +18,7 @@ class CpuThread {
   weightedTime = 0.0;
   #trace: ThreadTrace | undefined;
   #at = 0;
+  #hasComputed = false;
   #weight = 1.0;
   #displacement = 0;
   #instructions = 0.0;
@@ -50,44 +51,57 @@ class CpuThread {
     const { words, floats } = this.#trace!;
     const { core, requester } = this;
     const { tally } = requester;
-    const { cpu, llc } = this.chip;
+    const { cpu } = this.chip;
     const window = cpu.reorderWindow / core.busyThreads;
     const slotMask = (SLOT_BYTES / cpu.l1.line - 1) | 0;
     let { now } = this;
     let at = this.#at;
-    for (; at < words.length && now <= horizon; at += Entry.size) {
+    while (at < words.length && now <= horizon) {
       const before = now;
       const weight = (requester.weight = floats[at + Entry.weight]! * this.#weight);
-      const issueTime = floats[at + Entry.issueTime]!;
-      const instructions = floats[at + Entry.instructions]!;
-      const computing = Math.max(floats[at + Entry.time]!, issueTime * core.busyThreads);
-      now = this.#retire(now, computing, instructions, window);
-
-      if (words[at] !== NO_LINE) {
-        const flags = words[at + Entry.flags]!;
-        const known = flags & DEPENDS ? Math.max(now, this.#arrivals[(flags >>> 16) & 0xff]!) : now;
-        const arrival = core.access(movedLine(words[at]!, this.#displacement, slotMask), (flags & WRITES) !== 0, now);
-        // The load really starts once its address is known. A sibling thread that has run ahead can make it seem to
-        // take until that thread's time, and a chain of loads would add that lead up again and again.
-        const arrivesAt = Math.max(arrival, known + Math.min(arrival - core.sentAt, core.latency));
-        now = core.sentAt;
-        this.#arrivals[(flags >>> 8) & 0xff] = arrivesAt;
-        if (flags & CONTENDED)
-          now += this.contendedLine.join(now, (llc ?? cpu.l2).latency * NANOSECONDS * requester.copies);
-        else if ((flags & WRITES) === 0 && arrivesAt > now) {
-          this.#loadPlaces[this.#newest % LOADS_TRACKED] = this.#instructions;
-          this.#loadArrivals[this.#newest++ % LOADS_TRACKED] = arrivesAt;
-        }
+      // Computing and accessing are separate turns, so that an access never reaches a shared queue ahead of its time.
+      if (!this.#hasComputed) {
+        const issueTime = floats[at + Entry.issueTime]!;
+        const instructions = floats[at + Entry.instructions]!;
+        const computing = Math.max(floats[at + Entry.time]!, issueTime * core.busyThreads);
+        now = this.#retire(now, computing, instructions, window);
+        tally.instructions += instructions * weight;
+        tally.issueBusy += issueTime * weight;
+        tally.clockedTime += computing * weight;
+      } else {
+        if (words[at] !== NO_LINE)
+          now = this.#access(movedLine(words[at]!, this.#displacement, slotMask), words[at + Entry.flags]!, now);
+        at += Entry.size;
       }
+      this.#hasComputed = !this.#hasComputed;
       this.weightedTime += (now - before) * weight;
-      tally.instructions += instructions * weight;
-      tally.issueBusy += issueTime * weight;
-      tally.clockedTime += computing * weight;
       tally.aliveTime += (now - before) * weight;
     }
     this.now = now;
     this.#at = at;
     return at === words.length;
+  }
+
+  /** Gives the time at which the thread goes on. */
+  #access(line: number, flags: number, now: number): number {
+    const { core } = this;
+    const site = (flags >>> 8) & 0xff;
+    const known = flags & DEPENDS ? Math.max(now, this.#arrivals[(flags >>> 16) & 0xff]!) : now;
+    const arrival = core.access(line, (flags & WRITES) !== 0, now);
+    const { sentAt } = core;
+    // The load really starts once its address is known. A sibling thread that has run ahead can make it seem to take
+    // until that thread's time, and a chain of loads would add that lead up again and again.
+    const arrivesAt = Math.max(arrival, known + Math.min(arrival - sentAt, core.latency));
+    this.#arrivals[site] = Math.max(this.#arrivals[site]!, arrivesAt);
+    if (flags & CONTENDED) {
+      const { latency } = this.chip.llc ?? this.chip.cpu.l2;
+      return sentAt + this.contendedLine.join(sentAt, latency * NANOSECONDS * this.requester.copies);
+    }
+    if ((flags & WRITES) === 0 && arrivesAt > sentAt) {
+      this.#loadPlaces[this.#newest % LOADS_TRACKED] = this.#instructions;
+      this.#loadArrivals[this.#newest++ % LOADS_TRACKED] = arrivesAt;
+    }
+    return sentAt;
   }
 
   /** Computes for a while, stopping wherever a load that is still out reaches the end of the window. */

@@ -14,6 +14,7 @@ import { ATOMIC, ENDS_REQUEST, type GroupTrace, LEAVES_GAPS, Step, WRITES } from
 import { NANOSECONDS } from "./queue.js";
 import { SECTOR_COUNT } from "./sectors.js";
 import { joinTapes, TapeWriter } from "./tape.js";
+import { TracedWork } from "./traced-work.js";
 
 interface SiteState {
   /** The sites whose data its address needs. */
@@ -38,6 +39,7 @@ export class GpuRecorder implements TraceObserver {
   readonly #sites: readonly SiteState[];
   readonly #coalescer: Coalescer;
   readonly #cycle: number;
+  readonly #traced: TracedWork;
   readonly #tapes: TapeWriter[] = [];
   #tape = new TapeWriter();
   #wordsPerWarp = 0;
@@ -60,6 +62,7 @@ export class GpuRecorder implements TraceObserver {
     const feeding = loadsFeeding(kernel);
     this.tracer = new Tracer(workload, { mode: "address", warpWidth: gpu.warpWidth });
     this.#costs = gpuBlockCosts(kernel, gpu);
+    this.#traced = new TracedWork(subject);
     this.#cycle = NANOSECONDS / gpu.clock;
     this.#coalescer = new Coalescer(gpu.l2.line, gpuLineBytes(chip), gpu.localMemory.banks);
     this.#branchNeeds = kernel.blocks.map(({ exit }) => (exit.kind === "branch" ? [...feeding[exit.condition]!] : []));
@@ -100,7 +103,8 @@ export class GpuRecorder implements TraceObserver {
     const used = this.#tapes.filter(({ length }) => length > 0);
     const bounds = [0];
     for (const { length } of used) bounds.push(bounds.at(-1)! + length);
-    return { ...joinTapes(used), bounds, overrun: this.#allWork / this.#recordedWork };
+    const share = this.#traced.takeShare(this.tracer.cutShort);
+    return { ...joinTapes(used), bounds, overrun: this.#allWork / this.#recordedWork, share };
   }
 
   warp(index: number): void {
@@ -119,7 +123,8 @@ export class GpuRecorder implements TraceObserver {
     if (this.#header >= 0) this.#tape.words[this.#header + Step.endsAtBarrier] = 1;
   }
 
-  block(block: number): void {
+  block(block: number, { count }: ActiveLanes): void {
+    this.#traced.count(block, count * this.#weight);
     const { instructions, issueCycles, chainCycles } = this.#costs[block]!;
     this.#allWork += instructions * this.#weight;
     const header = this.#header;

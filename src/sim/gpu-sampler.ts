@@ -65,7 +65,7 @@ export class GpuSampler {
     const groups = this.#dealt(width * waves, units, active);
     // With enough waves, the first only warms up and the last only keeps the units full.
     const weight = (piece: number): number => Number(waves < 4 || (piece >= width && piece < groups.length - width));
-    const shares = groups.map((group) => groupShare(subject, group));
+    const shares = groups.map((group) => this.#trace(group).share ?? groupShare(subject, group));
     const share = sum(shares);
     const measuredShare = sum(shares.map((part, piece) => part * weight(piece)));
     const { occupancy, localBytes } = subject.analysis;

@@ -10,6 +10,8 @@ export interface GroupTrace extends Tape {
   readonly bounds: readonly number[];
   /** Above 1 when the group outgrew the recording, which then stands for this many times itself. */
   readonly overrun: number;
+  /** Its fraction of the launch's work, where only tracing can tell. */
+  readonly share?: number;
 }
 
 /** The words of a step's header. Times are nanoseconds. */

@@ -22,7 +22,7 @@ const LIMIT = 30 * BUDGET;
 
 class SampleTooLong extends Error {}
 
-/** Runs groups spread over the launch, until the budget is spent. Undefined when even one group is too long. */
+/** Runs groups spread over the launch, until the budget is spent. Undefined when a group is too long. */
 export function takeSample(subject: Subject): Sample | undefined {
   const { workload, chip } = subject;
   const groups = groupCount(workload.launch);
@@ -42,12 +42,13 @@ export function takeSample(subject: Subject): Sample | undefined {
     try {
       tracer.runGroup(group, recorder);
     } catch (error) {
-      if (error instanceof SampleTooLong) break;
+      // The groups that came before it are the short ones, and would misrepresent the launch.
+      if (error instanceof SampleTooLong) return undefined;
       throw error;
     }
     visits.push({ part, ...recorder.endGroup() });
   }
-  return visits.length > 0 ? summarize(subject, visits, parts, recorder) : undefined;
+  return summarize(subject, visits, parts, recorder);
 }
 
 /** Both ends, then the middle, then the middles of the halves, and so on. */
