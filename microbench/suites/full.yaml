@@ -1,4 +1,4 @@
 format: 1
 include:
   - { suite: published }
-composed: 600
+composed: 1850

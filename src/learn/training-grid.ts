@@ -5,7 +5,7 @@ import { seededRandom } from "../support/random.js";
 import { shuffle } from "simple-statistics";
 import { workloadId } from "./dataset.js";
 
-/** Besides all of each device, and both in full. */
+/** Besides all of each device, both in full, and one thread for each core. */
 const THREAD_COUNTS = 2;
 const LEVELS = 3;
 const CO_RUNS = 4;
@@ -26,10 +26,12 @@ export function trainingGrid(subject: Subject): Resources[] {
   const random = seededRandom(parseInt(workloadId(subject.workload).slice(-7), 16));
   const draw = (count: number, wanted: (point: Resources) => boolean): Resources[] =>
     shuffle(grid.filter(wanted), random).slice(0, count);
+  const { cores } = subject.chip.cpu;
   const all = hardwareThreads(subject.chip);
   const isFull = ({ cpuThreads, gpuLevel }: Resources): boolean => cpuThreads % all === 0 && gpuLevel % FULL_GPU === 0;
   const alone = [
-    ...draw(THREAD_COUNTS, (point) => point.gpuLevel === 0 && !isFull(point)),
+    ...draw(THREAD_COUNTS, (point) => point.gpuLevel === 0 && point.cpuThreads < cores),
+    ...grid.filter((point) => point.gpuLevel === 0 && point.cpuThreads === cores),
     ...draw(LEVELS, (point) => point.cpuThreads === 0 && !isFull(point)),
     ...grid.filter(isFull),
   ];

@@ -5,6 +5,7 @@ import { Dice } from "./dice.js";
 import { groupPieces } from "./group-pieces.js";
 import { irregularPieces } from "./irregular-pieces.js";
 import { type Element, type Frame, KernelDraft, type Piece, repeat } from "./kernel-draft.js";
+import { layoutPieces } from "./layout-pieces.js";
 import { regularPieces } from "./regular-pieces.js";
 
 /** A generated kernel and the launch that goes with it. */
@@ -19,7 +20,7 @@ export interface ComposedKernel {
   readonly warm: boolean;
 }
 
-const PIECES = [...regularPieces, ...irregularPieces, ...groupPieces];
+const PIECES = [...regularPieces, ...layoutPieces, ...irregularPieces, ...groupPieces];
 const ELEMENTS: readonly Element[] = [
   ...repeat<Element>(15, () => "float"),
   "double",
@@ -35,10 +36,10 @@ const SECOND_PIECE_TRIPS = 8;
 
 // prettier-ignore
 const LOCAL_SIZES: Record<Frame["dimensions"], readonly Size3[]> = {
-  1: [16, 32, 64, 64, 128, 128, 256, 256, 256, 256, 512].map((size) => [size, 1, 1]),
+  1: [16, 32, 64, 64, 128, 128, 192, 256, 256, 256, 256, 256, 512, 1024].map((size) => [size, 1, 1]),
   2: [[16, 16, 1], [16, 16, 1], [16, 16, 1], [32, 8, 1], [32, 8, 1], [32, 8, 1], [8, 8, 1], [64, 4, 1], [32, 4, 1],
-      [128, 1, 1], [4, 16, 1]],
-  3: [[8, 8, 4], [32, 4, 2], [16, 4, 1], [64, 2, 1], [4, 4, 4]],
+      [128, 1, 1], [4, 16, 1], [16, 8, 1], [32, 16, 1], [32, 32, 1]],
+  3: [[8, 8, 4], [32, 4, 2], [16, 4, 1], [64, 2, 1], [4, 4, 4], [16, 16, 1], [8, 8, 8]],
 };
 
 function drawFrame(dice: Dice, piece: Piece): Frame {
@@ -70,14 +71,22 @@ function writeOutputs(draft: KernelDraft): void {
   }
 }
 
-function kernelText(name: string, draft: KernelDraft, guarded: boolean): string {
+/** A flat launch has one dimension, and its work-items find their coordinates by dividing. */
+function coordinate(axis: number, dimensions: number, flat: boolean): string {
+  if (axis >= dimensions) return "0";
+  if (!flat) return `get_global_id(${axis})`;
+  const quotient = ["(int)get_global_id(0)", ..."wh".slice(0, axis)].join(" / ");
+  return axis === dimensions - 1 ? quotient : `${quotient} % ${"wh"[axis]}`;
+}
+
+function kernelText(name: string, draft: KernelDraft, guarded: boolean, flat: boolean): string {
   const { dimensions, local } = draft.frame;
-  const axes = ["x", "y", "z"].map((axis, at) => `${axis} = ${at < dimensions ? `get_global_id(${at})` : 0}`);
+  const axes = ["x", "y", "z"].map((axis, at) => `${axis} = ${coordinate(at, dimensions, flat)}`);
   const extents = ["w", "h", "d"];
   const columnMajor = dimensions === 2 && draft.dice.chance(0.08);
   const body = [
     ...draft.declarations,
-    `const int ${[...axes, ...extents.slice(dimensions).map((extent) => `${extent} = 1`)].join(", ")};`,
+    `const int ${[...extents.slice(dimensions).map((extent) => `${extent} = 1`), ...axes].join(", ")};`,
     ...(guarded ? ["if (x >= w || y >= h || z >= d) return;"] : []),
     `const int i = ${columnMajor ? "x * h + y" : "(z * h + y) * w + x"};`,
     `const int l = ${dimensions === 1 ? "" : `get_local_id(1) * ${local[0]} + `}get_local_id(0);`,
@@ -99,22 +108,24 @@ export function composeKernel(seed: number, index: number): ComposedKernel {
   const fitting = PIECES.filter(
     (piece) => !piece.synchronises && piece.dimensions.includes(dimensions) && volume(extent) <= piece.items[1],
   );
-  if (fitting.length > 0 && dice.chance(0.35)) writePiece(draft, dice.weighted(fitting), SECOND_PIECE_TRIPS);
+  if (fitting.length > 0 && dice.chance(0.3)) writePiece(draft, dice.weighted(fitting), SECOND_PIECE_TRIPS);
   draft.hasOutput = false;
   writePiece(draft, leader, MOST_ITERATIONS / draft.items);
   if (!draft.hasOutput) writeOutputs(draft);
 
-  const global = repeat(dimensions, (axis) => roundUp(extent[axis]!, local[axis]!));
-  const ragged = global.some((side, axis) => side !== extent[axis]);
+  const flat = dimensions > 1 && !leader.synchronises && dice.chance(0.15);
+  const [sides, group] = flat ? [[volume(extent)], [volume(local)]] : [extent, local.slice(0, dimensions)];
+  const global = group.map((size, axis) => roundUp(sides[axis]!, size));
+  const ragged = global.some((side, axis) => side !== sides[axis]);
   const name = `${leader.family.replace("-", "_")}_${index}`;
   return {
     name,
     family: leader.family,
-    text: kernelText(name, draft, ragged || (!leader.synchronises && dice.chance(0.5))),
+    text: kernelText(name, draft, ragged || (!leader.synchronises && dice.chance(0.5)), flat),
     global,
-    local: local.slice(0, dimensions),
+    local: group,
     args: { ...draft.args, ...Object.fromEntries(repeat(dimensions, (axis) => ["whd"[axis], extent[axis]])) },
     buffers: draft.buffers,
-    warm: dice.chance(0.35),
+    warm: dice.chance(0.25),
   };
 }

@@ -71,7 +71,7 @@ function tree(draft: KernelDraft): void {
 /** Each group works through a block of its own, with more of its work-items joining at each step. */
 function wavefront(draft: KernelDraft): void {
   const { dice, groupSize } = draft;
-  const rows = Math.min(dice.pick([8, 16, 32]), 2048 / groupSize);
+  const rows = Math.min(dice.pick([8, 16, 32]), Math.floor(2048 / groupSize));
   const tile = draft.localArray(rows * groupSize);
   const update = draft.combine([`${tile}[(k - 1) * ${groupSize} + l]`, `${tile}[(k - 1) * ${groupSize} + k]`]);
   draft.add(
@@ -86,6 +86,82 @@ function wavefront(draft: KernelDraft): void {
   draft.hasOutput = true;
 }
 
+/** Each group goes over a row of its own, sums what its work-items found, and may go over the row again. */
+function sharedRow(draft: KernelDraft): void {
+  const { dice, groupSize } = draft;
+  const tile = draft.localArray(groupSize);
+  const n = draft.argument(groupSize * draft.trips(1, Math.min(256, draft.longestRow(draft.items))));
+  const index = `get_group_id(0) * ${n} + k`;
+  const read = draft.input();
+  const element = dice.chance(0.3) ? `${read(index)} * ${draft.input()("k")}` : read(index);
+  const loop = `for (int k = l; k < ${n}; k += ${groupSize})`;
+  const scaled = dice.chance(0.5) ? draft.costly(`${element} - acc`) : `${element} * acc`;
+  for (let pass = dice.integer(1, 2); pass > 0; pass--) {
+    draft.add(
+      `${loop} acc += ${pass === 1 ? scaled : element};`,
+      `${tile}[l] = acc;`,
+      `for (int step = ${groupSize >> 1}; step > 0; step /= 2) {`,
+      `  ${BARRIER}`,
+      `  if (l < step) ${tile}[l] += ${tile}[l + step];`,
+      "}",
+      BARRIER,
+      `acc = ${tile}[0];`,
+    );
+  }
+  const output = draft.output();
+  draft.add(
+    dice.chance(0.6) ? `${loop} ${output}[${index}] = ${scaled};` : `if (l == 0) ${output}[get_group_id(0)] = acc;`,
+  );
+  draft.hasOutput = true;
+}
+
+/** Stages a tile with a border, filters it there, and writes it straight or turned over. */
+function borderedTile(draft: KernelDraft): void {
+  const { dice, groupSize } = draft;
+  const [width, height] = draft.frame.local;
+  const border = dice.pick([0, 0, 2, 4, 8]);
+  const pitch = width + border;
+  const cells = pitch * (height + border);
+  const tile = draft.localArray(cells);
+  const [left, top] = [`get_group_id(0) * ${width}`, `get_group_id(1) * ${height}`];
+  const rows = dice.chance(0.5) ? 0 : border;
+  draft.add(
+    `for (int k = l; k < ${cells}; k += ${groupSize})`,
+    `  ${tile}[k] = ${draft.input()(`(${top} + k / ${pitch}) * w + ${left} + k % ${pitch}`)};`,
+    BARRIER,
+  );
+  if (border === 0) {
+    const turned = `(${left} + l / ${height}) * h + ${top} + l % ${height}`;
+    draft.add(`${draft.output()}[${turned}] = acc * ${tile}[l % ${height} * ${pitch} + l / ${height}];`);
+    draft.hasOutput = true;
+    return;
+  }
+  draft.add(
+    `for (int v = 0; v <= ${rows}; v++) for (int u = 0; u <= ${border}; u++)`,
+    `  acc += (u + v + 1) * ${tile}[(get_local_id(1) + v) * ${pitch} + get_local_id(0) + u];`,
+  );
+}
+
+/** Counts in local memory, and adds the group's counts to the launch's. */
+function tally(draft: KernelDraft): void {
+  const { dice, groupSize } = draft;
+  const bins = dice.pick([16, 64, 256, 1024]);
+  const counts = draft.localArray(bins, "int");
+  const n = draft.argument(draft.trips(1, Math.min(256, 2 ** 24 / draft.items)));
+  const overBins = `for (int k = l; k < ${bins}; k += ${groupSize})`;
+  const output = draft.output("int");
+  draft.add(
+    `${overBins} ${counts}[k] = acc;`,
+    BARRIER,
+    `for (int k = 0; k < ${n}; k++) atomic_inc(&${counts}[${draft.indices(bins)}[k * w + i]]);`,
+    BARRIER,
+    dice.chance(0.6)
+      ? `${overBins} atomic_add(&${output}[k], ${counts}[k]);`
+      : `${overBins} ${output}[get_group_id(0) * ${bins} + k] = ${counts}[k];`,
+  );
+  draft.hasOutput = true;
+}
+
 const synchronises = true;
 
 /** Pieces in which a work-group cooperates through local memory. */
@@ -94,4 +170,7 @@ export const groupPieces: readonly Piece[] = [
   { family: "relax", weight: 4, dimensions: [1, 2, 2], items: [2 ** 13, 2 ** 23], synchronises, write: relaxedTile },
   { family: "tree", weight: 4, dimensions: [1, 1, 2], items: [2 ** 12, 2 ** 23], synchronises, write: tree },
   { family: "wavefront", weight: 2, dimensions: [1], items: [256, 2 ** 18], synchronises, write: wavefront },
+  { family: "shared-row", weight: 5, dimensions: [1], items: [2 ** 13, 2 ** 22], synchronises, write: sharedRow },
+  { family: "bordered", weight: 5, dimensions: [2], items: [2 ** 16, 2 ** 24], synchronises, write: borderedTile },
+  { family: "tally", weight: 2, dimensions: [1], items: [2 ** 12, 2 ** 21], synchronises, write: tally },
 ];

@@ -89,9 +89,9 @@ export class KernelDraft {
     return this.#parameter(`__global ${type} *`, "out");
   }
 
-  localArray(length: number): string {
+  localArray(length: number, type: string = this.real): string {
     const name = `tile${this.declarations.length}`;
-    this.declarations.push(`__local ${this.real} ${name}[${length}];`);
+    this.declarations.push(`__local ${type} ${name}[${length}];`);
     return name;
   }
 

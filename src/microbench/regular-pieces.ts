@@ -187,15 +187,15 @@ function arithmetic(draft: KernelDraft): void {
 
 /** Pieces whose addresses and branches follow from the launch alone. */
 export const regularPieces: readonly Piece[] = [
-  { family: "stream", weight: 9, dimensions: [1, 1, 2, 2, 3], items: [512, 2 ** 25], write: streams },
+  { family: "stream", weight: 11, dimensions: [1, 1, 2, 2, 3], items: [512, 2 ** 25], write: streams },
   { family: "records", weight: 6, dimensions: [1], items: [512, 2 ** 23], write: records },
   { family: "stencil-line", weight: 2, dimensions: [1], items: [2048, 2 ** 24], write: stencil },
   { family: "stencil-plane", weight: 7, dimensions: [2], items: [2 ** 14, 2 ** 25], write: stencil },
   { family: "stencil-volume", weight: 3, dimensions: [3], items: [2 ** 15, 2 ** 24], write: stencil },
   { family: "window", weight: 3, dimensions: [1, 2], items: [2 ** 13, 2 ** 23], write: window },
-  { family: "long-sums", weight: 12, dimensions: [1], items: [512, 2 ** 14], write: reduction },
+  { family: "long-sums", weight: 10, dimensions: [1], items: [512, 2 ** 14], write: reduction },
   { family: "many-sums", weight: 5, dimensions: [1], items: [2 ** 14, 2 ** 22], write: reduction },
-  { family: "plane-sums", weight: 13, dimensions: [2, 2, 2, 2, 3], items: [2 ** 14, 2 ** 23], write: reduction },
+  { family: "plane-sums", weight: 12, dimensions: [2, 2, 2, 2, 3], items: [2 ** 14, 2 ** 23], write: reduction },
   { family: "triangle", weight: 3, dimensions: [1, 1, 2], items: [1024, 2 ** 20], write: triangle },
   { family: "march", weight: 6, dimensions: [1, 1, 2], items: [512, 2 ** 19], write: march },
   { family: "nest", weight: 6, dimensions: [1], items: [512, 2 ** 19], write: nest },

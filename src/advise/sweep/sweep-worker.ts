@@ -7,7 +7,7 @@ import { Simulation } from "../../sim/simulation.js";
 import { InputError } from "../../support/errors.js";
 import { examine } from "../examine.js";
 
-/** `sampled` is the few points that training needs, each from a smaller sample of the launch. */
+/** `sampled` is the few points that training needs. */
 export type GridChoice = "sampled" | "full";
 
 export interface SweepTask extends FamilyWorkload {
@@ -20,15 +20,13 @@ export interface SweepTask extends FamilyWorkload {
 /** An error loses its class on the way out of a worker, so a refusal comes back as a value. */
 export type SweepOutcome = { readonly rows: DatasetRow[] } | { readonly refusal: string };
 
-const SAMPLED_EFFORT = 0.4;
-
 function simulate({ workload, family, chip, grid, done }: SweepTask): DatasetRow[] {
   const subject = examine(workload, chip);
   const points = (grid === "full" ? legalGrid(subject) : trainingGrid(subject)).filter(
     (point) => !done.some(({ cpuThreads, gpuLevel }) => cpuThreads === point.cpuThreads && gpuLevel === point.gpuLevel),
   );
   if (points.length === 0) return [];
-  const simulation = new Simulation(subject, { effort: grid === "full" ? 1 : SAMPLED_EFFORT });
+  const simulation = new Simulation(subject);
   const observations = points.map((point) => {
     const { config, seconds, cpuSeconds, gpuSeconds, transferSeconds, joules, dram } = simulation.best(point);
     const slowdowns = point.cpuThreads > 0 && point.gpuLevel > 0 ? simulation.slowdowns(point) : undefined;
