@@ -13,6 +13,8 @@ import {
   not,
   partsOf,
   power,
+  remainder,
+  rewrite,
   substituteOne,
 } from "./algebra.js";
 import {
@@ -63,6 +65,8 @@ export function solveRecurrence(
       ? lagging
       : select(lessThan(iteration, ONE), first, lagging);
   }
+  const narrow = narrowCounter(carried, first, next, slot);
+  if (narrow) return narrow;
   const factor = next.terms[0]?.factor ?? 0;
   if (factor > 1 && next.id === scale(carried, factor).id) return multiply(first, power(constant(factor), iteration));
 
@@ -72,6 +76,16 @@ export function solveRecurrence(
   if (next.id === divide(carried, divisor).id) return divide(first, divisors);
   const roundsUp = next.id === divide(shift(carried, divisor.constant - 1), divisor).id;
   return roundsUp ? shift(divide(shift(first, -1), divisors), 1) : undefined;
+}
+
+/** A `short` or a `char` that steps by a constant, and wraps round at the ends of its type. */
+function narrowCounter(carried: Expression, first: Expression, next: Expression, slot: number): Expression | undefined {
+  const half = -next.constant;
+  const atom = soleAtom(shift(next, half));
+  if (atom?.kind !== "mod" || atom.operands[1]!.id !== constant(2 * half).id) return undefined;
+  const step = shift(subtract(atom.operands[0]!, carried), -half);
+  if (!isConstant(step) || first.low < -half || first.high >= half) return undefined;
+  return shift(remainder(add(shift(first, half), counter(slot), step.constant), atom.operands[1]!), -half);
 }
 
 export interface LoopEnd {
@@ -97,12 +111,13 @@ export function solveExits(
   const parts = exits.flatMap((exit) => partsOf("any", exit));
   const known = parts.filter(({ certainty }) => certainty === Certainty.known);
   const early = known.filter((exit) => neverRises(exit, slot));
-  const ends = known
-    .filter((exit) => !early.includes(exit))
-    .flatMap((exit) => {
-      const last = firstHolding(exit, entered, slot);
-      return last ? endingAt(last, slot) : (searchEnd(exit, slot) ?? []);
-    });
+  const late = known.filter((exit) => !early.includes(exit));
+  const isAlone = parts.length === early.length + 1;
+  const ends = late.flatMap((exit) => {
+    const last = firstHolding(exit, entered, slot) ?? firstInWindow(exit, entered, slot, isAlone);
+    if (last) return endingAt(last, slot);
+    return (wrapsRound(exit, slot) ? narrowEnd(exit, entered, slot) : undefined) ?? searchEnd(exit, slot) ?? [];
+  });
   const leavesAtOnce = any(early.map((exit) => substituteOne(exit, slot, ZERO)));
   if (leavesAtOnce.id === ONE.id) return { ...endingAt(ZERO, slot), isExact: true };
   if (ends.length === 0) return undefined;
@@ -134,6 +149,67 @@ function firstHolding(exit: Expression, entered: Expression, slot: number): Expr
   const distance = shift(scale(substituteOne(rising, slot, ZERO), -1), step - 1);
   const last = divide(distance, constant(step));
   return isEquality || implies(entered, distance) ? last : maximum(last, ZERO);
+}
+
+/**
+ * Solves an exit in which one bound comes to hold while others cease to, such as `0 <= y && y <= 1`: that is an unsigned
+ * `y <= 1`, with which compilers end a count down. The counter must be shown not to miss the window, unless nothing else
+ * ends the loop, when to miss it is to overflow.
+ */
+function firstInWindow(exit: Expression, entered: Expression, slot: number, isAlone: boolean): Expression | undefined {
+  const tests = testsIn(exit, slot).filter(({ slots }) => hasSlot(slots, slot));
+  const opening = tests.find((test) => !neverRises(test, slot));
+  if (!opening || tests.some((test) => test.id !== opening.id && !neverRises(test, slot))) return undefined;
+  const firsts = partsOf("any", opening).map((test) => firstHolding(test, entered, slot));
+  if (!firsts.every((first) => first !== undefined)) return undefined;
+  const last = firsts.reduce(minimum);
+
+  const rising = boundOn(opening, slot);
+  const isMet = partsOf("all", exit).every((part) => {
+    if (part.id === opening.id) return true;
+    const falling = boundOn(part, slot);
+    if (!rising || !falling || add(rising, falling).low < factorOf(rising, slot) - 1) return false;
+    const atFirst = substituteOne(falling, slot, ZERO);
+    return atFirst.low >= 0 || implies(entered, atFirst);
+  });
+  if (isMet) return last;
+  if (!isAlone || tests.every(({ id }) => id === opening.id)) return undefined;
+  const whileShut = rewrite(exit, 1 << slot, ({ id }) => (id === soleAtom(opening)!.id ? ZERO : undefined));
+  return select(substituteOne(whileShut, slot, ZERO), ZERO, last);
+}
+
+/** The conditions that `all` and `any` join, at any depth. `y <= max(a, b)`, where either bound will do, counts as one. */
+function testsIn(condition: Expression, slot: number): Expression[] {
+  const atom = soleAtom(condition);
+  const isJoint =
+    atom?.kind === "all" || (atom?.kind === "any" && atom.operands.some((part) => neverRises(part, slot)));
+  return isJoint ? atom.operands.flatMap((part) => testsIn(part, slot)) : [condition];
+}
+
+function wrapsRound(exit: Expression, slot: number): boolean {
+  return mentions(exit, ({ kind, slots }) => kind === "mod" && hasSlot(slots, slot));
+}
+
+/** Solves an exit as if its remainders never wrapped round, and keeps the answer if none does before the end. */
+function narrowEnd(exit: Expression, entered: Expression, slot: number): LoopEnd | undefined {
+  const remainders: { value: Expression; divisor: Expression }[] = [];
+  const unwrapped = (a: Expression): Expression =>
+    rewrite(a, 1 << slot, ({ kind, operands }) => {
+      if (kind !== "mod") return undefined;
+      const [dividend, divisor] = [unwrapped(operands[0]!), operands[1]!];
+      const first = substituteOne(dividend, slot, ZERO);
+      const value = add(subtract(dividend, first), remainder(first, divisor));
+      remainders.push({ value, divisor });
+      return value;
+    });
+  const straight = unwrapped(exit);
+  const end = wrapsRound(straight, slot) ? undefined : solveExits([straight], entered, slot);
+  if (!end?.isExact || (end.last.low < 0 && !implies(entered, end.last))) return undefined;
+  const staysInside = remainders.every(({ value, divisor }) => {
+    const atEnd = substituteOne(value, slot, end.last);
+    return !hasSlot(nonAffineSlots(value), slot) && atEnd.low >= 0 && atEnd.high < divisor.low;
+  });
+  return staysInside ? end : undefined;
 }
 
 /** Whether the condition shows that `value >= 0`, as the guard before a rotated loop does. */

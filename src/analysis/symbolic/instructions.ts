@@ -110,7 +110,7 @@ export function instructionExpression(id: ValueId, operands: readonly Expression
     case "smax":
       return maximum(a, b);
     case "umin":
-      return signed(minimum(unsigned(a, bits), unsigned(b, bits)), bits);
+      return signed(unsignedMinimum(unsigned(a, bits), unsigned(b, bits)), bits);
     case "umax":
       return signed(maximum(unsigned(a, bits), unsigned(b, bits)), bits);
     case "and":
@@ -220,6 +220,13 @@ function unsigned(a: Expression, bits: number): Expression {
   return wraps && bits > 1 ? remainder(a, constant(2 ** bits)) : a;
 }
 
+/** `min(i - 1u, last)` clamps both ends. A value with no known lower bound is taken not to be negative. */
+function unsignedMinimum(a: Expression, b: Expression): Expression {
+  const [lower, other] = a.low < b.low ? [a, b] : [b, a];
+  const wraps = lower.low < 0 && lower.low >= -(2 ** 31) && other.low >= 0 && lower.certainty === Certainty.known;
+  return wraps ? select(nonNegative(lower), minimum(a, b), other) : minimum(a, b);
+}
+
 /** A product that overflows on purpose: by a large odd constant, or of ids alone. */
 function isHash(value: Value, a: Expression, b: Expression, { workload }: Context): boolean {
   const [factor, other] = isConstant(a) ? [a, b] : [b, a];
@@ -295,5 +302,6 @@ function unsignedLess(a: Expression, b: Expression): Expression {
   if (a.certainty === Certainty.data || b.certainty === Certainty.data) return less;
   if (b.low >= 0) return all([nonNegative(a), less]);
   if (b.high < 0) return any([nonNegative(a), less]);
+  if (a.low >= 0) return any([less, lessThan(b, ZERO)]);
   return any([all([nonNegative(a), any([less, lessThan(b, ZERO)])]), all([lessThan(b, ZERO), less])]);
 }
