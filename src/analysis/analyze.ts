@@ -5,8 +5,8 @@ import { firstWhere } from "../support/bisect.js";
 import { counted, listed } from "../support/wording.js";
 import { accessFacts } from "./access-facts.js";
 import type { Analysis, Sample } from "./analysis.js";
-import { bufferUses, findSplitObstacle, transfersFor } from "./buffer-facts.js";
-import { checkLaunch, localOverruns } from "./check-launch.js";
+import { bufferUses, estimatedFootprints, findSplitObstacle, transfersFor } from "./buffer-facts.js";
+import { checkLaunch, localOverruns, negativeIndices } from "./check-launch.js";
 import { extentOf } from "./counting/touched.js";
 import {
   activeLanes,
@@ -17,6 +17,7 @@ import {
   workShares,
 } from "./executions.js";
 import { FootprintCurve, Footprints } from "./footprints.js";
+import { findRace } from "./races.js";
 import { estimateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
@@ -45,7 +46,8 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
 
   const accesses = once(() => accessFacts(model, chip, counts, sample));
   const lanes = once(() => activeLanes(model, gpu.warpWidth, sample));
-  const splitObstacle = once(() => findSplitObstacle(model, footprints, siteRuns, sample));
+  const splitObstacle = once(() => findSplitObstacle(model, footprints, siteRuns, sample) ?? findRace(model, possible));
+  const warnings = once(() => [...localOverruns(model, possible), ...negativeIndices(model, possible, footprints)]);
   const workShare = once(() => workShares(model, sample));
   const curve = once(() => {
     const middle = firstWhere(0, groupCount(launch) - 1, (group) => workShare()({ first: 0, end: group + 1 }) > 0.5);
@@ -86,8 +88,11 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
         ? [`A work-item is estimated to need ${registers} registers (--registers).`]
         : []),
       ...(dependsOnData ? dataAssumptions(model, sample) : []),
+      ...estimatedFootprints(model, footprints, buffers),
     ],
-    warnings: localOverruns(model, possible),
+    get warnings() {
+      return warnings();
+    },
     footprintOf: (items, lineBytes) => curve().bytes(items, lineBytes),
     workShare: (groups) => workShare()(groups),
     transfers: (groups) => transfersFor(model, buffers, groups),

@@ -1,5 +1,6 @@
 import { type GroupRange, groupCount, groupCounts } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
+import { listed } from "../support/wording.js";
 import type { BufferFacts, Sample, Transfers } from "./analysis.js";
 import { type Extent, extentOf, joinTouched, type Touched, touchedBytes } from "./counting/touched.js";
 import { origins } from "./faults.js";
@@ -59,6 +60,25 @@ export function bufferUses({ workload }: KernelModel, footprints: Footprints, li
       sentToDevice: read || touchedBytes(writes, 1) < (1 - LARGEST_GAPS) * (end - start),
     };
   });
+}
+
+/** Names the buffers whose lines were not counted. Those that data indexes have an assumption of their own. */
+export function estimatedFootprints(
+  { sites, addresses }: KernelModel,
+  footprints: Footprints,
+  buffers: readonly BufferFacts[],
+): string[] {
+  const names = buffers
+    .filter(({ region }) => {
+      const { lattices, scatters } = footprints.touched(region, footprints.launch);
+      if (scatters.length === 0 && !lattices.some(({ rough }) => rough)) return false;
+      return !sites.some(
+        ({ regions }, site) => regions.includes(region) && addresses[site]!.certainty === Certainty.data,
+      );
+    })
+    .map(({ name }) => name);
+  if (names.length === 0) return [];
+  return [`The footprint and size of ${listed(names)} are estimated: the indices are too irregular to count exactly.`];
 }
 
 /** Each buffer moves as one contiguous range. */

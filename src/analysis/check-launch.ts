@@ -3,7 +3,9 @@ import { endOf } from "./counting/lattice.js";
 import { touchedBy } from "./counting/touched.js";
 import { runsOnData } from "./executions.js";
 import { divisionByZero, outsideBuffer, place } from "./faults.js";
+import type { Footprints } from "./footprints.js";
 import { executionsIn, wholeLaunch } from "./launch-box.js";
+import { Certainty } from "./symbolic/expression.js";
 import type { KernelModel } from "./symbolic/kernel-model.js";
 
 const MAX_ROWS = 1024;
@@ -17,6 +19,16 @@ function surelyRuns(model: KernelModel, executions: readonly number[], value: Va
 function sureSites(model: KernelModel, executions: readonly number[]): { site: number; region: number }[] {
   return model.sites.flatMap(({ regions, value }, site) =>
     regions.length === 1 && surelyRuns(model, executions, value) ? { site, region: regions[0]! } : [],
+  );
+}
+
+/** Of those, the sites of which neither the address nor the condition has a guess in it, such as the value of a hash. */
+export function exactSites(model: KernelModel, executions: readonly number[]): { site: number; region: number }[] {
+  const { values } = model.workload.kernel;
+  return sureSites(model, executions).filter(({ site }) =>
+    [model.addresses[site]!, model.conditions[values[model.sites[site]!.value]!.block]!].every(
+      ({ certainty }) => certainty === Certainty.known,
+    ),
   );
 }
 
@@ -61,6 +73,27 @@ export function localOverruns(model: KernelModel, executions: readonly number[])
     warnings.set(
       name,
       `${place(workload, values[value]!.line)} uses ${offset + bytes} bytes of ${name}, which was given ${size}. ${flag} counts bytes, not elements.`,
+    );
+  }
+  return [...warnings.values()];
+}
+
+/** The first negative index into each region. It is no error, since a kernel may be passed a pointer into padding. */
+export function negativeIndices(model: KernelModel, executions: readonly number[], footprints: Footprints): string[] {
+  const { workload } = model;
+  const { regions, values } = workload.kernel;
+  const warnings = new Map<number, string>();
+  for (const { site, region } of exactSites(model, executions)) {
+    const { name, element, space } = regions[region]!;
+    if (space === "private" || warnings.has(region) || model.addresses[site]!.low >= 0) continue;
+    if (footprints.touched(region, footprints.launch).lattices.every(({ start }) => start >= 0)) continue;
+    const offset = offsetOutside(model, site, Infinity);
+    if (offset === undefined) continue;
+    const unless = space === "local" ? "" : `, unless ${name} points into a padded buffer`;
+    warnings.set(
+      region,
+      `${place(workload, values[model.sites[site]!.value]!.line)}: index ${Math.floor(offset / element.bytes)} is before ` +
+        `the start of ${name}. Guard the access or check the arguments${unless}.`,
     );
   }
   return [...warnings.values()];
