@@ -1,3 +1,4 @@
+import { volume } from "../kernel/workload.js";
 import { gpuLineBytes } from "../chip/chip.js";
 import { sum } from "../support/sums.js";
 import type { AccessFacts, Subject } from "./analysis.js";
@@ -17,4 +18,14 @@ function trafficBytes({ workload, chip }: Subject, access: AccessFacts): number 
 export function trafficShares(subject: Subject): (access: AccessFacts) => number {
   const total = sum(globalAccesses(subject).map((access) => trafficBytes(subject, access)));
   return (access) => ratio(trafficBytes(subject, access), total);
+}
+
+/** A cache merges partial writes by byte, and reads a sector only if gaps remain when all have arrived. */
+export function writtenSparsely({ workload, analysis }: Subject, region: number): boolean {
+  const { sites } = workload.kernel;
+  const bytesPerItem = analysis.accesses
+    .filter(({ site, op }) => op === "write" && sites[site]!.regions.includes(region))
+    .reduce((sum, { site, executionsPerItem }) => sum + sites[site]!.bytes * executionsPerItem, 0);
+  const footprint = analysis.buffers.find((buffer) => buffer.region === region)?.footprintBytes ?? 0;
+  return bytesPerItem * volume(workload.launch.global) < 0.9 * footprint;
 }

@@ -1,13 +1,11 @@
 import type { Chip } from "../chip/chip.js";
+import { PREFETCHER } from "../chip/mechanisms.js";
 import { ABSENT, Cache } from "./cache.js";
 import { InFlight, NANOSECONDS } from "./queue.js";
 import type { Requester } from "./requester.js";
 import type { Uncore } from "./uncore.js";
 
-const PAGE_BYTES = 4096;
-/** Pages that the prefetcher follows at once, and the longest step in lines that it recognises. */
-const STREAMS = 32;
-const LONGEST_STEP = 2;
+const { pageBytes: PAGE_BYTES, pages: STREAMS, longestStep: LONGEST_STEP } = PREFETCHER;
 
 /** What the threads of one core share: its caches, its misses in flight and its prefetcher. */
 export class CpuCore {

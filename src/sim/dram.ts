@@ -1,4 +1,5 @@
 import type { Dram as DramSpec } from "../chip/chip.js";
+import { ROWS_IN_QUEUE } from "../chip/mechanisms.js";
 import { SLOT_BYTES } from "./addresses.js";
 import { NANOSECONDS, Queue } from "./queue.js";
 import type { Requester } from "./requester.js";
@@ -6,8 +7,6 @@ import type { Tally } from "./tally.js";
 
 /** The controller gathers writes, and turns the bus round once for this many. */
 const WRITES_PER_TURN = 24;
-/** The controller serves queued requests for an open row first, so a bank keeps up with a few rows in turn. */
-const ROWS_IN_QUEUE = 3;
 const QUEUED_BURSTS = 32;
 
 /** The run of addresses that a pair of rows holds, one in each of two channels. */
@@ -31,16 +30,17 @@ export class Dram {
   readonly #perActivation: number;
   readonly #perWrittenByte: number;
 
-  /** For a slice of a device, builds one in every `copies` of the channels and banks. */
+  /** For a slice of a device, builds one in every `copies` of the channels, and in every `bankCopies` of the banks. */
   constructor(
     readonly spec: DramSpec,
     copies: number,
     slack: number,
+    bankCopies = copies,
   ) {
     const channels = Math.max(1, Math.floor(spec.channels / copies));
     this.#buses = Array.from({ length: channels }, () => new Queue(slack));
     this.#activations = Array.from({ length: channels }, () => new Queue(slack));
-    this.#banksPerChannel = Math.max(1, Math.round((spec.channels * spec.banks) / copies / channels));
+    this.#banksPerChannel = Math.max(1, Math.round((spec.channels * spec.banks) / bankCopies / channels));
     this.#openRows = new Int32Array(channels * this.#banksPerChannel * ROWS_IN_QUEUE).fill(-1);
     this.#latency = spec.latency * NANOSECONDS;
     this.#rowMissLatency = spec.rowMissLatency * NANOSECONDS;

@@ -1,10 +1,10 @@
 import type { Subject } from "../analysis/analysis.js";
 import { type BlockCost, gpuBlockCosts } from "../analysis/instruction-costs.js";
 import { loadsFeeding, unrolls, unrollsFully } from "../analysis/instructions.js";
+import { writtenSparsely } from "../analysis/traffic.js";
 import { gpuLineBytes } from "../chip/chip.js";
 import { TAGS_PER_CYCLE } from "../chip/mechanisms.js";
 import { holds } from "../kernel/uniformity.js";
-import { volume } from "../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../trace/observer.js";
 import { Tracer } from "../trace/tracer.js";
 import { Coalescer } from "./coalescer.js";
@@ -234,14 +234,4 @@ export class GpuRecorder implements TraceObserver {
 
 function repeatedAddresses(pointers: Float64Array, count: number): number {
   return count - new Set(pointers.subarray(0, count)).size;
-}
-
-/** A cache merges partial writes by byte, and reads a sector only if gaps remain when all have arrived. */
-function writtenSparsely({ workload, analysis }: Subject, region: number): boolean {
-  const { sites } = workload.kernel;
-  const bytesPerItem = analysis.accesses
-    .filter(({ site, op }) => op === "write" && sites[site]!.regions.includes(region))
-    .reduce((sum, { site, executionsPerItem }) => sum + sites[site]!.bytes * executionsPerItem, 0);
-  const footprint = analysis.buffers.find((buffer) => buffer.region === region)?.footprintBytes ?? 0;
-  return bytesPerItem * volume(workload.launch.global) < 0.9 * footprint;
 }

@@ -1,4 +1,5 @@
 import type { Gpu } from "../chip/chip.js";
+import { NEXT_GROUP_INSTRUCTIONS } from "../chip/mechanisms.js";
 import { type Batch, Progress } from "./batch.js";
 import type { GpuMemory } from "./gpu-memory.js";
 import type { GroupTrace } from "./gpu-trace.js";
@@ -14,9 +15,6 @@ export interface GpuBatch extends Batch<GroupTrace> {
   /** The first groups stay and loop over the rest, so the dispatcher sees only those. */
   readonly persistent: boolean;
 }
-
-/** What a persistent group runs, one after another, to work out the ids of its next group. */
-const NEXT_GROUP_INSTRUCTIONS = 32;
 
 /** Hands work-groups to the emptiest unit with room, older batches first. */
 export class GpuDispatcher {

@@ -37,6 +37,7 @@ interface Entrant {
 }
 
 const MOST_REPEATS = 3;
+const MOST_LOST = 0.98;
 /** A cache this many times a sample's lines evicts none of them, so a larger one need not be built. */
 const AMPLE = 4;
 
@@ -94,9 +95,12 @@ export class SampledRuns {
     const outcomes = this.#run(entrants);
     const overlap =
       Math.min(...outcomes.map(({ makespan }) => makespan)) - Math.max(...entrants.map(({ startAt }) => startAt));
-    const [onCpu, onGpu] = entrants.map(({ startAt, repeats }, side) => {
-      const lost = outcomes[side]!.makespan - startAt - repeats * runs[side]!.makespan;
-      return 1 / (1 - Math.min(0.98, Math.max(0, lost / overlap)));
+    const [onCpu, onGpu] = entrants.map((entrant, side) => {
+      const alone = entrant.repeats * runs[side]!.makespan;
+      // Having less of the cache slows all of a run, and must not be put down to a brief overlap.
+      const confined = overlap < alone / 2 ? this.#run(entrants, [entrant])[0]!.makespan - entrant.startAt : alone;
+      const lost = outcomes[side]!.makespan - entrant.startAt - confined;
+      return Math.max(1, confined / alone / (1 - Math.min(MOST_LOST, Math.max(0, lost / overlap))));
     });
     return { slowdowns: { cpu: onCpu!, gpu: onGpu! }, tallies: { cpu: outcomes[0]!.tally, gpu: outcomes[1]!.tally } };
   }
@@ -106,7 +110,8 @@ export class SampledRuns {
     return { slice, surroundings, ...this.#run([{ slice, surroundings, llcShare: 1, repeats: 1, startAt: 0 }])[0]! };
   }
 
-  #run(entrants: readonly Entrant[]): SliceRun[] {
+  /** Builds the hardware for all the entrants, and starts those that are `running`. */
+  #run(entrants: readonly Entrant[], running = entrants): SliceRun[] {
     const { chip } = this.subject;
     // Slices get the part of a shared cache that their lines are of all lines in use: all of it, for data that all share.
     const partOf = (size: number, users: readonly Entrant[]): number => {
@@ -114,8 +119,10 @@ export class SampledRuns {
       const inUse = sum(users.map(({ surroundings, repeats }) => surroundings.deviceBytes * repeats));
       return sampled * Math.min(AMPLE, size / Math.max(1, inUse));
     };
+    const copies = entrants.map(({ slice }) => slice.copies);
     const hardware = new Hardware(chip, {
-      copies: Math.min(...entrants.map(({ slice }) => slice.copies)),
+      copies: Math.max(...copies),
+      fewestCopies: Math.min(...copies),
       llcBytes: partOf(
         chip.llc?.size ?? 0,
         entrants.filter(({ slice }) => slice.device === "cpu" || sharesLastLevel(chip)),
@@ -126,7 +133,7 @@ export class SampledRuns {
       ),
     });
     const outcomes: SliceRun[] = [];
-    entrants.forEach(({ slice, surroundings, llcShare, repeats, startAt }, side) => {
+    running.forEach(({ slice, surroundings, llcShare, repeats, startAt }, side) => {
       const backdrop = new Backdrop(
         surroundings.odds(llcShare),
         31 - log2(surroundings.lineBytes),

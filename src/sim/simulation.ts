@@ -25,8 +25,6 @@ import { dramUse, gpuReport, sharedLoad, sideReport, type Usage } from "./usage.
 export interface SimulationOptions {
   /** Runs every work-group and iteration. */
   readonly exact?: boolean;
-  /** Scales the sample; 1 by default. */
-  readonly effort?: number;
 }
 
 /** One device on the whole launch, with its data in place. */
@@ -57,12 +55,12 @@ export class Simulation {
 
   constructor(
     private readonly subject: Subject,
-    { exact = false, effort = 1 }: SimulationOptions = {},
+    { exact = false }: SimulationOptions = {},
   ) {
     if (exact) checkExactLimit(subject);
     this.#groups = groupCount(subject.workload.launch);
-    this.#runs = new SampledRuns(subject, SAMPLE_BUDGET * effort);
-    this.#exact = exact || launchCost(subject) < SAMPLE_BUDGET * effort;
+    this.#runs = new SampledRuns(subject, SAMPLE_BUDGET);
+    this.#exact = exact || launchCost(subject) < SAMPLE_BUDGET;
   }
 
   run(config: Configuration): SimulationResult {

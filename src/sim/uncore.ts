@@ -7,6 +7,8 @@ import type { Requester } from "./requester.js";
 /** How much of the shared hardware to build, when slices of the devices stand for all of them. */
 export interface Scale {
   readonly copies: number;
+  /** Of two slices that run together, those of the one with fewer: it needs its full part of DRAM's banks. */
+  readonly fewestCopies?: number;
   readonly llcBytes?: number;
   readonly gpuL2Bytes?: number;
 }
@@ -36,7 +38,7 @@ export class Uncore {
     this.#latency = last.latency * NANOSECONDS;
     this.#portTime = (last.line / last.bandwidth) * NANOSECONDS;
     this.#port = new Queue(burstSlack(scale, last.latency + dram.latency));
-    this.dram = new Dram(dram, scale.copies, burstSlack(scale, last.latency + dram.latency));
+    this.dram = new Dram(dram, scale.copies, burstSlack(scale, last.latency + dram.latency), scale.fewestCopies);
   }
 
   /** Gives the time from the request leaving `asker` to its data. `keep` says whether a miss stays in the cache. */
