@@ -8,7 +8,9 @@ import { groupCount } from "../kernel/workload.js";
 import { readText } from "../support/files.js";
 import { assumptionsOf, warningsOf } from "./subject.js";
 
-export interface AccessReport extends Omit<AccessFacts, "site" | "loop" | "idStrides" | "loopStrides"> {
+const INTERNAL = ["site", "loop", "offset", "idStrides", "groupStrides", "loopStrides"] as const;
+
+export interface AccessReport extends Omit<AccessFacts, (typeof INTERNAL)[number]> {
   /** Its part of the lines that the kernel requests of global memory. */
   readonly trafficShare: number;
 }
@@ -57,7 +59,7 @@ export function features(subject: Subject): KernelFeatures {
     groups: groupCount(launch),
     lineBytes: gpuLineBytes(chip),
     accesses: analysis.accesses.map((access) => ({
-      ...without(access, ["site", "loop", "idStrides", "loopStrides"]),
+      ...without(access, INTERNAL),
       trafficShare: shareOf(access),
     })),
     listing: listing(subject),

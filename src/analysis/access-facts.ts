@@ -71,11 +71,14 @@ function describe(
     return point;
   });
   const trips = (point: Point, depth: number): number => evaluate(model.loops[nest[depth]!]!.last, point) + 1;
-  const idStrides = DIMENSIONS.map((dimension) => {
-    const isLocal = launch.local[dimension] > 1;
-    const count = (isLocal ? launch.local : groupCounts(launch))[dimension];
-    return strideAlong(address, (isLocal ? localSlot : groupSlot)(dimension), bytes, points, () => count);
-  });
+  const groupStrides = DIMENSIONS.map((dimension) =>
+    strideAlong(address, groupSlot(dimension), bytes, points, () => groupCounts(launch)[dimension]),
+  );
+  const idStrides = DIMENSIONS.map((dimension) =>
+    launch.local[dimension] > 1
+      ? strideAlong(address, localSlot(dimension), bytes, points, () => launch.local[dimension])
+      : (groupStrides[dimension] as number | null),
+  );
   const loopStrides = nest.map((_, depth) =>
     strideAlong(address, counterSlot(depth), bytes, points, (point) => trips(point, depth)),
   );
@@ -116,6 +119,8 @@ function describe(
         ? median(requests.map((request) => bankConflicts(request, bytes, chip.gpu.localMemory.banks)))
         : 1,
     idStrides,
+    groupStrides,
+    offset: address.constant,
     loopStrides,
   };
 }

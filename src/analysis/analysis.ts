@@ -35,6 +35,10 @@ export interface AccessFacts {
   readonly bankConflicts: number;
   /** In bytes, per step of each launch dimension; null when irregular. */
   readonly idStrides: readonly (number | null)[];
+  /** The same from one work-group to the next. */
+  readonly groupStrides: readonly (number | null)[];
+  /** The constant part of its address, in bytes. */
+  readonly offset: number;
   /** In bytes, per iteration of each loop around it, outermost first; null when irregular. */
   readonly loopStrides: readonly (number | null)[];
   /** Whether an earlier access touches the same lines nearby, as in a stencil or with neighbouring fields. */

@@ -3,8 +3,8 @@ import type { Resources } from "../chip/configuration.js";
 import { sum } from "../support/sums.js";
 import { NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
 import type { Forecast } from "./forecast.js";
-import { CpuRoofline } from "./roofline/cpu-roofline.js";
-import { GpuRoofline } from "./roofline/gpu-roofline.js";
+import { type CpuEstimate, CpuRoofline } from "./roofline/cpu-roofline.js";
+import { type GpuEstimate, GpuRoofline } from "./roofline/gpu-roofline.js";
 import { type SideEstimate, softMaximum } from "./roofline/side-estimate.js";
 import { streamsOf } from "./roofline/streams.js";
 
@@ -19,8 +19,8 @@ export function dramLoad({ limits, seconds, launchSeconds }: SideEstimate): numb
 export class Estimate implements Forecast {
   readonly #cpu: CpuRoofline;
   readonly #gpu: GpuRoofline;
-  readonly #cpuSides: SideEstimate[] = [];
-  readonly #gpuSides: SideEstimate[] = [];
+  readonly #cpuSides: CpuEstimate[] = [];
+  readonly #gpuSides: GpuEstimate[] = [];
   readonly #slowdowns: Slowdowns[][] = [];
 
   constructor(private readonly subject: Subject) {
@@ -29,11 +29,11 @@ export class Estimate implements Forecast {
     this.#gpu = new GpuRoofline(subject, streams);
   }
 
-  cpuAlone(threads: number): SideEstimate {
+  cpuAlone(threads: number): CpuEstimate {
     return (this.#cpuSides[threads] ??= this.#withinPowerLimit(this.#cpu.at(threads)));
   }
 
-  gpuAlone(level: number): SideEstimate {
+  gpuAlone(level: number): GpuEstimate {
     const { discrete } = this.subject.chip.gpu;
     return (this.#gpuSides[level] ??= discrete ? this.#gpu.at(level) : this.#withinPowerLimit(this.#gpu.at(level)));
   }
@@ -65,11 +65,11 @@ export class Estimate implements Forecast {
 
   /** Power goes as the clock cubed, and time spent waiting for DRAM does not grow as the clock falls. */
   #stretch(side: SideEstimate, running: readonly SideEstimate[]): number {
-    const clocked = Math.min(1, side.limits.issue / (side.seconds - side.launchSeconds));
+    const clocked = Math.min(1, side.clockedShare);
     return 1 + clocked * (Math.cbrt(Math.max(1, this.powerDemand(running))) - 1);
   }
 
-  #withinPowerLimit(side: SideEstimate): SideEstimate {
+  #withinPowerLimit<Side extends SideEstimate>(side: Side): Side {
     const seconds = side.launchSeconds + (side.seconds - side.launchSeconds) * this.#stretch(side, [side]);
     return { ...side, seconds, watts: side.watts / Math.max(1, this.powerDemand([side])) };
   }

@@ -26,18 +26,33 @@ export interface Forecast {
   slowdowns(resources: Resources): Slowdowns;
 }
 
-/** The time of `groups` groups, in waves. A last wave that is not full still takes as long as one group does. */
+/** The time of `groups` groups, in waves. A last one takes as long as one group does, and nears a whole wave as it fills. */
 export function waves(groups: number, { slots, loneGroupShare }: Pick<Side, "slots" | "loneGroupShare">): number {
-  const left = groups % slots;
-  return Math.floor(groups / slots) + (left === 0 ? 0 : Math.max(loneGroupShare, left / slots));
+  const filled = ((groups % slots) / slots) ** 3;
+  return Math.floor(groups / slots) + (filled === 0 ? 0 : Math.cbrt(filled + (1 - filled) * loneGroupShare ** 3));
 }
 
-/** The time of a side alone on some of the launch's groups, which hold `workShare` of its work. */
-export function partSeconds(side: Side, groups: number, allGroups: number, workShare = groups / allGroups): Seconds {
-  if (groups === 0) return 0;
-  const weight = workShare / (groups / allGroups);
-  const fraction = Math.min(1, (weight * waves(groups, side)) / waves(allGroups, side));
-  return side.launchSeconds + (side.seconds - side.launchSeconds) * fraction;
+/** Some consecutive groups. Their work is counted in average groups of the launch. */
+export interface Part {
+  readonly groups: number;
+  readonly meanWork: number;
+  /** That of the first or the last: uneven work nearly always peaks at an end. */
+  readonly heaviestWork: number;
+}
+
+export function partOf({ workload, analysis }: Subject, { first, end }: GroupRange): Part {
+  const work = (from: number, to: number): number =>
+    (analysis.workShare({ first: from, end: to }) * groupCount(workload.launch)) / (to - from);
+  if (first === end) return { groups: 0, meanWork: 0, heaviestWork: 0 };
+  const heaviestWork = Math.max(work(first, first + 1), work(end - 1, end));
+  return { groups: end - first, meanWork: work(first, end), heaviestWork };
+}
+
+/** The time of a side alone on part of the launch, without the launch's latency. */
+export function partSeconds(side: Side, part: Part, whole: Part): Seconds {
+  const inWaves = ({ groups, meanWork, heaviestWork }: Part): number =>
+    Math.max(meanWork * waves(groups, side), heaviestWork * side.loneGroupShare);
+  return (side.seconds - side.launchSeconds) * Math.min(1, inWaves(part) / inWaves(whole));
 }
 
 /** The time to send a discrete GPU what these groups need and to fetch their results. */

@@ -1,10 +1,9 @@
 import type { Subject } from "../analysis/analysis.js";
 import { type Chip, hardwareThreads, type Joules, type Seconds } from "../chip/chip.js";
-import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
+import { type Configuration, FULL_GPU, gpuGroups, type Resources } from "../chip/configuration.js";
 import { groupCount } from "../kernel/workload.js";
-import { product } from "../support/sums.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
-import { type Forecast, idleWatts, linkSeconds, partSeconds, type Side } from "./forecast.js";
+import { type Forecast, idleWatts, linkSeconds, type Part, partOf, partSeconds, type Side } from "./forecast.js";
 import type { Objective } from "./objective.js";
 
 /** A configuration and what is expected of it. */
@@ -18,8 +17,8 @@ export interface Plan {
 
 /** One way to divide the groups, with all about it that does not depend on the resources. */
 interface Division {
-  readonly gpuGroups: number;
-  readonly gpuWork: number;
+  readonly cpu: Part;
+  readonly gpu: Part;
   readonly transferSeconds: Seconds;
 }
 
@@ -41,42 +40,57 @@ const OWN_ERROR = Math.SQRT1_2;
 
 const NO_ERROR = { cpu: 1, gpu: 1 };
 
+/** One device at one setting, with its running time alone under each of the divisions that are tried. */
+interface Runner {
+  readonly side: Side;
+  readonly seconds: readonly Seconds[];
+}
+
 interface Pairing {
-  readonly cpu: Side | undefined;
-  readonly gpu: Side | undefined;
+  readonly resources: Resources;
+  readonly cpu: Runner;
+  readonly gpu: Runner;
   readonly slowdowns: Slowdowns;
   /** How much longer each side may really take. */
   readonly factors: readonly Slowdowns[];
 }
 
+const OFF: Side = { seconds: 0, launchSeconds: 0, watts: 0, slots: 1, loneGroupShare: 1, spread: 0 };
+
 /** Turns a forecast of each side into the time and energy of any split, and finds the best one. */
 export class SplitPlanner {
-  readonly #subject: Subject;
-  readonly #forecast: Forecast;
-  readonly #objective: Objective;
   readonly #groups: number;
+  readonly #whole: Part;
+  readonly #idleWatts: number;
   readonly #divisions: readonly Division[];
+  readonly #runners: Record<"cpu" | "gpu", Runner[]> = { cpu: [], gpu: [] };
 
-  constructor(subject: Subject, forecast: Forecast, objective: Objective) {
-    this.#subject = subject;
-    this.#forecast = forecast;
-    this.#objective = objective;
-    this.#groups = groupCount(subject.workload.launch);
-    const shares = Array.from({ length: SHARE_STEPS + 1 }, (_, step) => {
-      return 1 / (1 + Math.exp(MOST_LOG_ODDS * (1 - (2 * step) / SHARE_STEPS)));
-    });
-    const counts = new Set([0, ...shares, 1].map((share) => Math.round(share * this.#groups)));
-    this.#divisions = [...counts].map((count) => this.#divide(count));
+  /** `shares` are those to try; by default, enough to find the best. */
+  constructor(
+    private readonly subject: Subject,
+    private readonly forecast: Forecast,
+    private readonly objective: Objective,
+    shares = everyShare(),
+  ) {
+    const groups = (this.#groups = groupCount(subject.workload.launch));
+    this.#whole = partOf(subject, { first: 0, end: groups });
+    this.#idleWatts = idleWatts(subject.chip);
+    this.#divisions = [...new Set(shares.map((share) => gpuGroups(share, groups)))].map((end) => ({
+      cpu: partOf(subject, { first: end, end: groups }),
+      gpu: partOf(subject, { first: 0, end }),
+      transferSeconds: linkSeconds(subject, { first: 0, end }),
+    }));
   }
 
   at(config: Configuration): Plan {
-    return this.#plan(config, this.#pair(config), this.#divide(Math.round(config.gpuShare * this.#groups)));
+    const planner = new SplitPlanner(this.subject, this.forecast, this.objective, [config.gpuShare]);
+    return planner.#plan(planner.#pair(config), 0);
   }
 
   /** At every share that is tried, rising. */
   curve(resources: Resources): Plan[] {
     const pairing = this.#pair(resources);
-    return this.#legal(resources).map((division) => this.#plan(resources, pairing, division));
+    return this.#legal(resources).map((division) => this.#plan(pairing, division));
   }
 
   /**
@@ -88,67 +102,75 @@ export class SplitPlanner {
     const divisions = this.#legal(resources);
     if (divisions.length === 0) return undefined;
     // Errors only add to the cost on average, so a share that loses even without them need not be weighed.
-    const bounds = divisions.map((division) => this.#cost(this.#objective, pairing, division, NO_ERROR));
-    let best = this.#plan(resources, pairing, divisions[bounds.indexOf(Math.min(...bounds))]!);
+    const bounds = divisions.map((division) => this.#cost(this.objective, pairing, division, NO_ERROR));
+    let best = divisions[bounds.indexOf(Math.min(...bounds))]!;
+    let least = this.#expectedCost(pairing, best);
     divisions.forEach((division, at) => {
-      if (bounds[at]! < best.expectedCost && this.#expectedCost(pairing, division) < best.expectedCost) {
-        best = this.#plan(resources, pairing, division);
-      }
+      const cost = bounds[at]! < least ? this.#expectedCost(pairing, division) : Infinity;
+      if (cost < least) [best, least] = [division, cost];
     });
-    return best;
+    return this.#plan(pairing, best);
   }
 
-  /** A device that is on gets at least one group. */
-  #legal({ cpuThreads, gpuLevel }: Resources): readonly Division[] {
-    if (gpuLevel === 0) return this.#divisions.slice(0, 1);
-    return cpuThreads === 0 ? this.#divisions.slice(-1) : this.#divisions.slice(1, -1);
+  /** The indices of the divisions in which a device that is on gets at least one group. */
+  #legal({ cpuThreads, gpuLevel }: Resources): number[] {
+    const all = [...this.#divisions.keys()];
+    if (gpuLevel === 0) return all.slice(0, 1);
+    return cpuThreads === 0 ? all.slice(-1) : all.slice(1, -1);
   }
 
-  #divide(gpuGroups: number): Division {
-    const range = { first: 0, end: gpuGroups };
-    const gpuWork = gpuGroups % this.#groups === 0 ? gpuGroups / this.#groups : this.#subject.analysis.workShare(range);
-    return { gpuGroups, gpuWork, transferSeconds: linkSeconds(this.#subject, range) };
+  #runner(device: "cpu" | "gpu", setting: number): Runner {
+    if (!this.#runners[device][setting]) {
+      const side = setting > 0 ? this.forecast[`${device}Alone`](setting) : OFF;
+      const seconds = this.#divisions.map((division) => partSeconds(side, division[device], this.#whole));
+      this.#runners[device][setting] = { side, seconds };
+    }
+    return this.#runners[device][setting];
   }
 
   #pair(resources: Resources): Pairing {
-    const cpu = resources.cpuThreads > 0 ? this.#forecast.cpuAlone(resources.cpuThreads) : undefined;
-    const gpu = resources.gpuLevel > 0 ? this.#forecast.gpuAlone(resources.gpuLevel) : undefined;
-    if (!cpu || !gpu) return { cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_ERROR] };
+    const [cpu, gpu] = [this.#runner("cpu", resources.cpuThreads), this.#runner("gpu", resources.gpuLevel)];
+    if (cpu.side === OFF || gpu.side === OFF)
+      return { resources, cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_ERROR] };
     const factors = ERRORS.map(([cpuError, gpuError]) => ({
-      cpu: Math.exp(cpuError * OWN_ERROR * cpu.spread),
-      gpu: Math.exp(gpuError * OWN_ERROR * gpu.spread),
+      cpu: Math.exp(cpuError * OWN_ERROR * cpu.side.spread),
+      gpu: Math.exp(gpuError * OWN_ERROR * gpu.side.spread),
     }));
-    return { cpu, gpu, slowdowns: this.#forecast.slowdowns(resources), factors };
+    return { resources, cpu, gpu, slowdowns: this.forecast.slowdowns(resources), factors };
   }
 
-  #plan({ cpuThreads, gpuLevel }: Resources, pairing: Pairing, division: Division): Plan {
+  #plan(pairing: Pairing, division: number): Plan {
+    const { cpuThreads, gpuLevel } = pairing.resources;
     return {
-      config: { cpuThreads, gpuLevel, gpuShare: division.gpuGroups / this.#groups },
+      config: { cpuThreads, gpuLevel, gpuShare: this.#divisions[division]!.gpu.groups / this.#groups },
       seconds: this.#cost("time", pairing, division, NO_ERROR),
       joules: this.#cost("energy", pairing, division, NO_ERROR),
       expectedCost: this.#expectedCost(pairing, division),
     };
   }
 
-  #expectedCost(pairing: Pairing, division: Division): number {
-    const { factors } = pairing;
-    const costs = factors.map((factor) => this.#cost(this.#objective, pairing, division, factor));
-    return product(costs) ** (1 / factors.length);
+  #expectedCost(pairing: Pairing, division: number): number {
+    let product = 1;
+    for (const factor of pairing.factors) product *= this.#cost(this.objective, pairing, division, factor);
+    return product ** (1 / pairing.factors.length);
   }
 
-  #cost(objective: Objective, { cpu, gpu, slowdowns }: Pairing, division: Division, factor: Slowdowns): number {
-    const { gpuGroups, gpuWork, transferSeconds } = division;
-    const cpuPart = cpu ? partSeconds(cpu, this.#groups - gpuGroups, this.#groups, 1 - gpuWork) : 0;
-    const gpuPart = gpu ? partSeconds(gpu, gpuGroups, this.#groups, gpuWork) : 0;
+  #cost(objective: Objective, { cpu, gpu, slowdowns }: Pairing, division: number, factor: Slowdowns): number {
+    const cpuSeconds = cpu.seconds[division]! * factor.cpu;
+    const gpuSeconds = gpu.seconds[division]! * factor.gpu;
     // Launch latencies and transfers are known, and the other device does not stretch them.
-    const cpuLaunch = cpu?.launchSeconds ?? 0;
-    const gpuLaunch = gpu?.launchSeconds ?? 0;
-    const ends = coRunSeconds((cpuPart - cpuLaunch) * factor.cpu, (gpuPart - gpuLaunch) * factor.gpu, slowdowns);
-    const seconds = Math.max(cpuLaunch + ends.cpu, gpuLaunch + transferSeconds + ends.gpu);
+    const [cpuLaunch, gpuLaunch] = [cpu.side.launchSeconds, gpu.side.launchSeconds];
+    const ends = coRunSeconds(cpuSeconds, gpuSeconds, slowdowns);
+    const seconds = Math.max(cpuLaunch + ends.cpu, gpuLaunch + this.#divisions[division]!.transferSeconds + ends.gpu);
     if (objective === "time") return seconds;
-    const active = (cpu?.watts ?? 0) * cpuPart * factor.cpu + (gpu?.watts ?? 0) * gpuPart * factor.gpu;
-    return active + idleWatts(this.#subject.chip) * seconds;
+    const active = cpu.side.watts * (cpuLaunch + cpuSeconds) + gpu.side.watts * (gpuLaunch + gpuSeconds);
+    return active + this.#idleWatts * seconds;
   }
+}
+
+function everyShare(): number[] {
+  const logOdds = Array.from({ length: SHARE_STEPS + 1 }, (_, step) => MOST_LOG_ODDS * ((2 * step) / SHARE_STEPS - 1));
+  return [0, ...logOdds.map((odds) => 1 / (1 + Math.exp(-odds))), 1];
 }
 
 /** Plans whose costs are this close count as tied. */

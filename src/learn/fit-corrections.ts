@@ -13,11 +13,11 @@ type Part = keyof DeviceCorrections;
 // spoiling the rest.
 const BASE = { depth: 5, leafRows: 12, featureShare: 0.25, randomThresholds: false, rowShare: 0.7 };
 const SETTINGS: Record<Part, BoostingSettings> = {
-  time: { ...BASE, trees: 180, scale: 0.1, residualLimit: 0.1, leafRows: 8 },
-  scaling: { ...BASE, trees: 140, scale: 0.15, residualLimit: 0.08 },
-  dramLoad: { ...BASE, trees: 60, scale: 0.15, residualLimit: 0.3 },
+  time: { ...BASE, trees: 220, scale: 0.25, residualLimit: 0.03, leafRows: 8 },
+  scaling: { ...BASE, trees: 170, scale: 0.25, residualLimit: 0.04, depth: 6 },
+  dramLoad: { ...BASE, trees: 40, scale: 0.2, residualLimit: 0.3 },
   watts: { ...BASE, trees: 40, scale: 0.15, residualLimit: 0.3, depth: 4 },
-  slowdown: { ...BASE, trees: 90, scale: 0.2, residualLimit: 0.06, leafRows: 16 },
+  slowdown: { ...BASE, trees: 110, scale: 0.2, residualLimit: 0.06, leafRows: 16 },
 };
 
 const NOTHING: Ensemble = { base: 0, trees: [] };

@@ -4,18 +4,17 @@ import { FEATURES } from "../analysis/features/features.js";
 import { dramLoad, Estimate } from "../analytic/estimate.js";
 import { transferTimes } from "../analytic/forecast.js";
 import type { Resources } from "../chip/configuration.js";
+import { LAUNCH_FEATURES } from "./launch-features.js";
 import {
+  CPU_FEATURES,
   cpuSetting,
   type FeatureOf,
+  GPU_FEATURES,
   gpuSetting,
-  LAUNCH_FEATURES,
   PAIRING_FEATURES,
-  settingFeatures,
-} from "./model-features.js";
+} from "./setting-features.js";
 
 export const WORKLOAD_FEATURES = [...FEATURES, ...LAUNCH_FEATURES];
-const CPU_FEATURES = settingFeatures("cpu");
-const GPU_FEATURES = settingFeatures("gpu");
 
 /** In the order of a row's `features`. */
 export const MODEL_FEATURES: readonly { name: string; meaning: string; unit?: string; published?: true }[] = [
@@ -32,7 +31,7 @@ export function withoutUnits(inputs: ArrayLike<number>): number[] {
 }
 
 /** Raise it when a formula or a feature changes its values but not its name. */
-const REVISION = 1;
+const REVISION = 2;
 export const FEATURE_VERSION = `r${REVISION}-${createHash("sha256").update(FEATURE_NAMES.join()).digest("hex").slice(0, 8)}`;
 
 /** What the formulas say of a configuration. Each side's figures are for the whole launch alone; 0 if it is off. */

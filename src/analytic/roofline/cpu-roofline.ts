@@ -1,59 +1,58 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { type CpuCode, cpuCode } from "../../analysis/cpu-code.js";
-import type { BlockCost } from "../../analysis/instruction-costs.js";
-import { loadsFeeding } from "../../analysis/instructions.js";
 import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
-import { cacheTraffic, type CacheUse, requestedBytes, type Traffic } from "./cache-traffic.js";
-import { groupInRequests } from "./item-order.js";
+import { partOf } from "../forecast.js";
+import { CpuStalls, type LoopWork } from "./cpu-stalls.js";
+import { type CpuMisses, CpuTraffic } from "./cpu-traffic.js";
 import {
   activeWatts,
+  BUSY_LATENCY,
   dramJoules,
   dramSeconds,
-  filtered,
+  type Limits,
   type SideEstimate,
   softMaximum,
-  writtenBack,
 } from "./side-estimate.js";
-import { heaviestGroup, type Stream, warpExecutions } from "./streams.js";
+import { issuedExecutions, type Stream, writtenRegions } from "./streams.js";
 
-const SHARPNESS = 3;
-/** The longest step, in lines, that a stream prefetcher follows. */
-const PREFETCHED_STEP = 2;
+export interface CpuEstimate extends SideEstimate, Pick<CpuMisses, "pagePressure"> {
+  /** The fraction of the second level's misses that the prefetcher does not foresee. */
+  readonly unforeseenShare: number;
+}
+
+/** A thread feels a core's queues sooner than it feels DRAM's. */
+function joined({ latency, misses, cache, dram }: Limits): number {
+  return softMaximum([softMaximum([latency, misses, cache], 3), dram], 4);
+}
 
 /** Threads that compute while their misses are out, as far as the reorder window and the prefetcher let them. */
 export class CpuRoofline {
   readonly #code: CpuCode;
   readonly #heaviest: number;
-  readonly #order: Pick<CacheUse, "request" | "abreast" | "inTurn">;
-  readonly #requested: readonly number[];
-  /** Per stream: whether the prefetcher follows it, and whether each load needs the one before. */
-  readonly #prefetched: readonly boolean[];
-  readonly #chased: readonly boolean[];
-  readonly #traffic = new Map<string, Traffic>();
+  readonly #traffic: CpuTraffic;
+  readonly #stalls: CpuStalls;
+  /** Per block, in the whole launch. */
+  readonly #executions: readonly number[];
+  readonly #issueSeconds: number;
 
   constructor(
     private readonly subject: Subject,
     private readonly streams: readonly Stream[],
   ) {
     const { kernel, launch } = subject.workload;
-    const { l1, prefetchLines } = subject.chip.cpu;
-    const feeding = loadsFeeding(kernel);
-    this.#code = cpuCode(subject);
-    this.#heaviest = heaviestGroup(subject);
-    const { request, rest } = groupInRequests(launch, this.#code.itemsPerVector);
-    // Between barriers a thread runs all of a group's work-items, so to a loop they seem to run side by side.
-    const abreast = kernel.values.some(({ op }) => op === "barrier");
-    this.#order = { request, abreast: abreast ? rest : [], inTurn: abreast ? [] : rest };
-    this.#requested = requestedBytes(subject, streams, request, l1.line);
-    this.#chased = streams.map(({ access: { site } }) => feeding[kernel.sites[site]!.value]!.has(site));
-    this.#prefetched = streams.map(({ loops, idStrides }) => {
-      const moving = abreast ? undefined : loops.find(({ stride, trips }) => stride > 0 && trips > prefetchLines);
-      return prefetchLines > 0 && (moving?.stride ?? idStrides[0]!) <= PREFETCHED_STEP * l1.line;
-    });
+    const { itemsPerVector: lanes, blocks } = (this.#code = cpuCode(subject));
+    this.#heaviest = partOf(subject, { first: 0, end: groupCount(launch) }).heaviestWork;
+    this.#executions = kernel.blocks.map(
+      (_, block) => (volume(launch.global) / lanes) * issuedExecutions(subject, block, lanes),
+    );
+    this.#issueSeconds =
+      sum(blocks.map(({ issueCycles }, at) => issueCycles * this.#executions[at]!)) / subject.chip.cpu.clock;
+    this.#traffic = new CpuTraffic(subject, streams, lanes);
+    this.#stalls = new CpuStalls(subject, streams, this.#executions, lanes);
   }
 
-  at(wanted: number): SideEstimate {
+  at(wanted: number): CpuEstimate {
     const { workload, chip } = this.subject;
     const { cpu, llc, dram } = chip;
     const groups = groupCount(workload.launch);
@@ -61,91 +60,82 @@ export class CpuRoofline {
     const cores = Math.min(threads, cpu.cores);
     const perCore = threads / cores;
     const onBusiestThread = Math.max(this.#heaviest, Math.ceil(groups / threads)) / groups;
-
-    const { missBytes, caches } = filtered(this.#requested, this.#caches(threads, cores));
-    const [fromL2, fromLlc, fromDram] = [missBytes[0]!, missBytes[1]!, missBytes.at(-1)!];
-    const rows = fromDram.map((bytes, at) => bytes / (this.#prefetched[at] ? dram.row : dram.burst));
-    const work = { readBytes: sum(fromDram), writeBytes: writtenBack(this.streams, fromDram), rowsOpened: sum(rows) };
-    const beyondL2 = this.streams.map(
-      (_, at) =>
-        (fromLlc[at]! * (llc?.latency ?? cpu.l2.latency) +
-          fromDram[at]! * (dram.latency + (this.#prefetched[at] ? 0 : dram.rowMissLatency))) /
-        cpu.l1.line,
-    );
-    const demanded = fromL2.map(
-      (bytes, at) => (bytes / cpu.l1.line) * cpu.l2.latency + (this.#prefetched[at] ? 0 : beyondL2[at]!),
-    );
-    const prefetched = sum(beyondL2.filter((_, at) => this.#prefetched[at]));
-
-    const issue = this.#total(({ issueCycles }) => issueCycles * perCore) / cpu.clock;
-    const computing =
-      this.#total(({ issueCycles, chainCycles }) => Math.max(issueCycles * perCore, chainCycles)) / cpu.clock;
-    const limits = {
-      issue: onBusiestThread * issue,
-      latency: onBusiestThread * softMaximum([computing, this.#stalled(demanded, fromLlc, perCore)], SHARPNESS),
-      misses:
-        onBusiestThread * perCore * Math.max(sum(demanded) / cpu.missesInFlight, prefetched / (cpu.prefetchLines || 1)),
+    const misses = this.#traffic.at(threads);
+    const loops = [...this.#workByLoop(perCore)];
+    const computing = onBusiestThread * sum(loops.map(([, { seconds }]) => seconds));
+    const rowMisses = misses.dram.rowsOpened / (sum(misses.fromDram) || 1);
+    const busy = {
+      issue: onBusiestThread * perCore * this.#issueSeconds,
       cache: Math.max(
-        (onBusiestThread * perCore * sum(fromL2)) / cpu.l2.bandwidth,
-        llc ? sum(fromLlc) / llc.bandwidth : 0,
+        onBusiestThread * perCore * this.#secondLevelSeconds(misses),
+        llc ? (sum(misses.pastL2) * llc.line) / llc.bandwidth : 0,
+        threads > 1 ? this.#contendedSeconds() : 0,
       ),
-      dram: dramSeconds(dram, work),
+      dram: dramSeconds(dram, misses.dram),
     };
-    const inCore = softMaximum([limits.latency, Math.max(limits.misses, limits.cache)], SHARPNESS);
-    const running = softMaximum([inCore, limits.dram], SHARPNESS);
+    const limitsAt = (dramLatency: number): Limits => {
+      const latencies = { llc: (llc ?? cpu.l2).latency, dram: dramLatency + rowMisses * dram.rowMissLatency };
+      const window = cpu.reorderWindow / perCore;
+      const stalled = sum(loops.map(([loop, work]) => this.#stalls.exposed(loop, work, window, misses, latencies)));
+      return {
+        ...busy,
+        latency: computing + onBusiestThread * stalled,
+        misses: onBusiestThread * perCore * this.#stalls.inFlight(misses, latencies),
+      };
+    };
+
+    const limits = limitsAt(dram.latency);
+    const running = joined(limits);
     const seconds = cpu.launchLatency + running;
     const coreWatts = activeWatts(cores * cpu.activePowerPerCore, limits.issue / running);
     return {
       seconds,
       launchSeconds: cpu.launchLatency,
-      watts: (coreWatts * running + dramJoules(dram, work)) / seconds,
+      watts: (coreWatts * running + dramJoules(dram, misses.dram)) / seconds,
       coreWatts,
       slots: threads,
       loneGroupShare: 1,
       spread: 0,
       limits,
-      caches,
-      dramBytes: work.readBytes + work.writeBytes,
+      caches: misses.caches,
+      dram: misses.dram,
+      clockedShare: computing / running,
+      latencyStretch: joined(limitsAt(BUSY_LATENCY * dram.latency)) / running,
+      pagePressure: misses.pagePressure,
+      unforeseenShare:
+        sum(misses.pastL2.map((lines, at) => lines * misses.unforeseen[at]!)) / (sum(misses.pastL2) || 1),
     };
   }
 
-  /** A cost of the blocks, over the whole launch. */
-  #total(cost: (block: BlockCost) => number): number {
-    const { workload, analysis } = this.subject;
-    const { blocks, itemsPerVector } = this.#code;
-    const executions = (block: number): number =>
-      itemsPerVector > 1 ? warpExecutions(this.subject, block) : analysis.blockExecutions[block]!;
-    return (
-      (volume(workload.launch.global) / itemsPerVector) * sum(blocks.map((block, at) => cost(block) * executions(at)))
+  /** By innermost loop, when `perCore` threads share a core's ports. */
+  #workByLoop(perCore: number): Map<number | undefined, LoopWork> {
+    const { workload, chip } = this.subject;
+    const work = new Map<number | undefined, LoopWork>();
+    this.#code.blocks.forEach(({ instructions, issueCycles, chainCycles }, block) => {
+      const { loop } = workload.kernel.blocks[block]!;
+      const [before, executions] = [work.get(loop) ?? { instructions: 0, seconds: 0 }, this.#executions[block]!];
+      work.set(loop, {
+        instructions: before.instructions + executions * instructions,
+        seconds: before.seconds + (executions * Math.max(issueCycles * perCore, chainCycles)) / chip.cpu.clock,
+      });
+    });
+    return work;
+  }
+
+  /** A line that is written takes a second turn, on its way back. */
+  #secondLevelSeconds({ pastL1 }: CpuMisses): number {
+    const { l2 } = this.subject.chip.cpu;
+    const written = writtenRegions(this.streams);
+    const turns = sum(pastL1.map((lines, at) => (written.has(this.streams[at]!.region) ? 2 : 1) * lines));
+    return (turns * l2.line) / l2.bandwidth;
+  }
+
+  /** Threads that all update one word pass its line from core to core. */
+  #contendedSeconds(): number {
+    const { chip, workload } = this.subject;
+    const updates = this.streams.map(({ access: { atomic, interStride, executionsPerItem } }) =>
+      atomic && interStride === 0 ? executionsPerItem : 0,
     );
-  }
-
-  /** Loads overlap only with those that fit in the reorder window behind them, and a chased pointer with none. */
-  #stalled(demanded: readonly number[], fromLlc: readonly number[], perCore: number): number {
-    const { cpu } = this.subject.chip;
-    const waits = (at: number): boolean => this.streams[at]!.access.op === "read";
-    const farLoads = sum(fromLlc.filter((_, at) => waits(at) && !this.#prefetched[at])) / cpu.l1.line;
-    const inWindow = ((cpu.reorderWindow / perCore) * farLoads) / this.#total(({ instructions }) => instructions);
-    const overlap = (at: number): number => {
-      if (this.#chased[at]) return this.#code.itemsPerVector;
-      return this.#prefetched[at] ? Infinity : 1 + inWindow;
-    };
-    return sum(demanded.map((seconds, at) => (waits(at) ? seconds / overlap(at) : 0)));
-  }
-
-  #caches(threads: number, cores: number): Traffic[] {
-    const { cpu, llc } = this.subject.chip;
-    const secondLevels = Math.ceil(cores / cpu.l2.sharedByCores);
-    const through = (bytes: number, ways?: number): Traffic => {
-      const key = `${bytes} ${ways}`;
-      const use = { bytes, ways, lineBytes: cpu.l1.line, ...this.#order };
-      if (!this.#traffic.has(key)) this.#traffic.set(key, cacheTraffic(this.subject, this.streams, use));
-      return this.#traffic.get(key)!;
-    };
-    const part = ({ size, ways }: { size: number; ways: number }, users: number): Traffic =>
-      through(size / users, ways / users);
-    const levels = [part(cpu.l1, threads / cores), part(cpu.l2, threads / secondLevels)];
-    if (!llc) return levels;
-    return [...levels, through(llc.size + (llc.policy === "victim" ? secondLevels * cpu.l2.size : 0))];
+    return sum(updates) * volume(workload.launch.global) * (chip.llc ?? chip.cpu.l2).latency;
   }
 }

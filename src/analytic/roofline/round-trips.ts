@@ -10,8 +10,12 @@ export interface RoundTrip {
   readonly count: number;
 }
 
-/** A warp waits when it has all the loads in flight that it can have, before a store, and for an address. */
-export function roundTrips({ workload: { kernel }, chip }: Subject, streams: readonly Stream[]): RoundTrip[] {
+/** A warp waits when it has all the loads in flight that it can have, before a store, and for an address. `executions` is per block. */
+export function roundTrips(
+  { workload: { kernel }, chip }: Subject,
+  streams: readonly Stream[],
+  executions: readonly number[],
+): RoundTrip[] {
   const feeding = loadsFeeding(kernel);
   const { loadsInFlight } = chip.gpu;
   const trips: RoundTrip[] = [];
@@ -20,7 +24,8 @@ export function roundTrips({ workload: { kernel }, chip }: Subject, streams: rea
     const body = [...streams.keys()].filter((at) => streams[at]!.access.loop === loop);
     let loads: number[] = [];
     const wait = (): void => {
-      if (loads.length > 0) trips.push({ loads, count: Math.max(...loads.map((at) => streams[at]!.issued)) / copies });
+      if (loads.length > 0)
+        trips.push({ loads, count: Math.max(...loads.map((at) => executions[streams[at]!.block]!)) / copies });
       loads = [];
     };
     for (const at of new Array<number[]>(copies).fill(body).flat()) {

@@ -3,11 +3,12 @@ import { STALLED_POWER } from "../../chip/mechanisms.js";
 import { sum } from "../../support/sums.js";
 import type { Side } from "../forecast.js";
 import type { Traffic } from "./cache-traffic.js";
-import type { Stream } from "./streams.js";
 
 /** What can hold a device back. `misses` is the number that it can have in flight; `cache` is a cache's bandwidth. */
 export const LIMITS = ["issue", "latency", "misses", "cache", "dram"] as const;
 export type Limit = (typeof LIMITS)[number];
+
+export type Limits = Readonly<Record<Limit, number>>;
 
 export interface CacheEstimate {
   /** Of the bytes that reach this cache. */
@@ -17,18 +18,30 @@ export interface CacheEstimate {
 
 export interface SideEstimate extends Side {
   /** The time that each limit would allow if it were the only one. */
-  readonly limits: Readonly<Record<Limit, number>>;
+  readonly limits: Limits;
   /** From the device outwards. */
   readonly caches: readonly CacheEstimate[];
-  readonly dramBytes: number;
+  readonly dram: DramWork;
+  /** The part of its running time that a slower clock lengthens. */
+  readonly clockedShare: number;
+  /** How many times longer it would run if DRAM answered as slowly as a busy one does. */
+  readonly latencyStretch: number;
   /** Of `watts`, what the cores or units draw. */
   readonly coreWatts: number;
 }
+
+/** How much more slowly DRAM answers in `latencyStretch`. */
+export const BUSY_LATENCY = 4;
 
 /** The roofline's corner, rounded: queues build up before a resource is full. */
 export function softMaximum(values: readonly number[], sharpness: number): number {
   const most = Math.max(...values);
   return most > 0 ? most * sum(values.map((value) => (value / most) ** sharpness)) ** (1 / sharpness) : 0;
+}
+
+/** The chance that at least one of `count` things happens, each of which has this chance. */
+export function anyOf(count: number, chance: number): number {
+  return 1 - (1 - Math.min(1, chance)) ** count;
 }
 
 /** Each level's misses, held to what reaches it. */
@@ -61,12 +74,6 @@ export function dramSeconds(dram: Dram, { readBytes, writeBytes, rowsOpened }: D
 
 export function dramJoules(dram: Dram, { readBytes, writeBytes, rowsOpened }: DramWork): number {
   return (readBytes * dram.readEnergy + writeBytes * dram.writeEnergy) / dram.burst + rowsOpened * dram.activateEnergy;
-}
-
-/** The bytes written back, given what each stream misses: a region's lines leave as often as they come. */
-export function writtenBack(streams: readonly Stream[], missBytes: readonly number[]): number {
-  const written = new Set(streams.filter(({ access }) => access.op === "write").map(({ region }) => region));
-  return sum(missBytes.filter((_, at) => written.has(streams[at]!.region)));
 }
 
 export function activeWatts(fullWatts: number, busy: number): number {

@@ -1,58 +1,95 @@
 import type { AccessFacts, Subject } from "../../analysis/analysis.js";
 import { globalAccesses } from "../../analysis/features/feature.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { groupCount, volume } from "../../kernel/workload.js";
+import { holds } from "../../kernel/uniformity.js";
+import { volume } from "../../kernel/workload.js";
+import type { ItemRun } from "./item-order.js";
+import { type Repetition, UNRELATED } from "./lattice.js";
+
+export interface LoopStep extends Repetition {
+  readonly loop: number;
+  readonly hasBarrier: boolean;
+}
 
 /** An access to global memory, with what the cache formulas need of it. Strides are in bytes and never negative. */
 export interface Stream {
   readonly access: AccessFacts;
   readonly region: number;
   readonly block: number;
-  /** Executions by one work-item, counting those that it sits out while its warp runs them. */
-  readonly issued: number;
   /** Per launch dimension. */
-  readonly idStrides: readonly number[];
+  readonly strides: Readonly<Record<ItemRun["of"], readonly number[]>>;
   /** The loops around it, innermost first. */
-  readonly loops: readonly { readonly loop: number; readonly stride: number; readonly trips: number }[];
+  readonly loops: readonly LoopStep[];
   readonly irregular: boolean;
+  /** A store to lines that the kernel has just read, which brings in none of its own. */
+  readonly updates: boolean;
 }
 
-/** Further than any line, and odd, so that irregular steps neither share lines nor crowd into sets. */
-const FAR = 1_000_003;
+/** Lanes that need more lines each than this are taken to share none. */
+const UNSHARED = 0.75;
 
 export function streamsOf(subject: Subject): Stream[] {
   const { workload, chip, analysis } = subject;
   const { kernel, launch } = workload;
-  const lanes = Math.min(chip.gpu.warpWidth, volume(launch.local));
-  return globalAccesses(subject).map((access) => {
+  const barriers = kernel.values.filter(({ op }) => op === "barrier");
+  const hasBarrier = kernel.loops.map((loop) => barriers.some(({ block }) => holds(loop, block)));
+  const accesses = globalAccesses(subject);
+  return accesses.map((access) => {
     const { regions, value } = kernel.sites[access.site]!;
     const { block } = kernel.values[value]!;
-    const sharesRequests = access.linesPerRequest < lanes / 2;
-    const acrossItems = sharesRequests ? (gpuLineBytes(chip) * access.linesPerRequest) / lanes : FAR;
-    const loops = [];
+    const acrossItems = apparentStride(subject, access, block);
+    const items = access.idStrides.map((stride, axis) => Math.abs(stride ?? (axis === 0 ? acrossItems : UNRELATED)));
+    const groups = access.groupStrides.map((stride, axis) =>
+      Math.abs(stride ?? (access.idStrides[axis] === null ? items[axis]! * launch.local[axis]! : UNRELATED)),
+    );
+    const loops: LoopStep[] = [];
     for (let loop = access.loop; loop !== undefined; loop = kernel.loops[loop]!.parent) {
-      const stride: number = Math.abs(access.loopStrides.at(-1 - loops.length) ?? FAR);
-      loops.push({ loop, stride, trips: Math.max(1, analysis.loopTrips[loop]!) });
+      const stride = Math.abs(access.loopStrides.at(-1 - loops.length) ?? UNRELATED);
+      loops.push({ loop, stride, count: Math.max(1, analysis.loopTrips[loop]!), hasBarrier: hasBarrier[loop]! });
     }
+    const isReadThere = ({ op, buffer, loop }: AccessFacts): boolean =>
+      op === "read" && buffer === access.buffer && loop === access.loop;
     return {
       access,
       region: regions[0] ?? -1,
       block,
-      issued: warpExecutions(subject, block),
-      idStrides: access.idStrides.map((stride, axis) => Math.abs(stride ?? (axis === 0 ? acrossItems : FAR))),
+      strides: { items, groups },
       loops,
-      irregular: access.pattern === "irregular",
+      irregular: access.pattern === "irregular" && items[0]! > gpuLineBytes(chip) / 4,
+      updates: access.op === "write" && access.sharesLines && accesses.some(isReadThere),
     };
   });
 }
 
-/** How often a warp runs a block: as often as any of its lanes needs to. */
-export function warpExecutions({ analysis }: Subject, block: number): number {
-  return analysis.blockExecutions[block]! / (analysis.activeLanes[block] || 1);
+/** Stands in for a step between work-items that data decides. */
+function apparentStride({ workload, chip, analysis }: Subject, access: AccessFacts, block: number): number {
+  const { launch } = workload;
+  const lanes = Math.min(chip.gpu.warpWidth, volume(launch.local)) * analysis.activeLanes[block]!;
+  const linesEach = access.linesPerRequest / lanes;
+  const shared = gpuLineBytes(chip) * linesEach;
+  if (access.pattern !== "continuous" || access.loop === undefined) return linesEach < UNSHARED ? shared : UNRELATED;
+  // Rows of uneven length nearly always lie end to end.
+  const row = access.bytes * analysis.loopTrips[access.loop]!;
+  return linesEach < UNSHARED / 2 ? Math.min(shared, row) : row;
 }
 
-/** The work of the first or the last group over that of an average one. Uneven work nearly always peaks at an end. */
-export function heaviestGroup({ workload, analysis }: Subject): number {
-  const groups = groupCount(workload.launch);
-  return groups * Math.max(...[0, groups - 1].map((first) => analysis.workShare({ first, end: first + 1 })));
+export function hasBarriers({ workload }: Subject): boolean {
+  return workload.kernel.values.some(({ op }) => op === "barrier");
+}
+
+export function writtenRegions(streams: readonly Stream[]): Set<number> {
+  return new Set(streams.filter(({ access }) => access.op === "write").map(({ region }) => region));
+}
+
+export function along({ strides }: Stream, runs: readonly ItemRun[]): Repetition[] {
+  return runs.map(({ of, axis, count, step, climb = 0 }) => ({
+    stride: strides[of][axis]! * step + climb * (strides[of][axis + 1] ?? 0),
+    count,
+  }));
+}
+
+/** How often a warp, or a narrower vector, runs a block: as often as any of its lanes needs to. */
+export function issuedExecutions({ analysis, chip }: Subject, block: number, lanes = chip.gpu.warpWidth): number {
+  const active = analysis.activeLanes[block] || 1;
+  return analysis.blockExecutions[block]! / active ** (Math.log(lanes) / Math.log(Math.max(2, chip.gpu.warpWidth)));
 }

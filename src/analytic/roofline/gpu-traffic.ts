@@ -1,0 +1,129 @@
+import type { Subject } from "../../analysis/analysis.js";
+import { writtenSparsely } from "../../analysis/traffic.js";
+import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
+import { groupCount } from "../../kernel/workload.js";
+import { sum } from "../../support/sums.js";
+import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
+import { groupInRequests, groupsApart, type ItemOrder, type ItemRun, itemsIn } from "./item-order.js";
+import { type Overlap, overlapsOf } from "./overlap.js";
+import { Reuse } from "./reuse.js";
+import type { RoundTrip } from "./round-trips.js";
+import { type CacheEstimate, type DramWork, filtered } from "./side-estimate.js";
+import type { Stream } from "./streams.js";
+
+/** What the GPU asks of each level in the whole launch. Lists are per stream, in bytes. */
+export interface GpuMisses {
+  readonly toL2: readonly number[];
+  readonly pastL2: readonly number[];
+  readonly fromDram: readonly number[];
+  /** The requests of one unit that wait for each line which it fetches. */
+  readonly sharers: readonly number[];
+  readonly dram: DramWork;
+  readonly caches: readonly CacheEstimate[];
+}
+
+/** The part of a first cache that holds the current step of a loop; warps that have drifted apart fill the rest. */
+const IN_STEP = 0.8;
+
+/** Follows a kernel's streams through the GPU's caches. The more groups are resident, the less each has of them. */
+export class GpuTraffic {
+  readonly #requested: readonly number[];
+  readonly #lineBytes: number;
+  readonly #request: readonly ItemRun[];
+  readonly #restOfGroup: readonly ItemRun[];
+  /** Stores pass the first cache by. */
+  readonly #loadOverlaps: readonly Overlap[];
+  /** Per stream: a store that fills its sectors needs none of their old contents. */
+  readonly #fetches: readonly boolean[];
+  readonly #bySlots: Record<number, GpuMisses> = {};
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly streams: readonly Stream[],
+    roundTrips: readonly RoundTrip[],
+  ) {
+    const { launch } = subject.workload;
+    const lineBytes = (this.#lineBytes = gpuLineBytes(subject.chip));
+    const { request, rest } = groupInRequests(launch, subject.chip.gpu.warpWidth);
+    [this.#request, this.#restOfGroup] = [request, rest];
+    const others = [...rest, ...groupsApart(launch, groupCount(launch), 1)];
+    // A stream's requests for one line within a round trip merge.
+    this.#requested = requestedBytes(subject, streams, request, others, lineBytes).map((bytes, stream) => {
+      const copies = Math.max(1, ...roundTrips.map(({ loads }) => loads.filter((at) => at === stream).length));
+      const moves = Math.min(1, (streams[stream]!.loops[0]?.stride ?? 0) / lineBytes);
+      return (bytes * (1 + (copies - 1) * moves)) / copies;
+    });
+    this.#loadOverlaps = overlapsOf(subject, streams, [...request, ...rest], lineBytes).map((overlap, at) =>
+      streams[at]!.access.op === "write" ? { ...overlap, inLoop: 0, bytes: 0 } : overlap,
+    );
+    this.#fetches = streams.map(
+      ({ access, region }) => access.op === "read" || access.atomic || writtenSparsely(subject, region),
+    );
+  }
+
+  /** With `slots` groups resident on `units` units. */
+  at(slots: number, units: number): GpuMisses {
+    return (this.#bySlots[slots] ??= this.#follow(slots, units));
+  }
+
+  #follow(slots: number, units: number): GpuMisses {
+    const { subject, streams } = this;
+    const { workload, chip } = subject;
+    const { gpu, llc } = chip;
+    const { launch } = workload;
+    const lineBytes = this.#lineBytes;
+    const resident = this.#order(groupsApart(launch, slots, 1), []);
+    const together = [...resident.request, ...resident.abreast];
+    const onAll = this.#reuse(resident, overlapsOf(subject, streams, together, lineBytes));
+    const through = ({ size, ways }: { size: number; ways: number }): Traffic => {
+      const cache = { bytes: size, ways, lineBytes, leastItems: itemsIn(together), startsWarm: workload.warm };
+      return cacheTraffic(subject, streams, onAll, cache);
+    };
+    const l2 = through(gpu.l2);
+    const last = sharesLastLevel(chip) ? through(llc!) : l2;
+
+    const later = groupsApart(launch, groupCount(launch) / slots, slots);
+    const onUnit = this.#reuse(this.#order(groupsApart(launch, slots / units, units), later), this.#loadOverlaps);
+    const first = gpu.l1 ? [this.#firstCache(onUnit, l2, slots / units)] : [];
+    const further = sharesLastLevel(chip) ? [llc!.gpu === "read-inclusive" ? last : l2] : [];
+    const { missBytes, caches } = filtered(this.#requested, [...first, l2, ...further]);
+    const [pastL2, leaving] = [missBytes[first.length]!, missBytes.at(-1)!];
+    const fetched = (level: readonly number[]): number[] => level.map((bytes, at) => (this.#fetches[at] ? bytes : 0));
+
+    const { row, burst } = gpu.discrete?.dram ?? chip.dram;
+    const writesThrough = gpu.l2.writePolicy === "write-through" && last === l2;
+    const kept = writesThrough ? 0 : (last === l2 ? gpu.l2 : llc!).size;
+    const rows = leaving.map((bytes, at) => bytes / Math.min(row, Math.max(burst, lineBytes, onAll.runAbreast(at))));
+    return {
+      toL2: first.length > 0 ? missBytes[0]! : this.#requested,
+      pastL2: fetched(pastL2),
+      fromDram: fetched(leaving),
+      sharers: this.#requested.map((bytes, at) => bytes / (onUnit.fetchedAbreast(at) || bytes)),
+      dram: {
+        readBytes: sum(fetched(leaving)),
+        writeBytes: writtenBack(subject, streams, last, kept, lineBytes),
+        rowsOpened: sum(rows),
+      },
+      caches,
+    };
+  }
+
+  #order(groups: readonly ItemRun[], later: readonly ItemRun[]): ItemOrder {
+    return { request: this.#request, abreast: [...this.#restOfGroup, ...groups], inTurn: [], later };
+  }
+
+  #reuse(order: ItemOrder, overlaps: readonly Overlap[]): Reuse {
+    return new Reuse(this.subject, this.streams, this.#requested, overlaps, order, { bytes: this.#lineBytes });
+  }
+
+  /** Stores go through, and a unit's cache lacks whatever the shared one does. */
+  #firstCache(onUnit: Reuse, l2: Traffic, groupsPerUnit: number): Traffic {
+    const { l1, localMemory } = this.subject.chip.gpu;
+    const carved = localMemory.carvedFromL1 ? groupsPerUnit * this.subject.analysis.localBytes : 0;
+    const own = strideTraffic(onUnit, { bytes: Math.max(l1!.line, l1!.size - carved) * IN_STEP, ways: l1!.ways });
+    const missBytes = this.streams.map(({ access }, at) =>
+      access.op === "write" ? this.#requested[at]! : Math.max(own.missBytes[at]!, l2.missBytes[at]!),
+    );
+    return { ...own, missBytes };
+  }
+}
