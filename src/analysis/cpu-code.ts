@@ -3,6 +3,7 @@ import { headerPhis, inductions } from "../kernel/induction.js";
 import type { Kernel, Loop, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
 import { holds } from "../kernel/uniformity.js";
+import { remembered } from "../support/remembered.js";
 import type { Subject } from "./analysis.js";
 import type { BlockCost } from "./instruction-costs.js";
 import {
@@ -42,7 +43,7 @@ const ROW_SET_UP_PER_SITE = 24;
 /** A work-item's state is saved and restored around a barrier. */
 const BARRIER_INSTRUCTIONS = 6;
 
-export function cpuCode(subject: Subject): CpuCode {
+export const cpuCode = remembered((subject: Subject): CpuCode => {
   const { kernel, launch } = subject.workload;
   const { cpu } = subject.chip;
   const { analysis } = subject;
@@ -122,7 +123,7 @@ export function cpuCode(subject: Subject): CpuCode {
     return { instructions, issueCycles, chainCycles };
   });
   return { itemsPerVector, blocks };
-}
+});
 
 /** Per iteration; a core takes one a cycle. Compilers unroll the loops that stream through memory. */
 function takenBranches({ workload: { kernel }, analysis }: Subject, loop: Loop): number {

@@ -3,6 +3,7 @@ import { mathFunctions } from "../kernel/math-functions.js";
 import type { Kernel, Loop, Value, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
 import { holds } from "../kernel/uniformity.js";
+import { remembered } from "../support/remembered.js";
 
 /** What a back end turns a value into. `free` values vanish into addressing modes, registers or other instructions. */
 export type InstructionClass =
@@ -76,7 +77,7 @@ function strengthReduced(kernel: Kernel): Set<ValueId> {
   return reduced;
 }
 
-export function instructionClasses(kernel: Kernel): InstructionClass[] {
+export const instructionClasses = remembered((kernel: Kernel): readonly InstructionClass[] => {
   const { values, sites } = kernel;
   const reduced = strengthReduced(kernel);
   const lastUser = new Map<ValueId, Value>();
@@ -109,7 +110,7 @@ export function instructionClasses(kernel: Kernel): InstructionClass[] {
     }
     return value.op === "fcmp" || (value.type !== "void" && isFloat(value.type)) ? "float" : "integer";
   });
-}
+});
 
 /** The cycles from `user`'s operand being ready to its own result. */
 export type LatencyOf = (user: ValueId, operand?: ValueId) => number;
@@ -151,7 +152,7 @@ export function recurrence(kernel: Kernel, loop: Loop, latency: LatencyOf): numb
 }
 
 /** Per value, the read sites nearest before it in its chain of operands. */
-export function loadsFeeding({ values, blocks }: Kernel): ReadonlySet<number>[] {
+export const loadsFeeding = remembered(({ values, blocks }: Kernel): readonly ReadonlySet<number>[] => {
   const none: ReadonlySet<number> = new Set();
   const feeding = values.map(() => none);
   // The second pass brings what a loop carries round to its start.
@@ -164,4 +165,4 @@ export function loadsFeeding({ values, blocks }: Kernel): ReadonlySet<number>[] 
         inherited.length > 1 ? new Set(inherited.flatMap((sites) => [...sites].slice(-16))) : (inherited[0] ?? none);
   }
   return feeding;
-}
+});

@@ -26,10 +26,12 @@ export interface Forecast {
   slowdowns(resources: Resources): Slowdowns;
 }
 
+const cube = (value: number): number => value * value * value;
+
 /** The time of `groups` groups, in waves. A last one takes as long as one group does, and nears a whole wave as it fills. */
 export function waves(groups: number, { slots, loneGroupShare }: Pick<Side, "slots" | "loneGroupShare">): number {
-  const filled = ((groups % slots) / slots) ** 3;
-  return Math.floor(groups / slots) + (filled === 0 ? 0 : Math.cbrt(filled + (1 - filled) * loneGroupShare ** 3));
+  const filled = cube((groups % slots) / slots);
+  return Math.floor(groups / slots) + (filled === 0 ? 0 : Math.cbrt(filled + (1 - filled) * cube(loneGroupShare)));
 }
 
 /** Some consecutive groups. Their work is counted in average groups of the launch. */
@@ -48,11 +50,9 @@ export function partOf({ workload, analysis }: Subject, { first, end }: GroupRan
   return { groups: end - first, meanWork: work(first, end), heaviestWork };
 }
 
-/** The time of a side alone on part of the launch, without the launch's latency. */
-export function partSeconds(side: Side, part: Part, whole: Part): Seconds {
-  const inWaves = ({ groups, meanWork, heaviestWork }: Part): number =>
-    Math.max(meanWork * waves(groups, side), heaviestWork * side.loneGroupShare);
-  return (side.seconds - side.launchSeconds) * Math.min(1, inWaves(part) / inWaves(whole));
+/** The time of a part, in waves of average groups. */
+export function partWaves({ groups, meanWork, heaviestWork }: Part, side: Side): number {
+  return Math.max(meanWork * waves(groups, side), heaviestWork * side.loneGroupShare);
 }
 
 /** The time to send a discrete GPU what these groups need and to fetch their results. */

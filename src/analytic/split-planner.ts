@@ -3,7 +3,7 @@ import { type Chip, hardwareThreads, type Joules, type Seconds } from "../chip/c
 import { type Configuration, FULL_GPU, gpuGroups, type Resources } from "../chip/configuration.js";
 import { groupCount } from "../kernel/workload.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
-import { type Forecast, idleWatts, linkSeconds, type Part, partOf, partSeconds, type Side } from "./forecast.js";
+import { type Forecast, idleWatts, linkSeconds, type Part, partOf, partWaves, type Side } from "./forecast.js";
 import type { Objective } from "./objective.js";
 
 /** A configuration and what is expected of it. */
@@ -63,6 +63,8 @@ export class SplitPlanner {
   readonly #whole: Part;
   readonly #idleWatts: number;
   readonly #divisions: readonly Division[];
+  /** The indices of those that give each device some groups. */
+  readonly #splits: readonly number[];
   readonly #runners: Record<"cpu" | "gpu", Runner[]> = { cpu: [], gpu: [] };
 
   /** `shares` are those to try; by default, enough to find the best. */
@@ -80,6 +82,7 @@ export class SplitPlanner {
       gpu: partOf(subject, { first: 0, end }),
       transferSeconds: linkSeconds(subject, { first: 0, end }),
     }));
+    this.#splits = [...this.#divisions.keys()].slice(1, -1);
   }
 
   at(config: Configuration): Plan {
@@ -113,16 +116,18 @@ export class SplitPlanner {
   }
 
   /** The indices of the divisions in which a device that is on gets at least one group. */
-  #legal({ cpuThreads, gpuLevel }: Resources): number[] {
-    const all = [...this.#divisions.keys()];
-    if (gpuLevel === 0) return all.slice(0, 1);
-    return cpuThreads === 0 ? all.slice(-1) : all.slice(1, -1);
+  #legal({ cpuThreads, gpuLevel }: Resources): readonly number[] {
+    if (gpuLevel === 0) return [0];
+    return cpuThreads === 0 ? [this.#divisions.length - 1] : this.#splits;
   }
 
   #runner(device: "cpu" | "gpu", setting: number): Runner {
     if (!this.#runners[device][setting]) {
       const side = setting > 0 ? this.forecast[`${device}Alone`](setting) : OFF;
-      const seconds = this.#divisions.map((division) => partSeconds(side, division[device], this.#whole));
+      const perWave = (side.seconds - side.launchSeconds) / partWaves(this.#whole, side);
+      const seconds = this.#divisions.map((division) =>
+        Math.min(side.seconds - side.launchSeconds, perWave * partWaves(division[device], side)),
+      );
       this.#runners[device][setting] = { side, seconds };
     }
     return this.#runners[device][setting];

@@ -1,7 +1,7 @@
 import { median } from "simple-statistics";
 import { seededRandom } from "../support/random.js";
 import { binColumns, growTree, type TreeSettings } from "./grow-tree.js";
-import { type Ensemble, type Inputs, type Tree, treeValue } from "./tree.js";
+import { type Ensemble, ensembleOf, type Inputs, type Tree, treeValue } from "./tree.js";
 
 export interface Example {
   readonly inputs: Inputs;
@@ -18,7 +18,7 @@ export interface BoostingSettings extends TreeSettings {
 
 /** Stochastic gradient boosting (Friedman, 2002). With no examples it predicts 0. */
 export function boost(examples: readonly Example[], settings: BoostingSettings, seed: number): Ensemble {
-  if (examples.length === 0) return { base: 0, trees: [] };
+  if (examples.length === 0) return ensembleOf(0, []);
   const random = seededRandom(seed);
   const columns = binColumns(examples.map(({ inputs }) => inputs));
   const base = median(examples.map(({ target }) => target));
@@ -33,7 +33,7 @@ export function boost(examples: readonly Example[], settings: BoostingSettings, 
     examples.forEach(({ inputs }, row) => (residuals[row]! -= treeValue(tree, inputs)));
     trees.push(tree);
   }
-  return { base, trees };
+  return ensembleOf(base, trees);
 }
 
 const FOREST_TREES = 40;
@@ -47,7 +47,7 @@ function average(examples: readonly Example[], randomThresholds: boolean, seed: 
     const sample = Int32Array.from(examples, (_, row) => (randomThresholds ? row : random() * examples.length));
     return growTree(columns, targets, sample, { ...FOREST_TREE, randomThresholds }, random);
   });
-  return { base: 0, trees };
+  return ensembleOf(0, trees);
 }
 
 /** Deep trees on bootstrap samples (Breiman, 2001). */

@@ -5,7 +5,7 @@ import type { DatasetRow } from "./dataset.js";
 import { boost, type BoostingSettings, type Example } from "./ensembles.js";
 import { withoutUnits } from "./model-inputs.js";
 import { aloneRows, type Device, isCoRun, slowdownsOf, type SweptWorkload } from "./swept-workload.js";
-import { type Ensemble, ensembleValue } from "./tree.js";
+import { type Ensemble, ensembleOf, ensembleValue, sumOf } from "./tree.js";
 
 type Part = keyof DeviceCorrections;
 
@@ -20,7 +20,7 @@ const SETTINGS: Record<Part, BoostingSettings> = {
   slowdown: { ...BASE, trees: 110, scale: 0.2, residualLimit: 0.06, leafRows: 16 },
 };
 
-const NOTHING: Ensemble = { base: 0, trees: [] };
+const NOTHING: Ensemble = ensembleOf(0, []);
 const UNCORRECTED = { time: NOTHING, scaling: NOTHING, dramLoad: NOTHING, watts: NOTHING, slowdown: NOTHING };
 
 /** The logarithm of a single-device row's time over the formulas'. */
@@ -71,8 +71,7 @@ function extend(ensemble: Ensemble, examples: readonly Example[], part: Part, se
     inputs: withoutUnits(inputs),
     target: target - ensembleValue(ensemble, inputs),
   }));
-  const { base, trees } = boost(residuals, SETTINGS[part], seed);
-  return { base: ensemble.base + base, trees: [...ensemble.trees, ...trees] };
+  return sumOf(ensemble, boost(residuals, SETTINGS[part], seed));
 }
 
 function improve(start: Corrections, chip: Chip, workloads: readonly SweptWorkload[], seed: number): Corrections {

@@ -1,10 +1,7 @@
 import { firstWhere } from "../support/bisect.js";
-import type { Inputs, Tree } from "./tree.js";
+import type { Inputs, Tree, TreeNode } from "./tree.js";
 
 const MOST_BINS = 48;
-/** Digits kept in a model file. */
-const THRESHOLD_DIGITS = 4;
-const VALUE_DIGITS = 3;
 
 /** One feature of every row, as the number of the quantile that it falls in. */
 export interface BinnedColumn {
@@ -35,7 +32,7 @@ export function binColumns(rows: readonly Inputs[]): BinnedColumn[] {
     for (let bin = 0; bin < MOST_BINS - 1; bin++) {
       const below = sorted[Math.floor((bin * sorted.length) / (MOST_BINS - 1))]!;
       const above = sorted[firstWhere(0, sorted.length, (at) => sorted[at]! > below)];
-      if (above !== undefined) found.add(Number(((below + above) / 2).toPrecision(THRESHOLD_DIGITS)));
+      if (above !== undefined) found.add(Math.fround((below + above) / 2));
     }
     const edges = [...found];
     const bins = new Uint8Array(values.map((value) => firstWhere(0, edges.length, (bin) => value <= edges[bin]!)));
@@ -94,19 +91,18 @@ export function growTree(
   settings: TreeSettings,
   random: () => number,
 ): Tree {
-  const tree: Record<keyof Tree, number[]> = { feature: [], threshold: [], right: [], value: [] };
+  const tree: TreeNode[] = [];
   const grow = (rows: Int32Array, depth: number): void => {
     const total = rows.reduce((sum, row) => sum + targets[row]!, 0);
     const splittable = depth < settings.depth && rows.length >= 2 * settings.leafRows;
     const split = splittable ? bestSplit(columns, targets, rows, total, settings, random) : undefined;
-    const node = tree.right.push(0) - 1;
-    tree.value.push(Number(((settings.scale * total) / Math.max(1, rows.length)).toPrecision(VALUE_DIGITS)));
-    tree.feature.push(split?.column.feature ?? 0);
-    tree.threshold.push(split?.column.edges[split.bin] ?? 0);
+    const value = Math.fround((settings.scale * total) / Math.max(1, rows.length));
+    const at = tree.push({ feature: 0, threshold: 0, right: 0, value }) - 1;
     if (!split) return;
     const leftRows = partition(rows, split);
     grow(rows.subarray(0, leftRows), depth + 1);
-    tree.right[node] = tree.right.length;
+    const { feature, edges } = split.column;
+    tree[at] = { feature, threshold: edges[split.bin]!, right: tree.length - at, value };
     grow(rows.subarray(leftRows), depth + 1);
   };
   grow(sample.slice(), 0);

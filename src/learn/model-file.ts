@@ -11,33 +11,16 @@ import { MiB } from "../support/units.js";
 import { CO_RUN_INPUTS } from "./corrections.js";
 import { FEATURE_NAMES, FEATURE_VERSION } from "./model-inputs.js";
 import type { Model } from "./model.js";
-import type { Tree } from "./tree.js";
+import { type Ensemble, isSound } from "./tree.js";
 
 const MAX_MODEL_BYTES = 64 * MiB;
 
-/** Checked by hand, since a schema would take longer over its numbers than the prediction does. */
-function isTree(value: unknown): boolean {
-  const { feature, threshold, right, value: values } = Object(value) as Tree;
-  if (![feature, threshold, right, values].every((list) => Array.isArray(list) && list.length === right.length))
-    return false;
-  const inputs = FEATURE_NAMES.length + CO_RUN_INPUTS;
-  const within = (index: number, least: number, end: number): boolean =>
-    Number.isInteger(index) && index >= least && index < end;
-  return (
-    right.length > 0 &&
-    right.every(
-      (child, node) =>
-        (child === 0 || within(child, node + 2, right.length)) &&
-        within(feature[node]!, 0, inputs) &&
-        Math.abs(values[node]!) < 100,
-    )
-  );
-}
-
 const perDevice = <Schema extends z.ZodType>(schema: Schema): z.ZodType => z.object({ cpu: schema, gpu: schema });
-const ensemble = z.object({
-  base: z.number(),
-  trees: z.custom((trees) => Array.isArray(trees) && trees.every(isTree)),
+/** Checked in place, so that its trees are decoded once. */
+const ensemble = z.custom<Ensemble>((value) => {
+  const { base, trees } = Object(value) as Ensemble;
+  const inputs = FEATURE_NAMES.length + CO_RUN_INPUTS;
+  return Number.isFinite(base) && typeof trees === "string" && isSound(value as Ensemble, inputs);
 });
 const bodySchema = z.object({
   ranges: z.array(z.tuple([z.number(), z.number()])).length(FEATURE_NAMES.length),
@@ -45,10 +28,10 @@ const bodySchema = z.object({
     z.object({ time: ensemble, scaling: ensemble, dramLoad: ensemble, watts: ensemble, slowdown: ensemble }),
   ),
   uncertainty: z.object({ spreads: perDevice(ensemble), spreadsPerInterval: z.number().nonnegative() }),
+  pipeline: z
+    .object({ features: z.array(z.string()), corrections: z.object({ time: ensemble, energy: ensemble }) })
+    .optional(),
 });
-const pipelineSchema = z
-  .object({ features: z.array(z.string()), corrections: z.object({ time: ensemble, energy: ensemble }) })
-  .optional();
 /** What every release can read of every model. */
 const headSchema = z.object({
   format: formatVersion,
@@ -79,8 +62,7 @@ export function readModel(path: string): Model {
   const model = Object(readJson(path)) as Model;
   if (!model.card) throw new InputError(`${path} is not a model file: it has no card. Make one with cotune train.`);
   validate({ format: model.format, card: model.card, features: model.features }, headSchema, () => path);
-  const isDamaged = hasCurrentFeatures(model) && !bodySchema.safeParse(model).success;
-  if (isDamaged || !pipelineSchema.safeParse(model.pipeline).success) {
+  if (hasCurrentFeatures(model) && !bodySchema.safeParse(model).success) {
     throw new InputError(`${path} is damaged: its trees cannot be read. Make it again with cotune train.`);
   }
   return model;

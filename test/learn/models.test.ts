@@ -5,6 +5,7 @@ import { loadSubject } from "../../src/advise/subject.js";
 import { chipHash } from "../../src/chip/chip-hash.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { hasCurrentFeatures, readModel, shippedModel, shippedModelPath } from "../../src/learn/model-file.js";
+import { ensembleOf } from "../../src/learn/tree.js";
 import { SIMULATOR_VERSION } from "../../src/sim/version.js";
 import { compareMany } from "../../src/advise/compare.js";
 import { scratch } from "../helpers.js";
@@ -34,12 +35,12 @@ test("on examples that it never saw, the advice is near the simulated best and a
   expect(means.learned.mean).toBeGreaterThan(means.all.mean);
 });
 
-test("a damaged model is refused, and a tree that would loop is never walked", () => {
+test("a damaged model is refused, and a tree that leads outside itself is never walked", () => {
   const text = readFileSync(shippedModelPath("picasso"), "utf8");
   expect(() => readModel(write("cut.json", text.slice(0, 5000)))).toThrow(/cut short/);
   expect(() => readModel(write("list.json", "[]"))).toThrow(/no card/);
   expect(() => readModel(write("later.json", text.replace('"format":1', '"format":2')))).toThrow(/reads format 1/);
   const model = JSON.parse(text);
-  model.corrections.cpu.time.trees[0].right[1] = 1;
-  expect(() => readModel(write("loop.json", JSON.stringify(model)))).toThrow(/damaged/);
+  model.corrections.cpu.time = ensembleOf(0, [[{ feature: 0, threshold: 0, right: 2, value: 0 }]]);
+  expect(() => readModel(write("astray.json", JSON.stringify(model)))).toThrow(/damaged/);
 });

@@ -1,4 +1,5 @@
 import { type Chip, sharesLastLevel } from "../../chip/chip.js";
+import { hasCurrentFeatures } from "../../learn/model-file.js";
 import { PIPELINE_FEATURES } from "../../learn/pipeline/features.js";
 import type { PipelineModel } from "../../learn/pipeline/model.js";
 import { modelOfChip, type ModelOptions, retrainingRemedy } from "../predict/choose-model.js";
@@ -9,8 +10,9 @@ export async function choosePipelineModel(
   options: ModelOptions,
 ): Promise<{ model?: PipelineModel; warnings: string[] }> {
   if (!sharesLastLevel(chip) && options.model === undefined) return { warnings: [] };
-  const model = (await modelOfChip(chip, options))?.pipeline;
-  if (model?.features.join() === PIPELINE_FEATURES.join()) return { model, warnings: [] };
+  const whole = await modelOfChip(chip, options);
+  const model = whole?.pipeline;
+  if (model?.features.join() === PIPELINE_FEATURES.join() && hasCurrentFeatures(whole!)) return { model, warnings: [] };
   if (!sharesLastLevel(chip)) return { warnings: [] };
   const problem = model
     ? "The model of pipelines was made for other features than this release computes"
