@@ -6,6 +6,7 @@ import { cacheFolder } from "../kernel/compile-cache.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
 import { readDataset } from "../learn/dataset-file.js";
 import { type DatasetRow, workloadId } from "../learn/dataset.js";
+import { formulasAlone } from "../learn/learners/baselines.js";
 import { writeModel } from "../learn/model-file.js";
 import { FEATURE_VERSION, ModelInputs } from "../learn/model-inputs.js";
 import type { ModelCard } from "../learn/model.js";
@@ -100,6 +101,25 @@ async function withCurrentFeatures(
   return current;
 }
 
+/** Fewer families than this say little about kernels that the model has not seen. */
+const ENOUGH_FAMILIES = 8;
+
+function weaknesses({ data, validation }: ModelCard): string[] {
+  const [own, formulas] = [
+    validation.learners[0]!,
+    validation.learners.find(({ learner }) => learner === formulasAlone.name)!,
+  ];
+  const remedy = "Add a sweep of a suite to --data.";
+  if (own.ofBest.high < formulas.ofBest.mean) {
+    const [ours, theirs] = [own, formulas].map(({ ofBest }) => ofBest.mean.toFixed(3));
+    return [`On held-out kernels the model reaches ${ours} of the best, and the formulas alone ${theirs}. ${remedy}`];
+  }
+  if (data.families >= ENOUGH_FAMILIES) return [];
+  return [
+    `The data has only ${counted(data.families, "kernel")}, so on others the model may do worse than the formulas. ${remedy}`,
+  ];
+}
+
 /** Trains a model for a chip, validates it on held-out kernel families, and writes it. */
 export async function train(chip: Chip, options: TrainOptions): Promise<TrainingReport> {
   const { out, data = [], quick = false, rivals = true, pipelines = true, seed = DEFAULT_SEED } = options;
@@ -119,6 +139,7 @@ export async function train(chip: Chip, options: TrainOptions): Promise<Training
 
   const sources = swept ? [`the ${suite} suite`] : data.map((path) => basename(path)).sort();
   const model = await fitModel(chip, rows, { ...options, seed, sources, rivals });
+  warnings.push(...weaknesses(model.card));
   const pipeline =
     pipelines && sharesLastLevel(chip)
       ? await trainPipelineModel(chip, { ...options, seed, quick: quick || !swept })

@@ -95,7 +95,10 @@ export function growTree(
   const grow = (rows: Int32Array, depth: number): void => {
     const total = rows.reduce((sum, row) => sum + targets[row]!, 0);
     const splittable = depth < settings.depth && rows.length >= 2 * settings.leafRows;
-    const split = splittable ? bestSplit(columns, targets, rows, total, settings, random) : undefined;
+    const among = (featureShare: number): Split | undefined =>
+      bestSplit(columns, targets, rows, total, { ...settings, featureShare }, random);
+    // An unlucky draw of features must not end a branch.
+    const split = splittable ? (among(settings.featureShare) ?? among(1)) : undefined;
     const value = Math.fround((settings.scale * total) / Math.max(1, rows.length));
     const at = tree.push({ feature: 0, threshold: 0, right: 0, value }) - 1;
     if (!split) return;

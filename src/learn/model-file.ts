@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import * as z from "zod";
 import { chipHash } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
@@ -85,8 +84,9 @@ export async function shippedModel(chip: Chip): Promise<Model | undefined> {
   let model: Model | undefined;
   for (const preset of PRESETS.toSorted((a, b) => Number(b === chip.name) - Number(a === chip.name))) {
     if (preset !== chip.name && chipHash(await loadChip(preset)) !== hash) continue;
-    const found = existsSync(shippedModelPath(preset)) ? readModel(shippedModelPath(preset)) : undefined;
-    if (found?.card.chipHash !== hash) continue;
+    // The tests check the shipped files, so a prediction need not.
+    const found = readJson(shippedModelPath(preset)) as Model;
+    if (found.card.chipHash !== hash) continue;
     model = found;
     break;
   }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { loadSubject } from "../../src/advise/subject.js";
 import { Estimate } from "../../src/analytic/estimate.js";
 import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
@@ -16,8 +16,21 @@ __kernel void rows(__global const float *in, __global float *out, int n) {
   float sum = 0;
   for (int k = 0; k < n; k++) sum += in[get_global_id(0) * n + k];
   out[get_global_id(0)] = sum;
+}
+__kernel void blur(__global const float *in, __global float *out, int w) {
+  int at = (get_global_id(1) + 1) * w + get_global_id(0) + 1;
+  out[at] = in[at - w] + in[at - 1] + in[at] + in[at + 1] + in[at + w];
+}
+__kernel void twice(__global const float *in, __global float *out, int n) {
+  float most = 0, sum = 0;
+  for (int k = 0; k < n; k++) most = fmax(most, in[get_global_id(0) * n + k]);
+  for (int k = 0; k < n; k++) sum += exp(in[get_global_id(0) * n + k] - most);
+  out[get_global_id(0)] = sum;
+}
+__kernel void gather(__global const int *index, __global const float *table, __global float *out) {
+  out[get_global_id(0)] = table[index[get_global_id(0)]];
 }`;
-const subjectOf = (kernel: string, global: number, more = {}) =>
+const subjectOf = (kernel: string, global: number | number[], more = {}) =>
   loadSubject({ file: "k.cl", text, kernel, global, local: 64, chip: "picasso", ...more });
 
 test("the rows of an aligned matrix cover the lines that listing them gives", () => {
@@ -67,8 +80,43 @@ test("a chain of multiply-adds runs near the GPU's peak rate", async () => {
 });
 
 test("a lower level wins when the lines of the resident work-items outgrow the cache", async () => {
-  const estimate = new Estimate(await subjectOf("rows", 2 ** 18, { args: { n: 250 } }));
+  const estimate = new Estimate(await subjectOf("rows", 2 ** 18, { local: 256, args: { n: 250 } }));
   expect(estimate.gpuAlone(2).seconds).toBeLessThan(estimate.gpuAlone(8).seconds / 2);
+});
+
+describe("DRAM traffic", () => {
+  const MiB = 2 ** 20;
+  const bothSides = async (...args: Parameters<typeof subjectOf>) => {
+    const estimate = new Estimate(await subjectOf(...args));
+    return { cpu: estimate.cpuAlone(1).dram, gpu: estimate.gpuAlone(8).dram };
+  };
+
+  test("lines that are still cached at the end are not written back", async () => {
+    const { cpu, gpu } = await bothSides("scale", 2 ** 16);
+    expect([cpu.writeBytes, gpu.writeBytes]).toEqual([0, 0]);
+  });
+
+  test("the five points of a stencil fetch their plane once, and only a CPU fetches the plane that it writes", async () => {
+    const { cpu, gpu } = await bothSides("blur", [4096, 4096], { local: [32, 8], args: { w: 4098 } });
+    expect(gpu.readBytes / (64 * MiB)).toBeGreaterThanOrEqual(1);
+    expect(cpu.readBytes / (128 * MiB)).toBeCloseTo(1, 1);
+    expect((await bothSides("scale", 16 * MiB)).gpu.readBytes).toBeCloseTo(64 * MiB, -3);
+  });
+
+  test.each([
+    [1024, 1],
+    [4 * MiB, 2],
+  ])("two passes over rows of %i elements fetch them %i times", async (n, times) => {
+    const { cpu } = await bothSides("twice", 2 ** 28 / n, { args: { n } });
+    expect(cpu.readBytes / 2 ** 30).toBeCloseTo(times, 1);
+  });
+
+  test("draws from a table four times the cache miss three times in four", async () => {
+    const { gpu } = await bothSides("gather", 16 * MiB, { buffers: { index: `random:0:${MiB}` } });
+    const misses = (gpu.readBytes - 64 * MiB) / 64 / (16 * MiB);
+    expect(misses).toBeGreaterThan(0.7);
+    expect(misses).toBeLessThan(0.85);
+  });
 });
 
 const forecast = (spread: number) => {

@@ -44,6 +44,10 @@ describe("from an edited chip to its own model", () => {
     );
   });
 
+  test("so few kernels earn a warning", () => {
+    expect(report.warnings.join()).toMatch(/formulas.*Add a sweep of a suite/);
+  });
+
   test("a sweep that was killed mid-row resumes to the same rows", () => {
     const text = readFileSync(shards[0], "utf8");
     const out = write("killed.csv", text.slice(0, Math.floor(0.8 * text.length)));

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { examine } from "../../src/advise/examine.js";
 import { loadChip } from "../../src/chip/load-chip.js";
+import { ModelInputs } from "../../src/learn/model-inputs.js";
 import { composeKernel } from "../../src/microbench/compose.js";
 import { loadSuite, suiteWorkloads } from "../../src/microbench/suite.js";
 
@@ -26,15 +27,18 @@ test("the full suite has every number of dimensions, launches of every scale, an
   expect(kernels.filter(({ global, local }) => global.some((side, axis) => side % local[axis] !== 0))).toEqual([]);
 });
 
-test("composed kernels compile, need no guessed integer, and write something", async () => {
+test("composed kernels compile, need no guessed integer, write something, and have finite features", async () => {
   const chip = await loadChip("picasso");
   const seen = [];
   for await (const { workload } of suiteWorkloads(loadSuite("quick", 1).slice(-25))) {
     expect(workload.warnings, workload.name).toEqual([]);
+    const subject = examine(workload, chip);
     expect(
-      examine(workload, chip).analysis.buffers.some(({ written }) => written),
+      subject.analysis.buffers.some(({ written }) => written),
       workload.name,
     ).toBe(true);
+    const { features, formulas } = new ModelInputs(subject).describe({ cpuThreads: 8, gpuLevel: 4 });
+    expect([...features, ...Object.values(formulas)].every(Number.isFinite), workload.name).toBe(true);
     seen.push(workload.name);
   }
   expect(new Set(seen).size).toBe(25);

@@ -20,6 +20,11 @@ __kernel void rows(__global const float *a, __global float *out, int n) {
   float sum = 0;
   for (int k = 0; k < n; k++) sum += a[get_global_id(0) * n + k];
   out[get_global_id(0)] = sum;
+}
+__kernel void ramp(__global const int *limit, __global float *out) {
+  float x = 0;
+  for (int k = 0; k < limit[0] * get_global_id(0) / get_global_size(0); k++) x = x * x + 0.5f;
+  out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = x;
 }`;
 const MiB = 2 ** 20;
 const gpuOnly = { cpuThreads: 0 };
@@ -101,6 +106,18 @@ describe("time", () => {
     expect(gain).toBeLessThan(2.1);
   });
 
+  test("two threads a core run long chains of arithmetic twice as fast as one", async () => {
+    const simulation = new Simulation(
+      await subject("picasso", { kernel: "chain", global: [MiB], args: { steps: 4096 } }),
+    );
+    expect(simulation.cpuAlone(4).seconds / simulation.cpuAlone(8).seconds).toEqual(within(0.1, 2));
+  });
+
+  test.each([1, 2, 16])("beside %i CPU threads, a streaming GPU keeps at least half of DRAM", async (cpuThreads) => {
+    const simulation = new Simulation(await subject("phoenix", streaming(4 * MiB, 32)));
+    expect(simulation.slowdowns({ cpuThreads, gpuLevel: 8 }).gpu).toBeLessThan(2.2);
+  });
+
   test("the link carries the GPU's share, unless the data is already there", async () => {
     const half = async (dataOn: "host" | "device") =>
       simulate(await subject("h100-host", { ...streaming(64 * MiB), dataOn }), { gpuShare: 0.5 });
@@ -142,6 +159,14 @@ describe("sampling", () => {
       seconds: within(0.15, simulate(launch, { ...config, exact: true }).seconds),
     });
     expect(simulate(launch, config)).toEqual(sampled);
+  });
+
+  test("a sample whose groups have little of the data's work counts for little", async () => {
+    const spec = { kernel: "ramp", global: [8192, 8], local: [32, 1], buffers: { limit: "const:200" } };
+    const launch = await subject("picasso", spec);
+    expect(simulate(launch, cpuOnly).seconds).toEqual(
+      within(0.25, simulate(launch, { ...cpuOnly, exact: true }).seconds),
+    );
   });
 
   test("a launch too long to run in full is refused at once", async () => {

@@ -93,7 +93,7 @@ export class GpuTraffic {
     const { row, burst } = gpu.discrete?.dram ?? chip.dram;
     const writesThrough = gpu.l2.writePolicy === "write-through" && last === l2;
     const kept = writesThrough ? 0 : (last === l2 ? gpu.l2 : llc!).size;
-    const rows = leaving.map((bytes, at) => bytes / Math.min(row, Math.max(burst, lineBytes, onAll.runAbreast(at))));
+    const rows = leaving.map((bytes, at) => bytes / Math.max(burst, onAll.askedOf(row, at)));
     return {
       toL2: first.length > 0 ? missBytes[0]! : this.#requested,
       pastL2: fetched(pastL2),

@@ -121,9 +121,10 @@ export class Reuse {
     return this.#fetched(stream, this.#scopes[stream]!.at(-1)!);
   }
 
-  /** The consecutive bytes that a stream asks for at about the same time. */
-  runAbreast(stream: number): number {
-    return this.#scopes[stream]![0]!.lattice.runBytes;
+  /** What a stream asks for at about the same time, of each stretch of `bytes` that it touches. */
+  askedOf(bytes: number, stream: number): number {
+    const { runBytes, pitch } = this.#scopes[stream]![0]!.lattice;
+    return Math.min(bytes, Math.max(runBytes, this.granule.bytes) * Math.max(1, bytes / pitch));
   }
 
   /** Per stream, what it fetches again because the store lost it; and what reuse needs kept, over the store's size. */

@@ -13,12 +13,16 @@ const LEARNING_RATE = 0.003;
 /** A configuration this much slower than the best is simply bad; how bad is not worth the network's effort. */
 const WORST_RATIO = 4;
 
-/** TensorFlow's native binding where it is installed and loads, and WebAssembly otherwise. */
+/** TensorFlow's native binding where it is installed and works, and WebAssembly otherwise. */
 async function chooseBackend(): Promise<"native" | "wasm"> {
   try {
     process.env["TF_CPP_MIN_LOG_LEVEL"] ??= "2";
     createRequire(import.meta.url)("@tensorflow/tfjs-node");
-    if (await tf.setBackend("tensorflow")) return "native";
+    if (await tf.setBackend("tensorflow")) {
+      // From Node 23 on it loads, and then throws at its first operation.
+      tf.tidy(() => tf.slice([0, 1], 1).dataSync());
+      return "native";
+    }
   } catch {
     // It is an optional dependency, which needs a download to install.
   }
