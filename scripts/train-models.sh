@@ -12,6 +12,6 @@ for chip; do
   flags=()
   [[ " ${quick[*]} " != *" $chip "* ]] || flags+=(--quick)
   # The manual sets the learners side by side on one chip.
-  [[ $chip == picasso ]] || flags+=(--no-rivals)
+  [[ $chip == comet-lake ]] || flags+=(--no-rivals)
   node dist/bin/cotune.js train --chip "$chip" "${flags[@]}" --out "models/$chip.json"
 done

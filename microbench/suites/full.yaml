@@ -1,4 +1,4 @@
 format: 1
 include:
   - { suite: published }
-composed: 1850
+composed: 1200

@@ -17,6 +17,8 @@ export interface BackdropOdds {
 const GOLDEN_RATIO = 0.618033988749895;
 const SEEN_IN_L2 = 1 << 8;
 const SEEN_IN_LLC = 1 << 9;
+const HAS_LEFT = 1 << 10;
+const WAS_FETCHED = 1 << 11;
 
 /**
  * Stands for the part of a launch that a sample leaves out. A sample starts on empty caches and ends before they fill,
@@ -24,11 +26,14 @@ const SEEN_IN_LLC = 1 << 9;
  */
 export class Backdrop {
   #rowDraw = 0.5;
+  #tableDraw = 0.5;
 
   constructor(
     private readonly odds: BackdropOdds,
     private readonly slotShift: number,
     private readonly lines: LineTable,
+    /** Per slot, the fraction of the lines lost by the slice's second level that the other slices' draws keep there. */
+    private readonly keptByOthers?: Float64Array,
   ) {
     lines.clear();
   }
@@ -36,6 +41,8 @@ export class Backdrop {
   /** Whether a line that missed would have been in the cache. One that the sample itself lost is a true miss. */
   supplies(level: SharedLevel, line: number, partlyPresent: boolean): boolean {
     const { l2, llc } = this.odds.fetched;
+    const kept = level === "l2" ? this.keptByOthers?.[line >>> this.slotShift] : 0;
+    if (kept && this.lines.mark(line, WAS_FETCHED) & WAS_FETCHED && this.#nextChance() < kept) return true;
     if (this.#draw(line) < (level === "l2" ? l2 : llc)[line >>> this.slotShift]!) return false;
     const seen = level === "l2" ? SEEN_IN_L2 : SEEN_IN_LLC;
     return (this.lines.mark(line, seen) & seen) === 0 || partlyPresent;
@@ -55,10 +62,20 @@ export class Backdrop {
     return 0;
   }
 
+  /** The same when a cache evicts it. The odds have counted every line's first leaving, whichever slice pays for it. */
+  unpaidAtEviction(line: number, sectors: number): number {
+    const unpaid = this.unpaid(line, sectors);
+    return this.lines.mark(line, HAS_LEFT) & HAS_LEFT ? unpaid : 0;
+  }
+
   /** Whether a row that the sample finds closed would have been open. */
   hasOpened(slot: number): boolean {
     this.#rowDraw = (this.#rowDraw + GOLDEN_RATIO) % 1;
     return this.#rowDraw >= this.odds.rowOpened[slot]!;
+  }
+
+  #nextChance(): number {
+    return (this.#tableDraw = (this.#tableDraw + GOLDEN_RATIO) % 1);
   }
 
   /** Evenly spread over [0, 1), and alike for a few neighbouring lines, which share a DRAM row. */

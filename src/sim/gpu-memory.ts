@@ -108,7 +108,7 @@ export class GpuMemory {
 
   #writeOn(line: number, sectors: number, now: number, from: Requester): number {
     if (this.#shared) return this.#shared.accept(line, true, now, from);
-    const unpaid = from.backdrop ? from.backdrop.unpaid(line, sectors) : sectors;
+    const unpaid = from.backdrop?.[this.#writesThrough ? "unpaid" : "unpaidAtEviction"](line, sectors) ?? sectors;
     return unpaid === 0 ? 0 : this.#dram.write(line * this.#line, this.#bytes(unpaid), now, from);
   }
 }

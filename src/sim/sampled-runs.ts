@@ -120,6 +120,10 @@ export class SampledRuns {
       return sampled * Math.min(AMPLE, size / Math.max(1, inUse));
     };
     const copies = entrants.map(({ slice }) => slice.copies);
+    const gpuL2Bytes = partOf(
+      chip.gpu.l2.size,
+      entrants.filter(({ slice }) => slice.device === "gpu"),
+    );
     const hardware = new Hardware(chip, {
       copies: Math.max(...copies),
       fewestCopies: Math.min(...copies),
@@ -127,10 +131,7 @@ export class SampledRuns {
         chip.llc?.size ?? 0,
         entrants.filter(({ slice }) => slice.device === "cpu" || sharesLastLevel(chip)),
       ),
-      gpuL2Bytes: partOf(
-        chip.gpu.l2.size,
-        entrants.filter(({ slice }) => slice.device === "gpu"),
-      ),
+      gpuL2Bytes,
     });
     const outcomes: SliceRun[] = [];
     running.forEach(({ slice, surroundings, llcShare, repeats, startAt }, side) => {
@@ -138,6 +139,7 @@ export class SampledRuns {
         surroundings.odds(llcShare),
         31 - log2(surroundings.lineBytes),
         this.#tables[slice.device],
+        surroundings.keptByOthers(gpuL2Bytes),
       );
       const requester = new Requester(slice.copies, backdrop);
       hardware.timeline.once(startAt, (now) =>

@@ -9,6 +9,7 @@ import { rowSpan } from "./dram.js";
 import type { LineTable } from "./line-table.js";
 import { fetchBytes, SECTOR_COUNT, widenings } from "./sectors.js";
 import type { Slice } from "./slice.js";
+import { tableHits } from "./table-hits.js";
 import { dramOf } from "./usage.js";
 
 /** Per slot, the bytes that a sample's measured part is first to touch, counted in granules and with its weights. */
@@ -37,6 +38,8 @@ export class Surroundings {
   readonly #sectors: FirstTouches;
   readonly #fetches: FirstTouches;
   readonly #rows: FirstTouches;
+  /** Per slot, the sample's requests, in bytes of whole lines. */
+  readonly #asked = new Float64Array(SLOTS);
   /** Buffers with irregular accesses, whose lines no two work-items can be counted on to share in step. */
   readonly #scattered: ReadonlySet<string>;
   readonly #items: number;
@@ -62,6 +65,7 @@ export class Surroundings {
     slice.visitLines((number, wanted, weight) => {
       const before = scratch.mark(number, wanted) & ~ROW_SEEN;
       const slot = number >>> slotShift;
+      this.#asked[slot]! += line * weight;
       sectors.bytes[slot]! += SECTOR_COUNT[wanted & ~before]! * sectors.granule * weight;
       fetches.bytes[slot]! += SECTOR_COUNT[widened[wanted]! & ~widened[before]!]! * sectors.granule * weight;
       if (before !== 0) return;
@@ -86,6 +90,28 @@ export class Surroundings {
     if (!this.#odds.has(llcShare))
       this.#odds.set(llcShare, this.slice.device === "cpu" ? this.#cpuOdds(llcShare) : this.#gpuOdds(llcShare));
     return this.#odds.get(llcShare)!;
+  }
+
+  /**
+   * Per slot, the fraction of the lines lost by a GPU slice's `sliceBytes` of the second level that the whole one keeps.
+   * All units draw from the same tables, so a table competes for the whole cache.
+   */
+  keptByOthers(sliceBytes: number): Float64Array | undefined {
+    if (this.slice.device === "cpu" || this.#scattered.size === 0) return undefined;
+    const { analysis, workload, chip } = this.subject;
+    const inUse = analysis.footprintOf(Math.max(this.slice.concurrentItems, this.#deviceItems), this.lineBytes);
+    const traffic = analysis.buffers.map(({ region }) => {
+      const slot = this.slots[region]!;
+      return this.#scattered.has(workload.kernel.regions[region]!.name)
+        ? { bytes: this.#asked[slot]!, tableBytes: Math.max(this.lineBytes, inUse[region]!) }
+        : { bytes: this.#fetches.bytes[slot]!, tableBytes: Infinity };
+    });
+    const [inSlice, inWhole] = [sliceBytes, chip.gpu.l2.size].map((bytes) => tableHits(traffic, bytes));
+    const kept = new Float64Array(SLOTS);
+    analysis.buffers.forEach(({ region }, at) => {
+      kept[this.slots[region]!] = Math.max(0, (inWhole![at]! - inSlice![at]!) / (1 - inSlice![at]!) || 0);
+    });
+    return kept;
   }
 
   #cpuOdds(llcShare: number): BackdropOdds {

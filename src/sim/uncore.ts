@@ -89,6 +89,8 @@ export class Uncore {
   }
 
   #writeBack(line: number, now: number, from: Requester): number {
-    return from.backdrop?.unpaid(line, 1) === 0 ? 0 : this.dram.write(line * this.#line, this.#line, now, from);
+    return from.backdrop?.unpaidAtEviction(line, 1) === 0
+      ? 0
+      : this.dram.write(line * this.#line, this.#line, now, from);
   }
 }
