@@ -19,7 +19,7 @@ async function chooseBackend(): Promise<"native" | "wasm"> {
     process.env["TF_CPP_MIN_LOG_LEVEL"] ??= "2";
     createRequire(import.meta.url)("@tensorflow/tfjs-node");
     if (await tf.setBackend("tensorflow")) {
-      // From Node 23 on it loads, and then throws at its first operation.
+      // On Node 24 it loads, and then throws at its first operation.
       tf.tidy(() => tf.slice([0, 1], 1).dataSync());
       return "native";
     }
