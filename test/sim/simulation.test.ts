@@ -25,6 +25,15 @@ __kernel void ramp(__global const int *limit, __global float *out) {
   float x = 0;
   for (int k = 0; k < limit[0] * get_global_id(0) / get_global_size(0); k++) x = x * x + 0.5f;
   out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = x;
+}
+__kernel void plane(__global const float *in, __global float *out) {
+  int at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+  out[at] = 2 * in[at];
+}
+__kernel void gather(__global const int *index, __global const float *table, __global float *out) {
+  float sum = 0;
+  for (int k = 0; k < 32; k++) sum += table[index[k * get_global_size(0) + get_global_id(0)]];
+  out[get_global_id(0)] = sum;
 }`;
 const MiB = 2 ** 20;
 const gpuOnly = { cpuThreads: 0 };
@@ -46,6 +55,16 @@ describe("traffic", () => {
   ])("a read at stride %i fetches %i bytes an item from a 64-byte DRAM burst", async (stride, bytes) => {
     const { dram } = simulate(await subject("h100-host", streaming(16 * MiB, stride)), gpuOnly);
     expect(dram.readBytes).toEqual(within(0.02, 16 * MiB * bytes));
+  });
+
+  test("a line that several narrow tiles write goes to DRAM once", async () => {
+    const launch = await subject("phoenix", { kernel: "plane", global: [2048, 2048], local: [4, 16] });
+    expect(simulate(launch, gpuOnly).dram.writeBytes).toEqual(within(0.15, 16 * MiB));
+  });
+
+  test("a table that fits the GPU's cache is fetched once, however many indices stream past it", async () => {
+    const spec = { kernel: "gather", global: [MiB / 8], buffers: { index: "random:0:100000" } };
+    expect(simulate(await subject("phoenix", spec), gpuOnly).dram.readBytes).toEqual(within(0.2, 16 * MiB + 400_000));
   });
 
   test("a CPU reads the lines that it writes, and a GPU that fills them does not", async () => {
