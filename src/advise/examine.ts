@@ -5,8 +5,7 @@ import type { Workload } from "../kernel/workload.js";
 import { takeSample } from "../trace/sample.js";
 
 /** Analyses a workload, and runs a few of its groups if data decides its addresses, branches or loops. */
-export function examine(workload: Workload, chip: Chip): Subject {
-  const analysis = analyze(workload, chip);
+export function examine(workload: Workload, chip: Chip, analysis = analyze(workload, chip)): Subject {
   const sample = analysis.dependsOnData ? takeSample({ workload, chip, analysis }) : undefined;
   return { workload, chip, analysis: sample ? analyze(workload, chip, sample) : analysis };
 }

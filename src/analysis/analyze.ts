@@ -8,19 +8,13 @@ import type { Analysis, Sample } from "./analysis.js";
 import { bufferUses, estimatedFootprints, findSplitObstacle, transfersFor } from "./buffer-facts.js";
 import { checkLaunch, localOverruns, negativeIndices } from "./check-launch.js";
 import { extentOf } from "./counting/touched.js";
-import {
-  activeLanes,
-  expectedExecutions,
-  loopTrips,
-  possibleExecutions,
-  runsOnData,
-  workShares,
-} from "./executions.js";
+import { activeLanes, expectedExecutions, loopTrips, possibleExecutions, runsOnData } from "./executions.js";
 import { FootprintCurve, Footprints } from "./footprints.js";
 import { findRace } from "./races.js";
 import { estimateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
+import { workShares } from "./work-shares.js";
 
 /** Runs no kernel, and costs the same for a launch of any size. The dearer facts are worked out when first read. */
 export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analysis {
@@ -48,7 +42,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
   const lanes = once(() => activeLanes(model, gpu.warpWidth, sample));
   const splitObstacle = once(() => findSplitObstacle(model, footprints, siteRuns, sample) ?? findRace(model, possible));
   const warnings = once(() => [...localOverruns(model, possible), ...negativeIndices(model, possible, footprints)]);
-  const workShare = once(() => workShares(model, sample));
+  const workShare = once(() => workShares(model, possible, sample));
   const curve = once(() => {
     const middle = firstWhere(0, groupCount(launch) - 1, (group) => workShare()({ first: 0, end: group + 1 }) > 0.5);
     return new FootprintCurve(

@@ -2,12 +2,12 @@ import type { Cpu } from "../chip/chip.js";
 import { headerPhis, inductions } from "../kernel/induction.js";
 import type { Kernel, Loop, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
-import { holds } from "../kernel/uniformity.js";
 import { remembered } from "../support/remembered.js";
 import type { Subject } from "./analysis.js";
 import type { BlockCost } from "./instruction-costs.js";
 import {
   criticalPath,
+  holdsBarrier,
   type InstructionClass,
   instructionClasses,
   recurrence,
@@ -54,6 +54,10 @@ export const cpuCode = remembered((subject: Subject): CpuCode => {
   const rowSetUp =
     cpu.vectorizer === "innermost" ? (ROW_SET_UP_PER_SITE * kernel.sites.length * lanes) / launch.local[0] : 0;
 
+  const adjacent = new Set(
+    analysis.accesses.filter(({ interStride }) => Math.abs(interStride ?? 2) <= 1).map(({ site }) => site),
+  );
+
   const counted = kernel.blocks.map((block, index) => {
     const closed = kernel.loops.find(({ latch }) => latch === index);
     const branches = closed ? takenBranches(subject, closed) : 0;
@@ -71,9 +75,7 @@ export const cpuCode = remembered((subject: Subject): CpuCode => {
       // A compare fuses with its branch, and a scalar instruction takes a short vector whole.
       if ((block.exit.kind === "branch" && block.exit.condition === id) || (value.packed && itemsPerVector === 1))
         continue;
-      const scattered =
-        value.op === "access" &&
-        !analysis.accesses.some(({ site, interStride }) => site === value.site && Math.abs(interStride ?? 2) <= 1);
+      const scattered = value.op === "access" && !adjacent.has(value.site);
       const repeats = scattered || kind === "integerDivide" ? itemsPerVector : 1;
       instructions +=
         value.op === "barrier" ? BARRIER_INSTRUCTIONS : SEQUENCES[kind][0] * (repeats > 1 ? 2 * repeats : 1);
@@ -155,10 +157,8 @@ function vectorizesAcrossItems(
 ): boolean {
   if (chip.cpu.vectorizer === "work-items") return true;
   // Work-items are the innermost loop only between the barriers of a loop that has them.
-  const hasBarrier = (loop: Loop): boolean =>
-    kernel.values.some(({ op, block }) => op === "barrier" && holds(loop, block));
   return (
-    kernel.loops.every(hasBarrier) &&
+    kernel.loops.every((loop) => holdsBarrier(kernel, loop)) &&
     !classes.includes("library") &&
     kernel.sites.every(({ op }) => op !== "atomic") &&
     analysis.accesses.every(({ op, interStride }) => op === "read" || Math.abs(interStride ?? 2) <= 1)

@@ -1,26 +1,24 @@
-/** How often each block runs, with how many lanes, and where in the launch the work lies. */
+/** How often each block runs, and with how many lanes. */
 import type { Kernel } from "../kernel/program.js";
-import { type GroupRange, groupCount, groupCounts, volume } from "../kernel/workload.js";
+import { volume } from "../kernel/workload.js";
 import type { Sample } from "./analysis.js";
 import { countPoints } from "./counting/count-points.js";
-import { executionsIn, knownCondition, slowestDimension, wholeLaunch } from "./launch-box.js";
+import { executionsIn, knownCondition, wholeLaunch } from "./launch-box.js";
 import { lanesPerWarp, moveToItem, probeItem, probeIteration } from "./probe.js";
-import { Certainty, evaluate, hasSlot, ZERO } from "./symbolic/expression.js";
+import { Certainty, evaluate, ZERO } from "./symbolic/expression.js";
 import type { KernelModel } from "./symbolic/kernel-model.js";
-import { groupSlot, LOCAL_SLOTS } from "./symbolic/slots.js";
+import { LOCAL_SLOTS } from "./symbolic/slots.js";
 
 /** Without a sample, a branch on data goes each way this often. */
 const EVEN_ODDS = 0.5;
 const WARP_PROBES = 16;
-const WORK_PARTS = 64;
-const WORK_PROBES = 8;
 
 export function runsOnData({ conditions, flow, loops }: KernelModel, block: number): boolean {
   return conditions[block]!.certainty === Certainty.data || flow.nests[block]!.some((loop) => !loops[loop]!.counted);
 }
 
 /** Works a figure out once for all the blocks that run together. */
-function perBlock<T>({ conditions, workload }: KernelModel, compute: (block: number) => T): T[] {
+export function perBlock<T>({ conditions, workload }: KernelModel, compute: (block: number) => T): T[] {
   const known = new Map<string, T>();
   return conditions.map(({ id }, block) => {
     const key = `${id} ${workload.kernel.blocks[block]!.loop}`;
@@ -90,49 +88,9 @@ export function activeLanes(model: KernelModel, warpWidth: number, sample: Sampl
   });
 }
 
-/** The instructions run in each of some equal parts of the launch. All parts are probed at the same relative places. */
-function staticWork(model: KernelModel): number[] {
-  const { kernel, launch } = model.workload;
-  const slot = groupSlot(slowestDimension(launch));
-  if (!model.conditions.some(({ slots }) => hasSlot(slots, slot))) return [1];
-  const groups = groupCounts(launch)[slowestDimension(launch)]!;
-  const work = new Array<number>(Math.min(WORK_PARTS, groups)).fill(0);
-  const profiles = perBlock(model, (block) => {
-    const { condition } = knownCondition(model, block);
-    const inPart = (part: number): number => {
-      let executions = 0;
-      for (let probe = 0; probe < WORK_PROBES; probe++) {
-        const point = probeItem(launch, probe, WORK_PROBES);
-        point[slot] = Math.floor((part * groups + point[slot]!) / work.length);
-        executions += probeIteration(model, block, point, probe, WORK_PROBES) * evaluate(condition, point);
-      }
-      return executions;
-    };
-    return hasSlot(condition.slots, slot) ? work.map((_, part) => inPart(part)) : [inPart(0)];
-  });
-  return work.map((_, part) =>
-    profiles.reduce((sum, profile, block) => sum + (profile[part] ?? profile[0]!) * instructionsIn(kernel, block), 0),
-  );
-}
-
 const FREE = new Set(["constant", "argument", "region", "phi"]);
 
 /** The measure of work, with the block's branch counted. */
 export function instructionsIn({ blocks, values }: Kernel, block: number): number {
   return 1 + blocks[block]!.values.filter((id) => !FREE.has(values[id]!.op)).length;
-}
-
-/** The fraction of the launch's work in any range of groups. */
-export function workShares(model: KernelModel, sample: Sample | undefined): (groups: GroupRange) => number {
-  const isMeasured = sample && model.conditions.some((_, block) => runsOnData(model, block));
-  const parts = isMeasured ? sample.work : staticWork(model);
-  const work = parts.some((part) => part > 0) ? parts : [1];
-  const before = [0];
-  for (const part of work) before.push(before.at(-1)! + part);
-  const upTo = (group: number): number => {
-    const place = Math.max(0, Math.min(1, group / Math.max(1, groupCount(model.workload.launch)))) * work.length;
-    const part = Math.min(work.length - 1, Math.floor(place));
-    return (before[part]! + (place - part) * work[part]!) / before.at(-1)!;
-  };
-  return ({ first, end }) => Math.max(0, upTo(end) - upTo(first));
 }

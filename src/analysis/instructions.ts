@@ -43,6 +43,10 @@ export function unrolls(kernel: Kernel, loop: Loop): boolean {
   );
 }
 
+export function holdsBarrier({ values }: Kernel, loop: Loop): boolean {
+  return values.some(({ op, block }) => op === "barrier" && holds(loop, block));
+}
+
 const LONGEST_FULL_UNROLL = 32;
 
 /** Whether the loop vanishes: its few iterations are known when it is compiled. */

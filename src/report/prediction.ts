@@ -69,9 +69,9 @@ function outcomeTable<Row extends Outcome>(
 
 export function predictionText(prediction: Prediction): string {
   const { workload, chip, method, objective, config, joules, local, locals, reason, influences, verified } = prediction;
-  const corrections = influences.map(
-    ({ feature, value, factor }) => `${feature} = ${Number(value.toPrecision(2))} (${formatRatio(factor)})`,
-  );
+  const corrections = influences
+    .filter(({ factor }) => Math.max(factor, 1 / factor) > NOTABLE_GAIN)
+    .map(({ feature, value, factor }) => `${feature} = ${Number(value.toPrecision(2))} (${formatRatio(factor)})`);
   const facts = [
     ...(locals ? [["Group", local.join(" x ")]] : []),
     ["Time", timeLine(prediction)],

@@ -1,11 +1,11 @@
 import type { Chip } from "../chip/chip.js";
-import { PREFETCHER } from "../chip/mechanisms.js";
+import { PAGE_BYTES, PREFETCHER } from "../chip/mechanisms.js";
 import { ABSENT, Cache } from "./cache.js";
 import { InFlight, NANOSECONDS } from "./queue.js";
 import type { Requester } from "./requester.js";
 import type { Uncore } from "./uncore.js";
 
-const { pageBytes: PAGE_BYTES, pages: STREAMS, longestStep: LONGEST_STEP } = PREFETCHER;
+const { pages: STREAMS, longestStep: LONGEST_STEP } = PREFETCHER;
 
 /** What the threads of one core share: its caches, its misses in flight and its prefetcher. */
 export class CpuCore {

@@ -95,7 +95,10 @@ export class CpuRecorder implements TraceObserver {
     this.share = this.#traced.takeShare(this.tracer.cutShort);
     if (this.tracer.cutShort) {
       const vectors = Math.min(endVector, this.vectorsPerGroup) - firstVector;
-      this.#allWork = Math.max(this.#allWork, vectors * expectedWork(this.subject, this.code.blocks, group));
+      this.#allWork = Math.max(
+        this.#allWork,
+        vectors * expectedWork(this.subject, this.code.blocks, this.code.itemsPerVector, group),
+      );
     }
     const overrun = this.#allWork / this.#recordedWork;
     for (let at = start; overrun > 1 && at < tape.length; at += Entry.size) tape.floats[at + Entry.weight]! *= overrun;

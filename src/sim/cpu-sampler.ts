@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { groupCount } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
+import { SLOT_BYTES } from "./addresses.js";
 import { CpuRecorder, type ThreadTrace, visitCpuLines } from "./cpu-recorder.js";
 import { LEAST_ALLOWANCE, TraceCost } from "./effort.js";
 import { NANOSECONDS } from "./queue.js";
@@ -21,6 +22,7 @@ const MOST_ENTRIES_PER_RUN = 2 ** 18;
 const EVENT_COST = 0.1;
 /** Where in the launch's work each sampled thread starts. */
 const STARTS = [4, 2, 6, 1, 5, 3, 7, 0].map((eighths) => eighths / 8);
+const STAGGER = 1 / 1009;
 
 interface ThreadSample {
   readonly trace: ThreadTrace;
@@ -99,7 +101,9 @@ export class CpuSampler {
     const { subject } = this;
     const recorder = this.#recorder;
     const all = groupCount(subject.workload.launch);
-    const first = groupAtWork(subject, STARTS[thread % STARTS.length]!);
+    // A buffer larger than its slot wraps round, and threads that are whole slots apart would meet on the same lines.
+    const wraps = subject.analysis.buffers.some(({ bytes }) => bytes > SLOT_BYTES);
+    const first = groupAtWork(subject, STARTS[thread % STARTS.length]! + (wraps ? thread * STAGGER : 0));
     const end = Math.min(all, first + Math.ceil(all / STARTS.length));
     const spent = (): boolean => recorder.entries + recorder.events * EVENT_COST >= this.budget;
     const runs: { group: number; work: number; entries: number; share?: number }[] = [];

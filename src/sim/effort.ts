@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { cpuCode } from "../analysis/cpu-code.js";
 import type { BlockCost } from "../analysis/instruction-costs.js";
+import { issuedExecutions } from "../analytic/roofline/streams.js";
 import { holds } from "../kernel/uniformity.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { LimitError } from "../support/errors.js";
@@ -78,8 +79,8 @@ export class TraceCost {
 }
 
 /** The instructions that the analysis expects of one warp or vector in a group, for a trace that was cut short. */
-export function expectedWork(subject: Subject, costs: readonly BlockCost[], group: number): number {
-  const perItem = sum(costs.map(({ instructions }, block) => instructions * subject.analysis.blockExecutions[block]!));
+export function expectedWork(subject: Subject, costs: readonly BlockCost[], lanes: number, group: number): number {
+  const perItem = sum(costs.map(({ instructions }, block) => instructions * issuedExecutions(subject, block, lanes)));
   return perItem * subject.analysis.workShare({ first: group, end: group + 1 }) * groupCount(subject.workload.launch);
 }
 

@@ -98,7 +98,10 @@ export class GpuRecorder implements TraceObserver {
     this.tracer.runGroup(group, this);
     if (this.tracer.cutShort) {
       const { warpsPerGroup } = this.subject.analysis.occupancy;
-      this.#allWork = Math.max(this.#allWork, warpsPerGroup * expectedWork(this.subject, this.#costs, group));
+      this.#allWork = Math.max(
+        this.#allWork,
+        warpsPerGroup * expectedWork(this.subject, this.#costs, this.subject.chip.gpu.warpWidth, group),
+      );
     }
     const used = this.#tapes.filter(({ length }) => length > 0);
     const bounds = [0];

@@ -17,6 +17,8 @@ import {
 } from "./slice.js";
 
 const MOST_WAVES = 24;
+/** Beside a group with this many times the mean work, the others say nothing of its pace. */
+const OUTSIZED = 16;
 const MOST_WORDS_PER_GROUP = 2 ** 19;
 
 export interface GpuSlice extends Slice {
@@ -166,9 +168,10 @@ export function gpuPartTime(
     const filled = (count / resident - full) ** 3;
     const last = filled > 0 ? Math.cbrt(filled * wave ** 3 + (1 - filled) * Math.min(lone, wave) ** 3) : 0;
     const heaviness = Math.max(1e-3, (subject.analysis.workShare(groups) * all) / count);
+    const heaviest = heaviestEnd(subject, groups) * all;
     return Math.max(
       (full * wave + last) * heaviness + (full > 0 ? ramp : 0),
-      Math.min(lone, wave) * heaviestEnd(subject, groups) * all,
+      (heaviest > OUTSIZED ? lone : Math.min(lone, wave)) * heaviest,
     );
   };
 }

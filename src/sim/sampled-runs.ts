@@ -114,20 +114,20 @@ export class SampledRuns {
   #run(entrants: readonly Entrant[], running = entrants): SliceRun[] {
     const { chip } = this.subject;
     // Slices get the part of a shared cache that their lines are of all lines in use: all of it, for data that all share.
-    const partOf = (size: number, users: readonly Entrant[]): number => {
+    const cachePart = (size: number, users: readonly Entrant[]): number => {
       const sampled = sum(users.map(({ surroundings, repeats }) => surroundings.sampleBytes * repeats));
       const inUse = sum(users.map(({ surroundings, repeats }) => surroundings.deviceBytes * repeats));
       return sampled * Math.min(AMPLE, size / Math.max(1, inUse));
     };
     const copies = entrants.map(({ slice }) => slice.copies);
-    const gpuL2Bytes = partOf(
+    const gpuL2Bytes = cachePart(
       chip.gpu.l2.size,
       entrants.filter(({ slice }) => slice.device === "gpu"),
     );
     const hardware = new Hardware(chip, {
       copies: Math.max(...copies),
       fewestCopies: Math.min(...copies),
-      llcBytes: partOf(
+      llcBytes: cachePart(
         chip.llc?.size ?? 0,
         entrants.filter(({ slice }) => slice.device === "cpu" || sharesLastLevel(chip)),
       ),

@@ -1,5 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import { gpuLineBytes, sharesLastLevel } from "../chip/chip.js";
+import { survivors } from "../chip/mechanisms.js";
 import { volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 import { log2, SLOTS } from "./addresses.js";
@@ -28,6 +29,12 @@ interface Tenancy {
 const ROW_SEEN = 1 << 8;
 
 const touches = (granule: number): FirstTouches => ({ granule, bytes: new Float64Array(SLOTS) });
+
+/** A sample of lines tells no finer fraction from all or none. */
+function stillCached(load: number): number {
+  const fraction = survivors(load);
+  return fraction > 0.99 ? 1 : fraction < 0.01 ? 0 : fraction;
+}
 
 /** How a slice's sample sits in the whole launch: which of its lines are shared with the rest, and what stays cached. */
 export class Surroundings {
@@ -147,14 +154,14 @@ export class Surroundings {
   }
 
   #fetched(tenancy: Tenancy): Float64Array {
-    const kept = this.subject.workload.warm ? survivors(this.#lineFootprint(tenancy.toItems) / tenancy.capacity) : 0;
+    const kept = this.subject.workload.warm ? stillCached(this.#lineFootprint(tenancy.toItems) / tenancy.capacity) : 0;
     return this.#needed(tenancy, this.#fetches).map((needed) => needed * (1 - kept));
   }
 
   /** A cold launch leaves a cacheful of its lines dirty; a warm one also writes back those of the launch before. */
   #writtenBack(tenancy: Tenancy): Float64Array {
     const load = this.#lineFootprint(tenancy.toItems) / tenancy.capacity;
-    const kept = this.subject.workload.warm ? survivors(load) : Math.min(1, 1 / load);
+    const kept = this.subject.workload.warm ? stillCached(load) : Math.min(1, 1 / load);
     return this.#needed(tenancy, this.#sectors).map((needed) => needed * (1 - kept));
   }
 
@@ -200,13 +207,4 @@ export class Surroundings {
   #lineFootprint(items: number): number {
     return sum(this.subject.analysis.footprintOf(Math.max(1, items), this.lineBytes));
   }
-}
-
-/**
- * The fraction of a launch's lines that are still cached when it runs again, given its footprint over the capacity.
- * A set keeps all its lines or, cycling through too many, none; hashing loads sets unevenly, which softens the step.
- */
-function survivors(load: number): number {
-  const fraction = 1 / (1 + load ** 10);
-  return fraction > 0.99 ? 1 : fraction < 0.01 ? 0 : fraction;
 }

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadSubject } from "../../src/advise/subject.js";
 import { Estimate } from "../../src/analytic/estimate.js";
+import { waves } from "../../src/analytic/forecast.js";
 import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
 import { SplitPlanner } from "../../src/analytic/split-planner.js";
 
@@ -117,6 +118,14 @@ describe("DRAM traffic", () => {
     expect(misses).toBeGreaterThan(0.7);
     expect(misses).toBeLessThan(0.85);
   });
+});
+
+test("whole waves count one each, and a last one lies between a lone group and a whole wave", () => {
+  const side = { slots: 8, loneGroupShare: 0.25 };
+  const times = Array.from({ length: 17 }, (_, groups) => waves(groups, side));
+  expect([times[0], times[8], times[16]]).toEqual([0, 1, 2]);
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
+  expect(times[9]).toBeCloseTo(1.25, 1);
 });
 
 const forecast = (spread: number) => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { boost, extraTrees, randomForest } from "../../src/learn/ensembles.js";
 import { PLAIN_BOOSTING } from "../../src/learn/learners/published-regression.js";
 import { scoreOf } from "../../src/learn/scores.js";
-import { contributions, ensembleValue } from "../../src/learn/tree.js";
+import { contributions, ensembleValue, sumOf } from "../../src/learn/tree.js";
 import { seededRandom } from "../../src/support/random.js";
 
 // Friedman's first test function (Annals of Statistics 19(1), 1991), with a sixth input that plays no part.
@@ -28,6 +28,13 @@ test.each([
   const squared = unseen.map(({ inputs, target }) => (ensembleValue(ensemble, inputs) - target) ** 2);
   expect(squared.reduce((a, b) => a + b) / unseen.length).toBeLessThan(0.2 * VARIANCE);
   expect(fit()).toEqual(ensemble);
+});
+
+test("joined ensembles predict the sum of their parts", () => {
+  const parts = [1, 2].map((seed) => boost(training.slice(0, 200), PLAIN_BOOSTING, seed));
+  const { inputs } = unseen[0];
+  const apart = ensembleValue(parts[0], inputs) + ensembleValue(parts[1], inputs);
+  expect(ensembleValue(sumOf(parts[0], parts[1]), inputs)).toBeCloseTo(apart, 9);
 });
 
 test("contributions add up to the difference between two predictions, and follow the linear terms", () => {

@@ -34,6 +34,12 @@ __kernel void gather(__global const int *index, __global const float *table, __g
   float sum = 0;
   for (int k = 0; k < 32; k++) sum += table[index[k * get_global_size(0) + get_global_id(0)]];
   out[get_global_id(0)] = sum;
+}
+__kernel void lone(__global float *out, int steps) {
+  if (get_global_id(0) > 0) return;
+  float x = out[0];
+  for (int k = 0; k < steps; k++) x = x * x + 0.5f;
+  out[0] = x;
 }`;
 const MiB = 2 ** 20;
 const gpuOnly = { cpuThreads: 0 };
@@ -186,6 +192,17 @@ describe("sampling", () => {
     expect(simulate(launch, cpuOnly).seconds).toEqual(
       within(0.25, simulate(launch, { ...cpuOnly, exact: true }).seconds),
     );
+  });
+
+  test.each([cpuOnly, gpuOnly])("one work-item's long loop is not lost among idle groups (%o)", async (config) => {
+    const seconds = async (items: number) =>
+      simulate(await subject("comet-lake", { kernel: "lone", global: [items], args: { steps: 1e6 } }), config).seconds;
+    expect(await seconds(MiB / 4)).toBeGreaterThan((await seconds(256)) / 3);
+  });
+
+  test("threads fetch their own lines of a buffer that wraps round its slot", async () => {
+    const { dram } = simulate(await subject("comet-lake", streaming(4096 * MiB)), cpuOnly);
+    expect(dram.readBytes).toEqual(within(0.05, 8 * 4096 * MiB));
   });
 
   test("a launch too long to run in full is refused at once", async () => {

@@ -3,6 +3,7 @@ import { analyze } from "../../analysis/analyze.js";
 import { withLocalSize } from "../../kernel/load-workload.js";
 import { volume } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
+import { checkpoint, type Monitor } from "../../support/progress.js";
 import { sum } from "../../support/sums.js";
 import { examine } from "../examine.js";
 
@@ -44,16 +45,21 @@ function doesSameWork(a: Analysis, b: Analysis): boolean {
 }
 
 /** The same workload in each other legal work-group shape. */
-export function* otherShapes(subject: Subject): Generator<Subject> {
+export async function otherShapes(subject: Subject, monitor: Monitor): Promise<Subject[]> {
   // Without a traced sample, whose figures vary with the groups that it happens to take.
   const given = analyze(subject.workload, subject.chip);
-  for (const shape of shapeObstacle(subject) ? [] : shapes(subject)) {
+  const candidates = shapeObstacle(subject) ? [] : shapes(subject);
+  const others: Subject[] = [];
+  for (const [done, shape] of candidates.entries()) {
+    await checkpoint(monitor, { task: "Analysing shapes", done, total: candidates.length });
     try {
       const workload = withLocalSize(subject.workload, shape);
-      if (doesSameWork(given, analyze(workload, subject.chip))) yield examine(workload, subject.chip);
+      const analysis = analyze(workload, subject.chip);
+      if (doesSameWork(given, analysis)) others.push(examine(workload, subject.chip, analysis));
     } catch (error) {
       // The kernel's launch bounds or the GPU's registers rule the shape out.
       if (!(error instanceof InputError)) throw error;
     }
   }
+  return others;
 }

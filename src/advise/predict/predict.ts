@@ -78,8 +78,9 @@ async function rankShapes(
   monitor: Monitor,
 ): Promise<Ranking[]> {
   const rankings = [given];
-  for (const other of otherShapes(given.subject)) {
-    await checkpoint(monitor, { task: "Ranking shapes", done: rankings.length, total: rankings.length + 1 });
+  const others = await otherShapes(given.subject, monitor);
+  for (const [done, other] of others.entries()) {
+    await checkpoint(monitor, { task: "Ranking shapes", done, total: others.length });
     rankings.push(rank(other, model, objective));
   }
   const cost = (ranking: Ranking): number => ranking.chosen.expectedCost / (ranking === given ? SHAPE_GAIN : 1);

@@ -1,5 +1,6 @@
+import type { Subject } from "../../analysis/analysis.js";
 import { dramLoad } from "../../analytic/estimate.js";
-import { linkSeconds } from "../../analytic/forecast.js";
+import { linkSeconds, partOf } from "../../analytic/forecast.js";
 import { type Limit, LIMITS, type SideEstimate } from "../../analytic/roofline/side-estimate.js";
 import type { Objective } from "../../analytic/objective.js";
 import { hardwareThreads } from "../../chip/chip.js";
@@ -20,6 +21,15 @@ const BOUND_BY: Record<Limit, string> = {
 const SATURATED = 0.75;
 /** A setting misses a cache noticeably more than another when its miss ratio is this many times higher. */
 const MORE_MISSES = 1.25;
+
+/** A device that takes this many times as long as the other has little to add. */
+const FAR_SLOWER = 4;
+const TOKEN_SHARE = 0.03;
+
+function isSerial(subject: Subject): boolean {
+  const groups = groupCount(subject.workload.launch);
+  return groups > 2 && partOf(subject, { first: 0, end: groups }).heaviestWork > groups / 2;
+}
 
 function boundBy({ limits }: SideEstimate): string {
   return BOUND_BY[LIMITS.reduce((tightest, limit) => (limits[limit] > limits[tightest] ? limit : tightest))];
@@ -44,19 +54,26 @@ function whyOneDevice(
   }
   if (!chip.gpu.discrete && dramLoad(side) > SATURATED)
     return `the ${used} alone keeps DRAM busy, so the ${unused} would only compete with it`;
+  if (isSerial(subject)) return `one work-group has most of the work, and ${better} on it`;
   if (groups <= side.slots)
     return `the ${used} runs all of ${counted(groups, "work-group")} at once, so a split ends no sooner`;
+  if (other.seconds < FAR_SLOWER * side.seconds)
+    return `${better}, and a split would save too little to be worth its risk`;
   return `${better} by far, since the ${unused} is held back by ${boundBy(other)}`;
+}
+
+function whyBoth({ gpuShare }: Configuration, cpu: SideEstimate, gpu: SideEstimate): string {
+  if (Math.min(gpuShare, 1 - gpuShare) < TOKEN_SHARE) return `the ${gpuShare < 0.5 ? "GPU" : "CPU"} adds only a little`;
+  return `both devices add speed: the CPU is bound by ${boundBy(cpu)} and the GPU by ${boundBy(gpu)}`;
 }
 
 function whyPartly(device: string, more: string, side: SideEstimate, full: SideEstimate, demand: number): string {
   if (side.slots === full.slots) return `the launch has too few work-groups for ${more}`;
+  if (side.launchSeconds > side.seconds / 2) return `the launch is too short for ${more} to matter`;
   if (full.caches.some(({ missRatio }, level) => missRatio > MORE_MISSES * side.caches[level]!.missRatio)) {
     return `${more} would evict each other's data from the ${device}'s caches`;
   }
-  return demand > SATURATED
-    ? `${more} would only queue for DRAM`
-    : `the ${device} is bound by ${boundBy(full)}, and ${more} would not gain`;
+  return demand > SATURATED ? `${more} would only queue for DRAM` : `${more} would not gain`;
 }
 
 /** One sentence on why the configuration suits the workload, in the formulas' terms. */
@@ -72,12 +89,10 @@ export function reasonFor(ranking: Ranking, config: Configuration, objective: Ob
     subject.chip.gpu.discrete ? undefined : side;
   const [fullCpu, fullGpu] = [estimate.cpuAlone(all), estimate.gpuAlone(FULL_GPU)];
   const clauses = [
-    !(cpu && gpu) && whyOneDevice(ranking, config, objective),
+    cpu && gpu ? whyBoth(config, fullCpu, fullGpu) : whyOneDevice(ranking, config, objective),
     cpu && cpuThreads < all && whyPartly("CPU", "more threads", cpu, fullCpu, demand(fullCpu, shared(gpu))),
     gpu && gpuLevel < FULL_GPU && whyPartly("GPU", "more resident groups", gpu, fullGpu, demand(fullGpu, shared(cpu))),
   ].filter(Boolean);
-  const sentence =
-    clauses.join("; ") ||
-    `both devices add speed: the CPU is bound by ${boundBy(fullCpu)} and the GPU by ${boundBy(fullGpu)}`;
+  const sentence = clauses.join("; ");
   return `${sentence[0]!.toUpperCase()}${sentence.slice(1)}.`;
 }

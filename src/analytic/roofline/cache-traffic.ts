@@ -1,5 +1,6 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuLineBytes } from "../../chip/chip.js";
+import { survivors } from "../../chip/mechanisms.js";
 import { volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
 import { type ItemRun, itemsIn } from "./item-order.js";
@@ -56,11 +57,6 @@ function launchBytes({ analysis }: Subject, lineBytes: number): number {
   return sum(analysis.footprintOf(Infinity, lineBytes));
 }
 
-/** The fraction of a launch's lines that a cache still has when the same launch runs again. */
-function keptWarm(subject: Subject, cacheBytes: number, lineBytes: number): number {
-  return 1 / (1 + (launchBytes(subject, lineBytes) / cacheBytes) ** 10);
-}
-
 /**
  * Per region, the bytes fetched by a cache that holds what the latest run of work-items touched (Xiang, Ding, Luo and
  * Bao, "HOTL: a higher order theory of locality", ASPLOS 2013).
@@ -68,7 +64,7 @@ function keptWarm(subject: Subject, cacheBytes: number, lineBytes: number): numb
 function fetchedByRuns(subject: Subject, { bytes, ways, lineBytes, leastItems, startsWarm }: RunCache): number[] {
   const items = volume(subject.workload.launch.global);
   const footprint = (count: number): number[] => subject.analysis.footprintOf(count, lineBytes);
-  const cold = startsWarm ? 1 - keptWarm(subject, bytes, lineBytes) : 1;
+  const cold = startsWarm ? 1 - survivors(launchBytes(subject, lineBytes) / bytes) : 1;
   const whole = footprint(items);
   if (sum(whole) <= bytes) return whole.map((all) => all * cold);
 

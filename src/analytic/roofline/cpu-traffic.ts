@@ -1,5 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { PREFETCHER, ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
+import { PAGE_BYTES, PREFETCHER, ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
 import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
 import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
@@ -42,11 +42,11 @@ export class CpuTraffic {
     const { request, rest } = groupInRequests(launch, lanes);
     const groups = groupsApart(launch, groupCount(launch), 1);
     this.#requestedBytes = requestedBytes(subject, streams, request, [...rest, ...groups], line);
-    const [inLines, inPages] = [line, PREFETCHER.pageBytes].map((bytes) =>
+    const [inLines, inPages] = [line, PAGE_BYTES].map((bytes) =>
       overlapsOf(subject, streams, [...request, ...rest], bytes),
     );
-    const reuse = (granule: Granule, lineBytes: readonly number[], later: ItemOrder["later"]): Reuse => {
-      const requested = lineBytes.map((bytes) => (bytes / line) * granule.bytes);
+    const reuse = (granule: Granule, asked: readonly number[], later: ItemOrder["later"]): Reuse => {
+      const requested = asked.map((bytes) => (bytes / line) * granule.bytes);
       return new Reuse(
         subject,
         streams,
@@ -59,7 +59,7 @@ export class CpuTraffic {
     this.#lines = reuse({ bytes: line }, this.#requestedBytes, []);
     this.#missed = this.#own(subject.chip.cpu.l1, 1, false).missBytes;
     this.#pages = reuse(
-      { bytes: PREFETCHER.pageBytes, followsStep: PREFETCHER.longestStep * line, lineBytes: line },
+      { bytes: PAGE_BYTES, followsStep: PREFETCHER.longestStep * line, lineBytes: line },
       this.#missed,
       groups.slice(0, 1),
     );
@@ -86,10 +86,10 @@ export class CpuTraffic {
     ];
 
     const perMiss = (count: number, stream: number): number => Math.min(1, (count * line) / this.#missed[stream]! || 1);
-    const table = { bytes: (PREFETCHER.pages * PREFETCHER.pageBytes * cores) / threads, ways: PREFETCHER.pages / 2 };
+    const table = { bytes: (PREFETCHER.pages * PAGE_BYTES * cores) / threads, ways: PREFETCHER.pages / 2 };
     const starts = this.#once("pages", table.bytes, () => strideTraffic(this.#pages, table));
     const unforeseen = starts.missBytes.map((bytes, at) =>
-      cpu.prefetchLines > 0 ? perMiss(bytes / PREFETCHER.pageBytes, at) : 1,
+      cpu.prefetchLines > 0 ? perMiss(bytes / PAGE_BYTES, at) : 1,
     );
     // A run of addresses opens a row in each of two channels.
     const open = { bytes: (dram.channels * dram.banks * ROWS_IN_QUEUE * dram.row) / 2 / threads, ways: ROWS_IN_QUEUE };

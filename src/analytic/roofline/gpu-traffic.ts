@@ -9,7 +9,7 @@ import { type Overlap, overlapsOf } from "./overlap.js";
 import { Reuse } from "./reuse.js";
 import type { RoundTrip } from "./round-trips.js";
 import { type CacheEstimate, type DramWork, filtered } from "./side-estimate.js";
-import type { Stream } from "./streams.js";
+import { type Stream, writtenRegions } from "./streams.js";
 
 /** What the GPU asks of each level in the whole launch. Lists are per stream, in bytes. */
 export interface GpuMisses {
@@ -22,7 +22,7 @@ export interface GpuMisses {
   readonly caches: readonly CacheEstimate[];
 }
 
-/** The part of a first cache that holds the current step of a loop; warps that have drifted apart fill the rest. */
+/** The part of a first cache that holds the current step of a loop, since warps drift apart. Fitted to the simulator. */
 const IN_STEP = 0.8;
 
 /** Follows a kernel's streams through the GPU's caches. The more groups are resident, the less each has of them. */
@@ -47,18 +47,20 @@ export class GpuTraffic {
     const { request, rest } = groupInRequests(launch, subject.chip.gpu.warpWidth);
     [this.#request, this.#restOfGroup] = [request, rest];
     const others = [...rest, ...groupsApart(launch, groupCount(launch), 1)];
+    const mostCopies = streams.map(() => 1);
+    for (const { loads } of roundTrips)
+      for (const at of loads) mostCopies[at] = Math.max(mostCopies[at]!, loads.filter((other) => other === at).length);
     // A stream's requests for one line within a round trip merge.
     this.#requested = requestedBytes(subject, streams, request, others, lineBytes).map((bytes, stream) => {
-      const copies = Math.max(1, ...roundTrips.map(({ loads }) => loads.filter((at) => at === stream).length));
+      const copies = mostCopies[stream]!;
       const moves = Math.min(1, (streams[stream]!.loops[0]?.stride ?? 0) / lineBytes);
       return (bytes * (1 + (copies - 1) * moves)) / copies;
     });
     this.#loadOverlaps = overlapsOf(subject, streams, [...request, ...rest], lineBytes).map((overlap, at) =>
       streams[at]!.access.op === "write" ? { ...overlap, inLoop: 0, bytes: 0 } : overlap,
     );
-    this.#fetches = streams.map(
-      ({ access, region }) => access.op === "read" || access.atomic || writtenSparsely(subject, region),
-    );
+    const sparse = new Set([...writtenRegions(streams)].filter((region) => writtenSparsely(subject, region)));
+    this.#fetches = streams.map(({ access, region }) => access.op === "read" || access.atomic || sparse.has(region));
   }
 
   /** With `slots` groups resident on `units` units. */

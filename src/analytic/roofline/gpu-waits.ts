@@ -7,8 +7,8 @@ import type { RoundTrip } from "./round-trips.js";
 import { anyOf } from "./side-estimate.js";
 import { issuedExecutions, type Stream } from "./streams.js";
 
-/** Of a unit's misses in flight, those that reach a level independently of each other. */
-const INDEPENDENT = { regular: 4, scattered: 16 };
+/** Of a unit's misses in flight, those that reach a level independently of each other. Fitted to the simulator. */
+const INDEPENDENT_MISSES = { regular: 4, scattered: 16 };
 
 /** How long a GPU's loads take. */
 export class GpuWaits {
@@ -50,7 +50,7 @@ export class GpuWaits {
     const further = this.#pastL2(misses, dramLatency);
     const held = misses.toL2.map((bytes, at) => {
       // Places are given up in order, so a miss that goes far keeps those behind it waiting.
-      const draws = this.streams[at]!.irregular ? INDEPENDENT.scattered : INDEPENDENT.regular;
+      const draws = this.streams[at]!.irregular ? INDEPENDENT_MISSES.scattered : INDEPENDENT_MISSES.regular;
       let latency = l2.latency;
       for (const [level, added] of further) latency += anyOf(draws, level[at]! / (bytes || 1)) * added;
       return bytes * latency;

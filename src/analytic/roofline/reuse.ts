@@ -1,4 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
+import { PAGE_BYTES } from "../../chip/mechanisms.js";
 import { volume } from "../../kernel/workload.js";
 import { product } from "../../support/sums.js";
 import { type ItemOrder, itemsIn } from "./item-order.js";
@@ -42,11 +43,10 @@ interface Step extends Repetition {
 
 /** The keys of steps that are not loops. Those of groups and of turns count down from theirs, three to a set. */
 const [PASSES, END, GROUPS, TURNS] = [-1, -2, -3, -6];
-const PAGE_BYTES = 4096;
 
 /** The chance that a line survives until its next use, if the lines in between would fill `pressure` stores. */
 export function survival(pressure: number, ways: number): number {
-  // The more ways, the more evenly the sets fill, and the sharper the edge.
+  // The more ways, the more evenly the sets fill, and the sharper the edge. The figures are fitted to the simulator.
   return 1 / (1 + pressure ** (1.7 * ways ** 0.6));
 }
 
@@ -112,11 +112,12 @@ export class Reuse {
     for (const { key, bytes } of this.#scopes.flat()) this.#held.set(key, (this.#held.get(key) ?? 0) + bytes);
   }
 
-  /** What a stream fetches in the launch if nothing is kept from one step to the next, and if all is. */
+  /** What a stream fetches in the launch if nothing is kept from one step to the next. */
   fetchedAbreast(stream: number): number {
     return this.#fetched(stream, this.#scopes[stream]![0]!);
   }
 
+  /** The same if everything is. */
   fetchedOnce(stream: number): number {
     return this.#fetched(stream, this.#scopes[stream]!.at(-1)!);
   }

@@ -1,7 +1,7 @@
 import type { AccessFacts, Subject } from "../../analysis/analysis.js";
 import { globalAccesses } from "../../analysis/features/feature.js";
+import { holdsBarrier } from "../../analysis/instructions.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { holds } from "../../kernel/uniformity.js";
 import { volume } from "../../kernel/workload.js";
 import type { ItemRun } from "./item-order.js";
 import { type Repetition, UNRELATED } from "./lattice.js";
@@ -31,9 +31,10 @@ const UNSHARED = 0.75;
 export function streamsOf(subject: Subject): Stream[] {
   const { workload, chip, analysis } = subject;
   const { kernel, launch } = workload;
-  const barriers = kernel.values.filter(({ op }) => op === "barrier");
-  const hasBarrier = kernel.loops.map((loop) => barriers.some(({ block }) => holds(loop, block)));
+  const hasBarrier = kernel.loops.map((loop) => holdsBarrier(kernel, loop));
   const accesses = globalAccesses(subject);
+  const placeOf = ({ buffer, loop }: AccessFacts): string => `${buffer} ${loop}`;
+  const read = new Set(accesses.filter(({ op }) => op === "read").map(placeOf));
   return accesses.map((access) => {
     const { regions, value } = kernel.sites[access.site]!;
     const { block } = kernel.values[value]!;
@@ -47,8 +48,6 @@ export function streamsOf(subject: Subject): Stream[] {
       const stride = Math.abs(access.loopStrides.at(-1 - loops.length) ?? UNRELATED);
       loops.push({ loop, stride, count: Math.max(1, analysis.loopTrips[loop]!), hasBarrier: hasBarrier[loop]! });
     }
-    const isReadThere = ({ op, buffer, loop }: AccessFacts): boolean =>
-      op === "read" && buffer === access.buffer && loop === access.loop;
     return {
       access,
       region: regions[0] ?? -1,
@@ -56,7 +55,7 @@ export function streamsOf(subject: Subject): Stream[] {
       strides: { items, groups },
       loops,
       irregular: access.pattern === "irregular" && items[0]! > gpuLineBytes(chip) / 4,
-      updates: access.op === "write" && access.sharesLines && accesses.some(isReadThere),
+      updates: access.op === "write" && access.sharesLines && read.has(placeOf(access)),
     };
   });
 }
