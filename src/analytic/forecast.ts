@@ -17,6 +17,8 @@ export interface Side {
   readonly loneGroupShare: number;
   /** The expected absolute error in the logarithm of `seconds`; 0 when there is no telling. */
   readonly spread: number;
+  /** How many times longer than `seconds` it takes on average, where its errors lean one way. */
+  readonly lean?: number;
 }
 
 /** What is expected of a workload without running it, by the formulas or by a model. */

@@ -135,11 +135,11 @@ export class SplitPlanner {
 
   #pair(resources: Resources): Pairing {
     const [cpu, gpu] = [this.#runner("cpu", resources.cpuThreads), this.#runner("gpu", resources.gpuLevel)];
-    if (cpu.side === OFF || gpu.side === OFF)
-      return { resources, cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [NO_ERROR] };
+    const lean = { cpu: cpu.side.lean ?? 1, gpu: gpu.side.lean ?? 1 };
+    if (cpu.side === OFF || gpu.side === OFF) return { resources, cpu, gpu, slowdowns: NO_SLOWDOWN, factors: [lean] };
     const factors = ERRORS.map(([cpuError, gpuError]) => ({
-      cpu: Math.exp(cpuError * OWN_ERROR * cpu.side.spread),
-      gpu: Math.exp(gpuError * OWN_ERROR * gpu.side.spread),
+      cpu: lean.cpu * Math.exp(cpuError * OWN_ERROR * cpu.side.spread),
+      gpu: lean.gpu * Math.exp(gpuError * OWN_ERROR * gpu.side.spread),
     }));
     return { resources, cpu, gpu, slowdowns: this.forecast.slowdowns(resources), factors };
   }
@@ -179,7 +179,7 @@ function everyShare(): number[] {
 }
 
 /** Plans whose costs are this close count as tied. */
-const NEAR_TIE = 1.005;
+const NEAR_TIE = 1.002;
 
 /** Of plans in order of cost, the one with the fewest resources among those that tie with the first. */
 export function choosePlan(plans: readonly Plan[], chip: Chip): Plan {

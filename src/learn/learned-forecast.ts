@@ -34,6 +34,13 @@ export interface Influence extends FeatureValue {
 const FRACTION_MARGIN = 0.15;
 const RATIO_MARGIN = 2;
 
+/**
+ * A stall that no formula foresaw costs fewer threads more than it costs all, unless DRAM is full anyway. Trees that fit
+ * the typical error miss that lean. Chosen on the kernels that guided the model's settings.
+ */
+const UNFORESEEN_STALLS = 0.04;
+const SATURATED_DRAM = 0.8;
+
 /** The formulas' forecast with a model's corrections. It runs nothing. */
 export class LearnedForecast implements Forecast {
   readonly estimate: Estimate;
@@ -133,8 +140,10 @@ export class LearnedForecast implements Forecast {
       this.#alone(device, this.#full[device]),
     ));
     const { seconds, dramLoad } = corrector(description);
+    const sparesThreads = device === "cpu" && setting < Math.min(this.#full.cpu, this.#usefulThreads);
     return {
       ...byFormula,
+      lean: sparesThreads ? 1 + UNFORESEEN_STALLS * Math.max(0, 1 - dramLoad / SATURATED_DRAM) : 1,
       seconds,
       dramLoad,
       launchSeconds: Math.min(byFormula.launchSeconds, seconds),
