@@ -14,4 +14,6 @@ for chip; do
   # The manual sets the learners side by side on one chip.
   [[ $chip == comet-lake ]] || flags+=(--no-rivals)
   node dist/bin/cotune.js train --chip "$chip" "${flags[@]}" --out "models/$chip.json"
+  # The manual's pipelines run on this chip, so it learns from all of them.
+  [[ $chip != gem5-apu ]] || node dist/bin/cotune.js train --chip "$chip" --pipelines-only --out "models/$chip.json"
 done
