@@ -31,7 +31,8 @@ test("a model belongs to a chip's parameters, not to its name", async () => {
 test("on examples that it never saw, the advice is near the simulated best and ahead of using everything", async () => {
   const files = ["blend", "heat", "matmul", "nearest"].map((name) => `data/examples/${name}.yaml`);
   const { means } = await compareMany(await Promise.all(files.map((file) => loadSubject({ file, chip: "picasso" }))));
-  expect(means.learnedAtBestShare.mean).toBeGreaterThan(0.93);
+  expect(means.learnedAtBestShare.mean).toBeGreaterThan(0.96);
+  expect(means.learned.worst).toBeGreaterThan(0.85);
   expect(means.learned.mean).toBeGreaterThan(means.all.mean);
 });
 
