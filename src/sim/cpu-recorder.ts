@@ -37,7 +37,7 @@ export class CpuRecorder implements TraceObserver {
   readonly vectorsPerGroup: number;
   /** Blocks and lanes traced since the last `take`, as a measure of effort. */
   events = 0;
-  /** The latest `record`'s fraction of the launch's work, where only tracing can tell. */
+  /** The latest `record`'s fraction of the launch's work, unless it was cut short. */
   share: number | undefined;
   readonly #traced: TracedWork;
   readonly #tape = new TapeWriter();

@@ -23,6 +23,10 @@ const EVENT_COST = 0.1;
 /** Where in the launch's work each sampled thread starts. */
 const STARTS = [4, 2, 6, 1, 5, 3, 7, 0].map((eighths) => eighths / 8);
 const STAGGER = 1 / 1009;
+/** A sample whose work is this many times off the analysis' has fallen on the edge of a triangle, or the like. */
+const UNTYPICAL = 3;
+/** How far on such a sample is taken again: no whole number of any likely planes. */
+const SECOND_TRY = 0.0723;
 
 interface ThreadSample {
   readonly trace: ThreadTrace;
@@ -97,13 +101,13 @@ export class CpuSampler {
     };
   }
 
-  #sample(thread: number): ThreadSample {
+  #sample(thread: number, shift = 0): ThreadSample {
     const { subject } = this;
     const recorder = this.#recorder;
     const all = groupCount(subject.workload.launch);
     // A buffer larger than its slot wraps round, and threads that are whole slots apart would meet on the same lines.
     const wraps = subject.analysis.buffers.some(({ bytes }) => bytes > SLOT_BYTES);
-    const first = groupAtWork(subject, STARTS[thread % STARTS.length]! + (wraps ? thread * STAGGER : 0));
+    const first = groupAtWork(subject, STARTS[thread % STARTS.length]! + shift + (wraps ? thread * STAGGER : 0));
     const end = Math.min(all, first + Math.ceil(all / STARTS.length));
     const spent = (): boolean => recorder.entries + recorder.events * EVENT_COST >= this.budget;
     const runs: { group: number; work: number; entries: number; share?: number }[] = [];
@@ -122,9 +126,13 @@ export class CpuSampler {
     const warmUp = runs.length < 3 ? 0 : runs.findIndex(({ entries }) => entries > recorder.entries / 4);
     const trace = recorder.take(runs[warmUp - 1]?.entries);
     if (vector < this.#vectorsPerGroup) groupWork.set(first, groupWork.get(first)! + this.#workFrom(first, vector));
-    const shareOf = (some: typeof runs): number =>
-      sum(some.map(({ group, work, share }) => share ?? (groupShare(subject, group) * work) / groupWork.get(group)!));
-    return { trace, share: shareOf(runs), measuredShare: shareOf(runs.slice(warmUp)) };
+    const expected = runs.map(({ group, work }) => (groupShare(subject, group) * work) / groupWork.get(group)!);
+    const traced = runs.map(({ share }, run) => share ?? expected[run]!);
+    const { dependsOnData } = subject.analysis;
+    const isTypical = Math.abs(Math.log(sum(traced) / sum(expected))) < Math.log(UNTYPICAL);
+    if (!isTypical && !dependsOnData && shift === 0) return this.#sample(thread, SECOND_TRY);
+    const shares = dependsOnData || !isTypical || shift > 0 ? traced : expected;
+    return { trace, share: sum(shares), measuredShare: sum(shares.slice(warmUp)) };
   }
 
   /** The instructions of the rest of a group, counted over the shortest windows. */

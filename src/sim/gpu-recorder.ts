@@ -106,7 +106,8 @@ export class GpuRecorder implements TraceObserver {
     const used = this.#tapes.filter(({ length }) => length > 0);
     const bounds = [0];
     for (const { length } of used) bounds.push(bounds.at(-1)! + length);
-    const share = this.#traced.takeShare(this.tracer.cutShort);
+    const traced = this.#traced.takeShare(this.tracer.cutShort);
+    const share = this.subject.analysis.dependsOnData ? traced : undefined;
     return { ...joinTapes(used), bounds, overrun: this.#allWork / this.#recordedWork, share };
   }
 

@@ -3,16 +3,13 @@ import { instructionsIn } from "../analysis/executions.js";
 import { volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 
-/**
- * Where data decides the work, the few groups of a sample may be far from typical, so each counts for the instructions
- * that its work-items ran.
- */
+/** The few groups of a sample may be far from typical. This counts the instructions that their work-items ran. */
 export class TracedWork {
   readonly #perBlock: readonly number[];
   readonly #inLaunch: number;
   #counted = 0;
 
-  constructor(private readonly subject: Subject) {
+  constructor(subject: Subject) {
     const { kernel, launch } = subject.workload;
     this.#perBlock = kernel.blocks.map((_, block) => instructionsIn(kernel, block));
     const perItem = sum(this.#perBlock.map((count, block) => count * subject.analysis.blockExecutions[block]!));
@@ -23,10 +20,10 @@ export class TracedWork {
     this.#counted += items * this.#perBlock[block]!;
   }
 
-  /** The fraction of the launch that was counted since the last call. Undefined where the analysis knows better. */
+  /** The fraction of the launch that was counted since the last call. Undefined if the trace was cut short. */
   takeShare(cutShort: boolean): number | undefined {
     const share = this.#counted / this.#inLaunch;
     this.#counted = 0;
-    return this.subject.analysis.dependsOnData && !cutShort ? share : undefined;
+    return cutShort ? undefined : share;
   }
 }

@@ -40,6 +40,12 @@ __kernel void lone(__global float *out, int steps) {
   float x = out[0];
   for (int k = 0; k < steps; k++) x = x * x + 0.5f;
   out[0] = x;
+}
+__kernel void triangles(__global float *out, int steps) {
+  int x = get_global_id(0), y = get_global_id(1), side = get_global_size(0);
+  float v = x;
+  if (x <= y) for (int k = 0; k < steps; k++) v = v * v + 0.5f;
+  out[(get_global_id(2) * side + y) * side + x] = v;
 }`;
 const MiB = 2 ** 20;
 const gpuOnly = { cpuThreads: 0 };
@@ -203,6 +209,15 @@ describe("sampling", () => {
   test("threads fetch their own lines of a buffer that wraps round its slot", async () => {
     const { dram } = simulate(await subject("comet-lake", streaming(4096 * MiB)), cpuOnly);
     expect(dram.readBytes).toEqual(within(0.05, 8 * 4096 * MiB));
+  });
+
+  test("a stack of triangles takes half as long as one of squares, though each sample starts at a tip", async () => {
+    const seconds = async (spec) =>
+      simulate(await subject("picasso", { ...spec, args: { steps: 256 } }), cpuOnly).seconds;
+    const squares = await seconds({ kernel: "chain", global: [1024 * 1024 * 8] });
+    expect(await seconds({ kernel: "triangles", global: [1024, 1024, 8], local: [32, 4, 1] })).toEqual(
+      within(0.3, squares / 2),
+    );
   });
 
   test("a launch too long to run in full is refused at once", async () => {
