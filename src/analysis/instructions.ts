@@ -43,6 +43,10 @@ export function unrolls(kernel: Kernel, loop: Loop): boolean {
   );
 }
 
+export function hasBarriers({ values }: Kernel): boolean {
+  return values.some(({ op }) => op === "barrier");
+}
+
 export function holdsBarrier({ values }: Kernel, loop: Loop): boolean {
   return values.some(({ op, block }) => op === "barrier" && holds(loop, block));
 }

@@ -29,10 +29,14 @@ export function slowestDimension(launch: Launch): number {
   );
 }
 
-export function halves(launch: Launch, dimension: number): [LaunchBox, LaunchBox] {
+/** The groups before and from `half` along a dimension; by default, the middle. */
+export function halves(
+  launch: Launch,
+  dimension: number,
+  half = Math.ceil(groupCounts(launch)[dimension]! / 2),
+): [LaunchBox, LaunchBox] {
   const { starts, counts } = wholeLaunch(launch);
   const slot = groupSlot(dimension);
-  const half = Math.ceil(counts[slot]! / 2);
   return [
     { starts, counts: counts.with(slot, half) },
     { starts: starts.with(slot, half), counts: counts.with(slot, counts[slot]! - half) },

@@ -3,9 +3,9 @@ import { groupCounts, type Launch } from "../kernel/workload.js";
 import { exactSites } from "./check-launch.js";
 import { endOf, greatestCommonDivisor, type Lattice, type Step } from "./counting/lattice.js";
 import { Footprints } from "./footprints.js";
-import { type LaunchBox, wholeLaunch } from "./launch-box.js";
+import { halves, type LaunchBox } from "./launch-box.js";
 import type { KernelModel } from "./symbolic/kernel-model.js";
-import { DIMENSIONS, groupSlot } from "./symbolic/slots.js";
+import { DIMENSIONS } from "./symbolic/slots.js";
 
 /** Steps of the search for a shared byte: between two lattices, and between two sets of them. */
 const PAIR_BUDGET = 200;
@@ -54,12 +54,10 @@ function touchesOf(model: KernelModel, region: number, chosen: readonly number[]
 
 /** The two sides of a cut, each way round. Each dimension is cut in the middle and after its first group. */
 function disjointBoxes(launch: Launch): [LaunchBox, LaunchBox][] {
-  const { starts, counts } = wholeLaunch(launch);
   return DIMENSIONS.filter((dimension) => groupCounts(launch)[dimension] > 1).flatMap((dimension) => {
-    const slot = groupSlot(dimension);
-    return [...new Set([Math.ceil(counts[slot]! / 2), 1])].flatMap((cut): [LaunchBox, LaunchBox][] => {
-      const before = { starts, counts: counts.with(slot, cut) };
-      const after = { starts: starts.with(slot, cut), counts: counts.with(slot, counts[slot]! - cut) };
+    const cuts = new Set([Math.ceil(groupCounts(launch)[dimension] / 2), 1]);
+    return [...cuts].flatMap((cut): [LaunchBox, LaunchBox][] => {
+      const [before, after] = halves(launch, dimension, cut);
       return [
         [before, after],
         [after, before],

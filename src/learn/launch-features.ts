@@ -1,7 +1,7 @@
 import type { AccessFacts, Subject } from "../analysis/analysis.js";
 import { cpuCode } from "../analysis/cpu-code.js";
 import { type Feature, globalAccesses, meanOver, ratio } from "../analysis/features/feature.js";
-import { hasBarriers } from "../analytic/roofline/streams.js";
+import { hasBarriers } from "../analysis/instructions.js";
 import { volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 
@@ -49,7 +49,7 @@ export const LAUNCH_FEATURES: readonly Feature[] = [
     name: "hasBarriers",
     unit: "fraction",
     meaning: "Whether the work-items of a group meet at barriers.",
-    of: (subject) => Number(hasBarriers(subject)),
+    of: ({ workload }) => Number(hasBarriers(workload.kernel)),
   },
   {
     name: "warpsPerGroup",

@@ -1,4 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
+import { waves as wavesOf } from "../analytic/forecast.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 import { LEAST_ALLOWANCE, TraceCost, WARP_COST } from "./effort.js";
@@ -164,13 +165,11 @@ export function gpuPartTime(
   return (groups) => {
     const count = groups.end - groups.first;
     if (count === all && resident === all) return wave;
-    const full = Math.floor(count / resident);
-    const filled = (count / resident - full) ** 3;
-    const last = filled > 0 ? Math.cbrt(filled * wave ** 3 + (1 - filled) * Math.min(lone, wave) ** 3) : 0;
+    const inWaves = wavesOf(count, { slots: resident, loneGroupShare: Math.min(1, lone / wave) });
     const heaviness = Math.max(1e-3, (subject.analysis.workShare(groups) * all) / count);
     const heaviest = heaviestEnd(subject, groups) * all;
     return Math.max(
-      (full * wave + last) * heaviness + (full > 0 ? ramp : 0),
+      inWaves * wave * heaviness + (count >= resident ? ramp : 0),
       (heaviest > OUTSIZED ? lone : Math.min(lone, wave)) * heaviest,
     );
   };

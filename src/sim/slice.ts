@@ -1,5 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
+import { firstWhere } from "../support/bisect.js";
 import type { Device, Hardware } from "./hardware.js";
 import type { Requester } from "./requester.js";
 import type { Tally } from "./tally.js";
@@ -53,13 +54,8 @@ export function groupShare({ analysis, workload }: Subject, group: number): numb
 
 /** The group at which the work done so far reaches `fraction`. */
 export function groupAtWork({ analysis, workload }: Subject, fraction: number): number {
-  let [low, high] = [0, groupCount(workload.launch) - 1];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (analysis.workShare({ first: 0, end: middle + 1 }) > fraction) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  const isPast = (group: number): boolean => analysis.workShare({ first: 0, end: group + 1 }) > fraction;
+  return firstWhere(0, groupCount(workload.launch) - 1, isPast);
 }
 
 /** The larger share of the groups at a part's two ends, which is where work that rises or falls has its peak. */

@@ -1,4 +1,5 @@
 import { divisionByZero, outsideBuffer } from "../analysis/faults.js";
+import { hasBarriers } from "../analysis/instructions.js";
 import type { ScalarType, ValueId } from "../kernel/program.js";
 import { coordinates, groupCounts, volume, type Workload } from "../kernel/workload.js";
 import { endlessLoop } from "./faults.js";
@@ -50,7 +51,7 @@ export class Tracer implements Host {
     this.localIds = launch.local.map(() => new Int32Array(volume(launch.local)));
     this.loopWindows = new Float64Array(kernel.loops.length);
     this.setLoopWindows(options.loopWindows ?? []);
-    this.hasBarriers = kernel.values.some(({ op }) => op === "barrier");
+    this.hasBarriers = hasBarriers(kernel);
     this.#suppliedBytes = kernel.regions.map(({ name }) => {
       const contents = buffers.get(name)?.contents;
       return contents?.kind === "data" ? contents.bytes.length : Infinity;

@@ -1,4 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
+import { hasBarriers } from "../../analysis/instructions.js";
 import { sharesLastLevel } from "../../chip/chip.js";
 import { residentGroups } from "../../chip/configuration.js";
 import { NEXT_GROUP_INSTRUCTIONS } from "../../chip/mechanisms.js";
@@ -17,7 +18,7 @@ import {
   type SideEstimate,
   softMaximum,
 } from "./side-estimate.js";
-import { hasBarriers, type Stream } from "./streams.js";
+import type { Stream } from "./streams.js";
 import { type WarpWork, warpWork } from "./warp-work.js";
 
 export interface GpuEstimate extends SideEstimate {
@@ -58,7 +59,7 @@ export class GpuRoofline {
     this.#groups = groupCount(subject.workload.launch);
     this.#heaviest = partOf(subject, { first: 0, end: this.#groups }).heaviestWork;
     // Warps that meet at barriers go through each phase together, so none computes while the others wait.
-    this.#computing = hasBarriers(subject) ? softMaximum([ofWarp, arithmetic, loadStore], 2) : ofWarp;
+    this.#computing = hasBarriers(subject.workload.kernel) ? softMaximum([ofWarp, arithmetic, loadStore], 2) : ofWarp;
     this.#traffic = new GpuTraffic(subject, streams, trips);
     this.#waits = new GpuWaits(subject, streams, trips);
   }

@@ -92,6 +92,7 @@ export class GpuTraffic {
     const [pastL2, leaving] = [missBytes[first.length]!, missBytes.at(-1)!];
     const fetched = (level: readonly number[]): number[] => level.map((bytes, at) => (this.#fetches[at] ? bytes : 0));
 
+    const fromDram = fetched(leaving);
     const { row, burst } = gpu.discrete?.dram ?? chip.dram;
     const writesThrough = gpu.l2.writePolicy === "write-through" && last === l2;
     const kept = writesThrough ? 0 : (last === l2 ? gpu.l2 : llc!).size;
@@ -99,10 +100,10 @@ export class GpuTraffic {
     return {
       toL2: first.length > 0 ? missBytes[0]! : this.#requested,
       pastL2: fetched(pastL2),
-      fromDram: fetched(leaving),
+      fromDram,
       sharers: this.#requested.map((bytes, at) => bytes / (onUnit.fetchedAbreast(at) || bytes)),
       dram: {
-        readBytes: sum(fetched(leaving)),
+        readBytes: sum(fromDram),
         writeBytes: writtenBack(subject, streams, last, kept, lineBytes),
         rowsOpened: sum(rows),
       },

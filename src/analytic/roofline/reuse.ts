@@ -1,11 +1,12 @@
 import type { Subject } from "../../analysis/analysis.js";
+import { hasBarriers } from "../../analysis/instructions.js";
 import { PAGE_BYTES } from "../../chip/mechanisms.js";
 import { volume } from "../../kernel/workload.js";
 import { product } from "../../support/sums.js";
 import { type ItemOrder, itemsIn } from "./item-order.js";
 import { type Lattice, latticeBytes, latticeOf, type Repetition, setPressure } from "./lattice.js";
 import type { Overlap } from "./overlap.js";
-import { along, hasBarriers, type Stream } from "./streams.js";
+import { along, type Stream } from "./streams.js";
 
 /** Anything that keeps the lines which were used last: a cache, a prefetcher's table of pages, DRAM's open rows. */
 export interface Store {
@@ -84,7 +85,7 @@ export class Reuse {
   ) {
     const together = [...order.request, ...order.abreast];
     const { workload, analysis } = subject;
-    const synchronises = hasBarriers(subject);
+    const synchronises = hasBarriers(workload.kernel);
     const regionBytes = new Map(analysis.buffers.map(({ region, bytes }) => [region, bytes + granule.bytes]));
     this.#scopes = streams.map((stream, at) => {
       const steps = stepsOf(stream, order, synchronises);

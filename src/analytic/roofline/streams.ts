@@ -72,10 +72,6 @@ function apparentStride({ workload, chip, analysis }: Subject, access: AccessFac
   return linesEach < UNSHARED / 2 ? Math.min(shared, row) : row;
 }
 
-export function hasBarriers({ workload }: Subject): boolean {
-  return workload.kernel.values.some(({ op }) => op === "barrier");
-}
-
 export function writtenRegions(streams: readonly Stream[]): Set<number> {
   return new Set(streams.filter(({ access }) => access.op === "write").map(({ region }) => region));
 }
