@@ -11,18 +11,28 @@ export interface ChipFlags {
   readonly set?: string[];
 }
 
-export interface WorkloadFlags
-  extends
-    ChipFlags,
-    JsonFlag,
-    Pick<
-      WorkloadSpec,
-      "kernel" | "global" | "local" | "offset" | "grid" | "block" | "shared" | "registers" | "warm" | "dataOn" | "seed"
-    > {
+const NAMED_AS_IN_SPEC = [
+  "kernel",
+  "global",
+  "local",
+  "offset",
+  "grid",
+  "block",
+  "shared",
+  "registers",
+  "warm",
+  "dataOn",
+  "only",
+  "independent",
+  "seed",
+] as const;
+
+export interface WorkloadFlags extends ChipFlags, JsonFlag, Pick<WorkloadSpec, (typeof NAMED_AS_IN_SPEC)[number]> {
   readonly arg?: Record<string, string>;
   readonly buffer?: Record<string, string>;
   readonly define?: string[];
   readonly include?: string[];
+  readonly source?: string[];
 }
 
 export function addJsonOption(command: Command): Command {
@@ -60,6 +70,9 @@ export function addWorkloadOptions(command: Command): Command {
     .option("--shared <bytes>", "dynamic shared memory per block")
     .option("-D, --define <name[=value]>", "define a macro", collect)
     .option("-I, --include <folder>", "search a folder for headers", collect)
+    .option("--source <file>", "a further file that defines functions which the kernel calls", collect)
+    .option("--independent", "no work-group depends on another, so the launch may be split")
+    .addOption(new Option("--only <device>", "leave the other device out").choices(["cpu", "gpu"]))
     .option("--registers <n>", "registers per work-item, overriding the estimate", wholeNumber(1, 1024))
     .option("--warm", "the caches hold what an identical launch left")
     .addOption(
@@ -72,9 +85,9 @@ export function addWorkloadOptions(command: Command): Command {
 }
 
 export function workloadSpec(file: string, flags: WorkloadFlags): WorkloadSpec {
-  const { kernel, global, local, offset, grid, block, shared, registers, warm, dataOn, seed, chip, set } = flags;
-  const same = { kernel, global, local, offset, grid, block, shared, registers, warm, dataOn, seed, chip, set };
-  return { file, ...same, args: flags.arg, buffers: flags.buffer, defines: flags.define, includes: flags.include };
+  const { chip, set, arg: args, buffer: buffers, define: defines, include: includes, source: sources } = flags;
+  const same = Object.fromEntries(NAMED_AS_IN_SPEC.map((name) => [name, flags[name]]));
+  return { file, ...same, chip, set, args, buffers, defines, includes, sources };
 }
 
 export function addExamples(command: Command, ...examples: string[]): Command {

@@ -18,12 +18,13 @@ export async function loadWorkload(given: WorkloadSpec): Promise<Workload> {
   return bindWorkload(await compileKernel(source, spec.kernel), source, spec);
 }
 
-export function readSource({ file, text, defines = [], includes = [] }: WorkloadSpec): KernelSource {
+export function readSource({ file, text, defines = [], includes = [], sources = [] }: WorkloadSpec): KernelSource {
   return {
     path: file,
     text: text ?? readText(file, "kernel source", mostSourceBytes),
     defines,
     includeFolders: includes,
+    linked: sources,
   };
 }
 
@@ -47,6 +48,8 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
     registers: spec.registers,
     warm: spec.warm ?? false,
     dataOn: spec.dataOn ?? "host",
+    only: spec.only,
+    independent: spec.independent ?? false,
     seed: spec.seed ?? DEFAULT_SEED,
     ...notes,
   };

@@ -44,6 +44,12 @@ export interface WorkloadSpec {
   /** `NAME` or `NAME=VALUE`. */
   readonly defines?: readonly string[];
   readonly includes?: readonly string[];
+  /** Further files that define the functions which the kernel calls. */
+  readonly sources?: readonly string[];
+  /** The user's word that no work-group depends on another. */
+  readonly independent?: boolean;
+  /** Leaves the other device out. */
+  readonly only?: "cpu" | "gpu";
   readonly registers?: number;
   readonly warm?: boolean;
   readonly dataOn?: "host" | "device";
@@ -81,6 +87,8 @@ export const kernelFields = {
     .describe("Contents: zeros, iota, const:V, random:LO:HI, or a .npy, .bin or .mtx file."),
   defines: assignments.optional().describe("Preprocessor macros."),
   includes: texts.optional().describe("Folders to search for headers."),
+  sources: texts.optional().describe("Further files that define the functions which the kernel calls."),
+  independent: z.boolean().optional().describe("No work-group depends on another, so the launch may be split."),
   shared: sharedBytes.optional().describe("Dynamic shared memory per block."),
   registers: z.int().min(1).max(1024).optional().describe("Registers per work-item, overriding the estimate."),
 };
@@ -100,6 +108,7 @@ export const workloadFileSchema = z.strictObject({
   ...launchFields,
   warm: z.boolean().optional().describe("The caches hold what an identical launch left."),
   dataOn: z.enum(["host", "device"]).optional().describe("Where buffers start and end when the GPU is discrete."),
+  only: z.enum(["cpu", "gpu"]).optional().describe("Leaves the other device out."),
   seed: z
     .int()
     .min(0)
@@ -122,6 +131,7 @@ const FIXED_AT_LOAD = {
   kernel: true,
   defines: true,
   includes: true,
+  sources: true,
   chip: true,
   set: true,
 } as const;
@@ -161,6 +171,7 @@ export function relativeTo<Spec extends WorkloadSpec>(document: string, spec: Sp
     ...spec,
     file: locate(spec.file),
     includes: spec.includes?.map(locate),
+    sources: spec.sources?.map(locate),
     buffers: Object.fromEntries(buffers),
     chip: spec.chip && /[./\\]/.test(spec.chip) ? locate(spec.chip) : spec.chip,
   };
@@ -179,6 +190,7 @@ export function overridden(base: WorkloadSpec, changes: Partial<WorkloadSpec>): 
     buffers: { ...base.buffers, ...changes.buffers },
     defines: [...new Map(macros.map((macro) => [macro.split("=")[0], macro])).values()],
     includes: [...(changes.includes ?? []), ...(base.includes ?? [])],
+    sources: [...(base.sources ?? []), ...(changes.sources ?? [])],
     set: [...(base.set ?? []), ...(changes.set ?? [])],
   };
 }

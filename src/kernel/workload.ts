@@ -30,6 +30,8 @@ export interface KernelSource {
   /** `NAME` or `NAME=VALUE`. */
   readonly defines: readonly string[];
   readonly includeFolders: readonly string[];
+  /** The paths of further files that define the functions which the kernel calls. */
+  readonly linked?: readonly string[];
 }
 
 /** A kernel with everything that a launch needs. Plain data. */
@@ -50,6 +52,10 @@ export interface Workload {
   readonly warm: boolean;
   /** Where buffers start and end when the GPU is discrete. */
   readonly dataOn: "host" | "device";
+  /** The one device that may be used, if the user said so. */
+  readonly only?: "cpu" | "gpu";
+  /** The user's word that no work-group depends on another. */
+  readonly independent: boolean;
   readonly seed: number;
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
