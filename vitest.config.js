@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
 const onDevices = [
+  "test/**/*.device.test.ts",
   "test/cli/devices.test.ts",
   "test/device/calibration.test.ts",
   "test/device/testbed.test.ts",
@@ -10,7 +11,7 @@ const onDevices = [
   "test/trace/other-implementations.test.ts",
 ];
 const hasOpenCl = existsSync("/etc/OpenCL/vendors/pocl.icd") && !spawnSync("oclgrind", ["--version"]).error;
-if (!hasOpenCl) console.warn(`Leaving out ${onDevices.length} test files that need pocl-opencl-icd and oclgrind.`);
+if (!hasOpenCl) console.warn("Leaving out the tests that need pocl-opencl-icd and oclgrind.");
 
 export default defineConfig({
   test: {
