@@ -21,6 +21,11 @@ export interface Kernel {
   /** Outer loops before the loops inside them. */
   readonly loops: readonly Loop[];
   readonly requiredLocalSize?: readonly [number, number, number];
+  /**
+   * The work-items that shuffle and vote together, when that is not the chip's warp: 32 in CUDA, and in OpenCL the size
+   * that the kernel requires. The `warpWidth` and `lane` queries and every `warp` value follow it.
+   */
+  readonly subGroupSize?: number;
   /** From `__launch_bounds__`. */
   readonly maxGroupSize?: number;
   /** The path of the file that defines the kernel and that its lines refer to, when that is not the source itself. */
