@@ -32,6 +32,8 @@ export interface Kernel {
   readonly definedIn?: string;
   /** What the compilation had to pass over, such as a header that was not found. */
   readonly warnings?: readonly string[];
+  /** What the compilation assumed, such as the value of a driver's macro. */
+  readonly assumptions?: readonly string[];
 }
 
 export type ValueId = number;
