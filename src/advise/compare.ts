@@ -1,9 +1,9 @@
 import type { Subject } from "../analysis/analysis.js";
 import { costUnder, type Objective } from "../analytic/objective.js";
-import { type Configuration, type Resources, wholeChip } from "../chip/configuration.js";
+import type { Configuration, Resources } from "../chip/configuration.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
 import { type Score, scoreOf } from "../learn/scores.js";
-import { legalGrid } from "../learn/training-grid.js";
+import { fullResources, legalGrid } from "../learn/training-grid.js";
 import { Simulation } from "../sim/simulation.js";
 import { InputError } from "../support/errors.js";
 import { leastBy } from "../support/least-by.js";
@@ -14,6 +14,11 @@ import { assumptionsOf, warningsOf } from "./subject.js";
 
 export const COMPARED_METHODS = ["learned", "analytic", "cpuOnly", "gpuOnly", "all", "best"] as const;
 export type ComparedMethod = (typeof COMPARED_METHODS)[number];
+
+/** `learned` is absent when the chip has no model, and a device's own method when `only` leaves it out. */
+export type ByMethod<Value> = Readonly<
+  Partial<Record<ComparedMethod, Value>> & Record<"analytic" | "all" | "best", Value>
+>;
 
 export interface Timed {
   readonly config: Configuration;
@@ -44,9 +49,9 @@ export interface Comparison {
   readonly objective: Objective;
   readonly origin: "simulated" | "measured";
   /** Each at its own configuration, share included. */
-  readonly methods: Readonly<Record<ComparedMethod, MethodResult>>;
+  readonly methods: ByMethod<MethodResult>;
   /** The learned threads and level, had they been given their best share. */
-  readonly learnedAtBestShare: MethodResult;
+  readonly learnedAtBestShare?: MethodResult;
   /** Every point of the grid at its best share. */
   readonly grid: readonly Timed[];
   readonly assumptions: readonly string[];
@@ -55,13 +60,14 @@ export interface Comparison {
 
 export interface ComparisonTable {
   readonly workloads: readonly Comparison[];
-  /** Of `ofBest`, over the workloads. */
-  readonly means: Readonly<Record<ComparedMethod | "learnedAtBestShare", Score>>;
+  /** Of `ofBest`, over the workloads, for the methods that all of them have. */
+  readonly means: ByMethod<Score> & { readonly learnedAtBestShare?: Score };
   readonly warnings: readonly string[];
 }
 
-function perMethod<Value>(of: (method: ComparedMethod) => Value): Record<ComparedMethod, Value> {
-  return Object.fromEntries(COMPARED_METHODS.map((method) => [method, of(method)])) as Record<ComparedMethod, Value>;
+function perMethod<Value>(of: (method: ComparedMethod) => Value | undefined): ByMethod<Value> {
+  const entries = COMPARED_METHODS.map((method) => [method, of(method)]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as ByMethod<Value>;
 }
 
 /** Times the advice of both methods, the three baselines and the whole grid. */
@@ -78,25 +84,28 @@ export async function compare(subject: Subject, options: CompareOptions = {}): P
     grid.push(await atBestShare(point));
   }
 
-  const whole = wholeChip(subject.chip);
-  const learned = rank(subject, model, objective).chosen.config;
+  const whole = fullResources(subject);
+  const learned = model && rank(subject, model, objective).chosen.config;
   const rivals = {
-    learned: timed(await stopwatch.run(learned)),
+    learned: learned && timed(await stopwatch.run(learned)),
     analytic: timed(await stopwatch.run(rank(subject, undefined, objective).chosen.config)),
-    cpuOnly: await atBestShare({ ...whole, gpuLevel: 0 }),
-    gpuOnly: await atBestShare({ ...whole, cpuThreads: 0 }),
+    cpuOnly: whole.cpuThreads > 0 ? await atBestShare({ ...whole, gpuLevel: 0 }) : undefined,
+    gpuOnly: whole.gpuLevel > 0 ? await atBestShare({ ...whole, cpuThreads: 0 }) : undefined,
     all: await atBestShare(whole),
   };
   const cost = (run: Timed): number => costUnder(objective, run);
-  const runs = { ...rivals, best: leastBy([...grid, ...Object.values(rivals)], cost) };
+  const runs = {
+    ...rivals,
+    best: leastBy([...grid, ...Object.values(rivals).filter((run) => run !== undefined)], cost),
+  };
   const scored = (run: Timed): MethodResult => ({ ...run, ofBest: Math.min(1, cost(runs.best) / cost(run)) });
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,
     objective,
     origin: options.stopwatch ? "measured" : "simulated",
-    methods: perMethod((method) => scored(runs[method])),
-    learnedAtBestShare: scored(leastBy([await atBestShare(learned), rivals.learned], cost)),
+    methods: perMethod((method) => runs[method] && scored(runs[method])),
+    learnedAtBestShare: learned && scored(leastBy([await atBestShare(learned), rivals.learned!], cost)),
     grid,
     assumptions: assumptionsOf(subject),
     warnings: [...warningsOf(subject), ...warnings],
@@ -114,11 +123,10 @@ export async function compareMany(
     await checkpoint(options, { task: "Comparing", done: workloads.length, total: subjects.length });
     workloads.push(await compare(subject, { ...options, onProgress: undefined }));
   }
-  const mean = (of: (comparison: Comparison) => MethodResult): Score =>
-    scoreOf(
-      workloads.map((each) => of(each).ofBest),
-      DEFAULT_SEED,
-    );
+  const mean = (of: (comparison: Comparison) => MethodResult | undefined): Score | undefined => {
+    const ratios = workloads.flatMap((each) => of(each)?.ofBest ?? []);
+    return ratios.length === workloads.length ? scoreOf(ratios, DEFAULT_SEED) : undefined;
+  };
   return {
     workloads,
     means: {

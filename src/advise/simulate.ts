@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
-import { hardwareThreads } from "../chip/chip.js";
-import { checkConfiguration, type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
+import { checkConfiguration, type Configuration, type Resources } from "../chip/configuration.js";
+import { checkOnly } from "../kernel/workload.js";
+import { fullResources } from "../learn/training-grid.js";
 import type { SimulationResult } from "../sim/result.js";
 import { Simulation } from "../sim/simulation.js";
 import { leastBy } from "../support/least-by.js";
@@ -26,7 +27,7 @@ const LEAST_GAIN_ACROSS_LINK = 0.1;
 
 /** Simulates one configuration. A device that is not mentioned is used in full; without a share, the balanced one. */
 export function simulate(subject: Subject, options: SimulateOptions = {}): Simulated {
-  return simulateLevels(subject, [options.gpuLevel ?? FULL_GPU], options)[0]!;
+  return simulateLevels(subject, [options.gpuLevel ?? fullResources(subject).gpuLevel], options)[0]!;
 }
 
 /** The same at each of several GPU levels: the points of the occupancy roofline. */
@@ -36,8 +37,9 @@ export function simulateLevels(
   options: SimulateOptions = {},
 ): Simulated[] {
   const { workload, chip, analysis } = subject;
-  const { cpuThreads = hardwareThreads(chip), gpuShare } = options;
+  const { cpuThreads = fullResources(subject).cpuThreads, gpuShare } = options;
   for (const gpuLevel of levels) checkConfiguration(chip, { cpuThreads, gpuLevel, gpuShare });
+  for (const gpuLevel of levels) checkOnly(workload, { cpuThreads, gpuLevel });
   const simulation = new Simulation(subject, options);
   return levels.map((gpuLevel) => {
     const resources = { cpuThreads, gpuLevel };
@@ -51,10 +53,10 @@ export function simulateLevels(
   });
 }
 
-function balanced({ chip, workload }: Subject, simulation: Simulation, resources: Resources): SimulationResult {
+function balanced({ chip }: Subject, simulation: Simulation, resources: Resources): SimulationResult {
   const best = simulation.best(resources);
   const { gpuShare } = best.config;
-  if (!chip.gpu.discrete || workload.dataOn === "device" || gpuShare === 0 || gpuShare === 1) return best;
+  if (!chip.gpu.discrete || gpuShare === 0 || gpuShare === 1) return best;
   const single = leastBy(
     [1, 0].map((share) => simulation.run({ ...resources, gpuShare: share })),
     ({ seconds }) => seconds,

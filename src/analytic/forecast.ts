@@ -57,10 +57,11 @@ export function partWaves({ groups, meanWork, heaviestWork }: Part, side: Side):
   return Math.max(meanWork * waves(groups, side), heaviestWork * side.loneGroupShare);
 }
 
-/** The time to send a discrete GPU what these groups need and to fetch their results. */
-export function linkSeconds({ workload, chip, analysis }: Subject, groups: GroupRange): Seconds {
+/** The time to send a side what these groups need and to fetch their results. The side that holds the data pays none. */
+export function linkSeconds({ workload, chip, analysis }: Subject, side: "cpu" | "gpu", groups: GroupRange): Seconds {
   const link = chip.gpu.discrete?.link;
-  if (!link || workload.dataOn === "device" || groups.end === groups.first) return 0;
+  const holder = workload.dataOn === "device" ? "gpu" : "cpu";
+  if (!link || side === holder || groups.end === groups.first) return 0;
   const { toDeviceBytes, fromDeviceBytes, copies } = analysis.transfers(groups);
   return (toDeviceBytes + fromDeviceBytes) / link.bandwidth + copies * link.latency;
 }
@@ -71,7 +72,7 @@ export function idleWatts({ cpu, gpu, dram }: Chip): Watts {
 
 /** Glinda's two kinds of transfer: what the first group needs counts as fixed, and the rest as split with the work. */
 export function transferTimes(subject: Subject): { transferSeconds: Seconds; fixedTransferSeconds: Seconds } {
-  const whole = linkSeconds(subject, { first: 0, end: groupCount(subject.workload.launch) });
-  const fixedTransferSeconds = Math.min(whole, linkSeconds(subject, { first: 0, end: 1 }));
+  const whole = linkSeconds(subject, "gpu", { first: 0, end: groupCount(subject.workload.launch) });
+  const fixedTransferSeconds = Math.min(whole, linkSeconds(subject, "gpu", { first: 0, end: 1 }));
   return { transferSeconds: whole - fixedTransferSeconds, fixedTransferSeconds };
 }

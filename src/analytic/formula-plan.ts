@@ -25,6 +25,7 @@ export function formulaPlan(subject: Subject, forecast: Forecast, planner: Split
   const gpuLevel = saturating(subject, "gpuLevel", (level) => forecast.gpuAlone(level).seconds);
   const onCpu = planner.at({ cpuThreads, gpuLevel: 0, gpuShare: 0 });
   const onGpu = planner.at({ cpuThreads: 0, gpuLevel, gpuShare: 1 });
+  if (workload.only) return workload.only === "cpu" ? onCpu : onGpu;
   const single = onGpu.seconds < onCpu.seconds ? onGpu : onCpu;
   if (analysis.splitObstacle) return single;
 

@@ -5,6 +5,7 @@ import { groupCount } from "../kernel/workload.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
 import { type Forecast, idleWatts, linkSeconds, type Part, partOf, partWaves, type Side } from "./forecast.js";
 import type { Objective } from "./objective.js";
+import { atWholeRows, rowSizes } from "./whole-rows.js";
 
 /** A configuration and what is expected of it. */
 export interface Plan {
@@ -19,7 +20,7 @@ export interface Plan {
 interface Division {
   readonly cpu: Part;
   readonly gpu: Part;
-  readonly transferSeconds: Seconds;
+  readonly transferSeconds: Readonly<Record<"cpu" | "gpu", Seconds>>;
 }
 
 /** Shares are tried evenly in log-odds, since a side with 2% of the work minds a 1% change. */
@@ -80,7 +81,10 @@ export class SplitPlanner {
     this.#divisions = [...new Set(shares.map((share) => gpuGroups(share, groups)))].map((end) => ({
       cpu: partOf(subject, { first: end, end: groups }),
       gpu: partOf(subject, { first: 0, end }),
-      transferSeconds: linkSeconds(subject, { first: 0, end }),
+      transferSeconds: {
+        cpu: linkSeconds(subject, "cpu", { first: end, end: groups }),
+        gpu: linkSeconds(subject, "gpu", { first: 0, end }),
+      },
     }));
     this.#splits = [...this.#divisions.keys()].slice(1, -1);
   }
@@ -88,6 +92,14 @@ export class SplitPlanner {
   at(config: Configuration): Plan {
     const planner = new SplitPlanner(this.subject, this.forecast, this.objective, [config.gpuShare]);
     return planner.#plan(planner.#pair(config), 0);
+  }
+
+  /** The same resources, cut at whole rows of groups where that costs next to nothing. */
+  aligned({ config }: Plan): Plan {
+    const groups = this.#groups;
+    const at = (cut: number): Plan => this.at({ ...config, gpuShare: cut / groups });
+    const sizes = rowSizes(this.subject.workload.launch);
+    return at(atWholeRows(gpuGroups(config.gpuShare, groups), groups, sizes, (cut) => at(cut).expectedCost));
   }
 
   /** At every share that is tried, rising. */
@@ -166,7 +178,8 @@ export class SplitPlanner {
     // Launch latencies and transfers are known, and the other device does not stretch them.
     const [cpuLaunch, gpuLaunch] = [cpu.side.launchSeconds, gpu.side.launchSeconds];
     const ends = coRunSeconds(cpuSeconds, gpuSeconds, slowdowns);
-    const seconds = Math.max(cpuLaunch + ends.cpu, gpuLaunch + this.#divisions[division]!.transferSeconds + ends.gpu);
+    const moving = this.#divisions[division]!.transferSeconds;
+    const seconds = Math.max(cpuLaunch + moving.cpu + ends.cpu, gpuLaunch + moving.gpu + ends.gpu);
     if (objective === "time") return seconds;
     const active = cpu.side.watts * (cpuLaunch + cpuSeconds) + gpu.side.watts * (gpuLaunch + gpuSeconds);
     return active + this.#idleWatts * seconds;

@@ -1,3 +1,4 @@
+import { InputError } from "../support/errors.js";
 import type { Kernel } from "./program.js";
 
 export type Size3 = readonly [number, number, number];
@@ -65,6 +66,16 @@ export interface Workload {
 export interface GroupRange {
   readonly first: number;
   readonly end: number;
+}
+
+/** Refuses a device that the user has left out. */
+export function checkOnly(
+  { only }: Workload,
+  { cpuThreads, gpuLevel }: { cpuThreads: number; gpuLevel: number },
+): void {
+  if (!only || (only === "cpu" ? gpuLevel : cpuThreads) === 0) return;
+  const other = only === "cpu" ? "GPU" : "CPU";
+  throw new InputError(`This uses the ${other}, which --only ${only} leaves out. Drop one of the two.`);
 }
 
 export function groupCounts({ global, local }: Launch): Size3 {

@@ -13,16 +13,14 @@ const LABELS: Record<ComparedMethod, string> = {
   best: "best",
 };
 const METHODS = Object.keys(LABELS) as ComparedMethod[];
-const RIVALS = METHODS.filter((method) => method !== "best");
 
-export function comparisonRows(comparison: Comparison): TableData {
-  const { objective, methods } = comparison;
-  const rows = METHODS.map((method) => [
-    LABELS[method],
-    formatCost(objective, methods[method]),
-    methods[method].ofBest.toFixed(2),
-    formatConfiguration(methods[method].config),
-  ]);
+export function comparisonRows({ objective, methods }: Comparison): TableData {
+  const rows = METHODS.flatMap((method) => {
+    const run = methods[method];
+    return run
+      ? [[LABELS[method], formatCost(objective, run), run.ofBest.toFixed(2), formatConfiguration(run.config)]]
+      : [];
+  });
   return [["method", objective, "of best", "configuration"], rows];
 }
 
@@ -33,22 +31,23 @@ export function comparisonText(comparison: Comparison): string {
 
 export function comparisonTableRows({ workloads, means }: ComparisonTable): TableData {
   const chips = [...new Set(workloads.map(({ chip }) => chip))];
+  const rivals = METHODS.filter((method) => method !== "best" && workloads.some(({ methods }) => methods[method]));
   const rows = workloads.map((comparison) => {
     const { workload, chip, methods } = comparison;
     const { cpuThreads, gpuLevel, gpuShare } = methods.best.config;
     const best = [formatCost(comparison.objective, comparison.methods.best), cpuThreads, gpuLevel, gpuShare.toFixed(2)];
     return [
       chips.length > 1 ? `${workload} on ${chip}` : workload,
-      ...RIVALS.map((method) => methods[method].ofBest.toFixed(2)),
+      ...rivals.map((method) => methods[method]?.ofBest.toFixed(2) ?? "-"),
       ...best,
     ];
   });
   const summary = (label: string, figure: keyof Score): string[] => [
     bold(label),
-    ...RIVALS.map((method) => means[method][figure].toFixed(2)),
+    ...rivals.map((method) => means[method]?.[figure].toFixed(2) ?? "-"),
   ];
   return [
-    ["workload", ...RIVALS.map((method) => LABELS[method]), "best", "threads", "level", "share"],
+    ["workload", ...rivals.map((method) => LABELS[method]), "best", "threads", "level", "share"],
     [
       ...rows,
       summary("geometric mean", "mean"),
@@ -66,6 +65,7 @@ export function comparisonTableText(result: ComparisonTable): string {
   return paragraphs(
     `The best ${objective} over each method's on ${chips.join(", ")}, ${origin}; 1 is perfect`,
     table(...comparisonTableRows(result)),
-    dim(`At their best share, the learned threads and level average ${means.learnedAtBestShare.mean.toFixed(2)}.`),
+    means.learnedAtBestShare &&
+      dim(`At their best share, the learned threads and level average ${means.learnedAtBestShare.mean.toFixed(2)}.`),
   );
 }

@@ -46,10 +46,7 @@ function distancesText({ methods: { analytic, learned, best }, legal, llcBytes }
       "Analytic",
       `${analytic.runAhead}, from ${analytic.unrounded.toFixed(1)} for a cache of ${formatBytes(llcBytes)}${ofBest(analytic)}`,
     ],
-    [
-      "Learned",
-      `${learned.runAhead}${learned.source === "model" ? "" : ", by the formulas that a model corrects"}${ofBest(learned)}`,
-    ],
+    [learned.source === "model" ? "Learned" : "Estimated", `${learned.runAhead}${ofBest(learned)}`],
     ...(best ? [["Best", best.runAhead]] : []),
   ]);
 }
@@ -91,6 +88,7 @@ export function pipelineComparisonText({ pipelines, means }: PipelineComparison)
     ...[learned, analytic].flatMap(({ runAhead, ofBest }) => [runAhead, ofBest!.toFixed(3)]),
     unpipelined.ofBest!.toFixed(3),
   ]);
+  const hasModel = pipelines.every(({ methods }) => methods.learned.source === "model");
   const mean = [
     bold("Mean"),
     "",
@@ -102,7 +100,10 @@ export function pipelineComparisonText({ pipelines, means }: PipelineComparison)
   ];
   return paragraphs(
     `Run-ahead distances, and the best simulated ${OBJECTIVE_NAMES[pipelines[0]!.objective]} over theirs:`,
-    table(["Pipeline", "Best", "Learned", "Of best", "Analytic", "Of best", "Unpipelined"], [...rows, mean]),
+    table(
+      ["Pipeline", "Best", hasModel ? "Learned" : "Estimated", "Of best", "Analytic", "Of best", "Unpipelined"],
+      [...rows, mean],
+    ),
   );
 }
 

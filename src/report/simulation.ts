@@ -26,9 +26,9 @@ export function simulationText(result: Simulated): string {
           "  occupancy",
           `${formatPercent(gpu.occupancy)}, ${gpu.cyclesPerWarpInstruction.toFixed(2)} cycles per warp instruction`,
         ],
-        ...(transferSeconds > 0 ? [["  transfers", formatSeconds(transferSeconds)]] : []),
       ]),
     labelled([
+      ...(transferSeconds > 0 ? [[bold("Link"), `${formatSeconds(transferSeconds)} of transfers`]] : []),
       [bold("DRAM"), `${formatBytes(dram.readBytes)} read, ${formatBytes(dram.writeBytes)} written`],
       [bold("Energy"), `${formatJoules(result.joules)}, of which DRAM ${formatJoules(dram.joules)}`],
     ]),

@@ -20,7 +20,7 @@ export class SharedGpu {
   constructor(subject: Subject) {
     const { chip, workload, analysis } = subject;
     this.#groups = { first: 0, end: groupCount(workload.launch) };
-    this.transferSeconds = linkSeconds(subject, this.#groups);
+    this.transferSeconds = linkSeconds(subject, "gpu", this.#groups);
     if (launchCost(subject) > 4 * SAMPLE_BUDGET) {
       const warm = { ...subject, workload: { ...workload, warm: true } };
       this.kernelSeconds = new Simulation(warm).gpuAlone().seconds - chip.gpu.launchLatency;

@@ -99,12 +99,15 @@ export class Simulation {
   }
 
   cpuAlone(cpuThreads = hardwareThreads(this.subject.chip)): Alone {
-    return this.run({ cpuThreads, gpuLevel: 0, gpuShare: 0 });
+    return this.#inPlace(this.run({ cpuThreads, gpuLevel: 0, gpuShare: 0 }));
   }
 
   gpuAlone(gpuLevel = FULL_GPU): Alone {
-    const { gpuSeconds, transferSeconds, joules } = this.run({ cpuThreads: 0, gpuLevel, gpuShare: 1 });
-    return { seconds: gpuSeconds, joules: joules - transferSeconds * idleWatts(this.subject.chip) };
+    return this.#inPlace(this.run({ cpuThreads: 0, gpuLevel, gpuShare: 1 }));
+  }
+
+  #inPlace({ cpuSeconds, gpuSeconds, transferSeconds, joules }: SimulationResult): Alone {
+    return { seconds: cpuSeconds + gpuSeconds, joules: joules - transferSeconds * idleWatts(this.subject.chip) };
   }
 
   /** Through the memory that the devices share and through the package's power limit. */
@@ -230,8 +233,9 @@ export class Simulation {
     const queued = workload.warm && workload.dataOn === "device";
     const cpuSeconds = usage.cpu.active > 0 ? chip.cpu.launchLatency + ends.cpu : 0;
     const gpuSeconds = onGpu > 0 ? (queued ? chip.gpu.queuedLaunchLatency : chip.gpu.launchLatency) + ends.gpu : 0;
-    const transferSeconds = linkSeconds(this.subject, { first: 0, end: onGpu });
-    const seconds = Math.max(cpuSeconds, gpuSeconds + transferSeconds);
+    const toCpu = linkSeconds(this.subject, "cpu", { first: onGpu, end: this.#groups });
+    const toGpu = linkSeconds(this.subject, "gpu", { first: 0, end: onGpu });
+    const seconds = Math.max(cpuSeconds + toCpu, gpuSeconds + toGpu);
 
     const together = Math.min(ends.cpu, ends.gpu);
     const activeJoules =
@@ -244,7 +248,7 @@ export class Simulation {
       seconds,
       cpuSeconds,
       gpuSeconds,
-      transferSeconds,
+      transferSeconds: toCpu + toGpu,
       dram,
       joules,
       sampled: !this.#exact,

@@ -39,7 +39,7 @@ export function deviceTimes(
   source: TimeSource,
 ): DeviceTimes {
   const { workload, chip } = subject;
-  const further = chip.moreGpus.map((gpu) => examine(workload, { ...chip, gpu, moreGpus: [] }));
+  const further = chip.moreGpus.map((gpu) => examine({ ...workload, dataOn: "host" }, { ...chip, gpu, moreGpus: [] }));
   const profilers = [subject, ...further].map((each) => new Profiler(each, costs, resources, source));
   return {
     cpu: profilers[0]!.side("cpu"),

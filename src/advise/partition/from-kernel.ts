@@ -15,7 +15,7 @@ import { planner } from "../../analytic/partition/plan.js";
 import { type PartTimer, refined, timed } from "../../analytic/partition/refine.js";
 import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
 import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../chip/configuration.js";
-import type { GroupRange } from "../../kernel/workload.js";
+import { checkOnly, type GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
@@ -141,10 +141,11 @@ function perObjective<Value>(valueFor: (objective: SplitObjective) => Value): Re
   return { time: valueFor("time"), energy: valueFor("energy"), "energy-delay": valueFor("energy-delay") };
 }
 
-function resourcesOf({ chip }: Subject, options: Partial<Resources>): Resources {
+function resourcesOf({ chip, workload }: Subject, options: Partial<Resources>): Resources {
   const { cpuThreads = hardwareThreads(chip), gpuLevel = FULL_GPU } = options;
   checkConfiguration(chip, { cpuThreads, gpuLevel });
   if (cpuThreads === 0 || gpuLevel === 0) throw new InputError("A split needs both devices. Raise --cpu or --gpu.");
+  checkOnly(workload, { cpuThreads, gpuLevel });
   return { cpuThreads, gpuLevel };
 }
 

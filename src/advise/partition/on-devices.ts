@@ -2,6 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { decisionOf } from "../../analytic/glinda.js";
 import { FULL_GPU, type Resources } from "../../chip/configuration.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../../device/testbed.js";
+import { checkOnly } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
@@ -25,6 +26,7 @@ export function partitionOnDevices(subject: Subject, options: DevicePartitionOpt
     const { cpuThreads = Math.max(1, (cpu?.units ?? 0) - standInThreads), gpuLevel = FULL_GPU } = options;
     const resources = { cpuThreads, gpuLevel };
     if (cpuThreads === 0 || gpuLevel === 0) throw new InputError("A split needs both devices. Raise --cpu or --gpu.");
+    checkOnly(subject.workload, resources);
 
     const runs: Measurement[] = [];
     const time = async (gpuShare: number): Promise<void> => {

@@ -1,6 +1,9 @@
+import type { Subject } from "../../analysis/analysis.js";
 import { idleWatts, linkSeconds } from "../../analytic/forecast.js";
 import type { SplitTimes } from "../../analytic/glinda.js";
 import { partTimer, type SplitProblem } from "../../analytic/partition/plan.js";
+import { rowSizes } from "../../analytic/whole-rows.js";
+import type { GroupRange } from "../../kernel/workload.js";
 import type { DeviceTimes } from "./device-times.js";
 import type { LaunchCosts, SideCosts } from "./launch-costs.js";
 
@@ -16,12 +19,16 @@ export function splitProblem(
 ): SplitProblem {
   const costs = sorted ?? natural;
   const whole = { first: 0, end: costs.cpu.groups };
-  const { chip } = gpus[0]!.subject;
+  const home = gpus[0]!.subject;
+  const { chip } = home;
+  // Sorted groups lie all over their buffers, which then have to move whole.
+  const moving = (subject: Subject, side: "cpu" | "gpu", range: GroupRange): number =>
+    linkSeconds(subject, side, sorted && range.end > range.first ? whole : range);
   return {
     cpu: {
       name: "cpu",
       seconds: partTimer(cpu, natural.cpu, costs.cpu),
-      transferSeconds: () => 0,
+      transferSeconds: (range) => moving(home, "cpu", range),
       costs: costs.cpu,
       watts: cpu.watts,
       fill: cpu.slots,
@@ -29,8 +36,8 @@ export function splitProblem(
     gpus: gpus.map(({ subject, ...side }, index) => ({
       name: gpuName(index),
       seconds: partTimer(side, natural.gpu, costs.gpu),
-      // Sorted groups lie all over their buffers, which then have to move whole.
-      transferSeconds: (range) => linkSeconds(subject, sorted && range.end > range.first ? whole : range),
+      // What the first GPU holds reaches a further one through the host.
+      transferSeconds: (range) => moving(subject, "gpu", range) + (index > 0 ? moving(home, "cpu", range) : 0),
       costs: costs.gpu,
       watts: side.watts,
       fill: subject.chip.gpu.units,
@@ -41,6 +48,7 @@ export function splitProblem(
       idleWatts(chip),
     ),
     cpuFirst: false,
+    rowSizes: sorted ? [] : rowSizes(home.workload.launch),
   };
 }
 
@@ -59,7 +67,7 @@ export function splitTimesOf({ cpu, gpus }: SplitProblem): Required<SplitTimes> 
   const all = gpu.transferSeconds(whole!);
   const split = groups > 1 ? Math.min(all, (all - gpu.transferSeconds(half!)) / (1 - half!.end / groups)) : 0;
   return {
-    cpuSeconds: cpu.seconds(whole!),
+    cpuSeconds: cpu.seconds(whole!) + cpu.transferSeconds(whole!),
     gpuSeconds: gpu.seconds(whole!),
     transferSeconds: split,
     fixedTransferSeconds: all - split,

@@ -95,6 +95,7 @@ function everything({ plans, subject }: Ranking): Plan {
 
 function shareCurve({ planner, subject }: Ranking, config: Configuration): Plan[] {
   const [cpuThreads, gpuLevel] = [config.cpuThreads || hardwareThreads(subject.chip), config.gpuLevel || FULL_GPU];
+  if (subject.workload.only) return planner.curve(config);
   const splits = subject.analysis.splitObstacle ? [] : planner.curve({ cpuThreads, gpuLevel });
   return [...planner.curve({ cpuThreads, gpuLevel: 0 }), ...splits, ...planner.curve({ cpuThreads: 0, gpuLevel })];
 }

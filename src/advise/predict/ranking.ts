@@ -28,5 +28,5 @@ export function rank(subject: Subject, model: Model | undefined, objective: Obje
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const byGlinda = !learned && objective === "time";
   const chosen = byGlinda ? formulaPlan(subject, estimate, planner) : choosePlan(plans, subject.chip);
-  return { subject, estimate, learned, planner, plans, chosen };
+  return { subject, estimate, learned, planner, plans, chosen: planner.aligned(chosen) };
 }

@@ -1,8 +1,12 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { costUnder, type Objective } from "../../analytic/objective.js";
 import { choosePlan, type Plan } from "../../analytic/split-planner.js";
-import { type Configuration, type Resources, wholeChip } from "../../chip/configuration.js";
+import { atWholeRows, rowSizes } from "../../analytic/whole-rows.js";
+import { type Configuration, gpuGroups, type Resources } from "../../chip/configuration.js";
+import { groupCount } from "../../kernel/workload.js";
 import { sameResources } from "../../learn/swept-workload.js";
+import { fullResources } from "../../learn/training-grid.js";
+import type { SimulationResult } from "../../sim/result.js";
 import { Simulation } from "../../sim/simulation.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import type { Ranking } from "./ranking.js";
@@ -22,7 +26,7 @@ export function candidates({ plans, chosen, subject }: Ranking): Resources[] {
   const isFirstOf = (field: keyof Resources, config: Configuration): boolean =>
     configs.find((other) => other[field] === config[field]) === config;
   const varied = configs.filter((config) => isFirstOf("gpuLevel", config) || isFirstOf("cpuThreads", config));
-  return [chosen.config, wholeChip(subject.chip), ...varied]
+  return [chosen.config, fullResources(subject), ...varied]
     .filter((config, at, list) => list.findIndex((other) => sameResources(other, config)) === at)
     .slice(0, MOST_CANDIDATES);
 }
@@ -32,8 +36,7 @@ function withoutIdleDevice({ cpuThreads, gpuLevel, gpuShare }: Configuration): C
   return { cpuThreads: gpuShare < 1 ? cpuThreads : 0, gpuLevel: gpuShare > 0 ? gpuLevel : 0, gpuShare };
 }
 
-function simulated(simulation: Simulation, resources: Resources, objective: Objective): Plan {
-  const { config, seconds, joules } = simulation.best(resources, objective);
+function planOf({ config, seconds, joules }: SimulationResult, objective: Objective): Plan {
   return {
     config: withoutIdleDevice(config),
     seconds,
@@ -55,10 +58,18 @@ export async function verify(
   const plans: Plan[] = [];
   for (const [done, resources] of wanted.entries()) {
     await checkpoint(monitor, { task: "Verifying", done, total: wanted.length });
-    const plan = simulated(simulation, resources, objective);
+    const plan = planOf(simulation.best(resources, objective), objective);
     if (!plans.some(({ config }) => sameResources(config, plan.config))) plans.push(plan);
   }
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
-  const all = simulated(given === subject ? simulation : new Simulation(given), wholeChip(given.chip), objective);
-  return { plans, chosen: choosePlan(plans, subject.chip), all };
+  const all = planOf(
+    (given === subject ? simulation : new Simulation(given)).best(fullResources(given), objective),
+    objective,
+  );
+  const { config } = choosePlan(plans, subject.chip);
+  const groups = groupCount(subject.workload.launch);
+  const at = (cut: number): Plan => planOf(simulation.run({ ...config, gpuShare: cut / groups }), objective);
+  const sizes = rowSizes(subject.workload.launch);
+  const cut = atWholeRows(gpuGroups(config.gpuShare, groups), groups, sizes, (each) => at(each).expectedCost);
+  return { plans, chosen: at(cut), all };
 }

@@ -6,6 +6,7 @@ import { cheapestCount, coRunSeconds, type Slowdowns } from "../co-run.js";
 import type { Side } from "../forecast.js";
 import { balancedShares } from "../glinda.js";
 import { costUnder, type SplitObjective } from "../objective.js";
+import { atWholeRows } from "../whole-rows.js";
 import type { GroupCosts } from "./group-costs.js";
 
 export interface SplitDevice {
@@ -28,6 +29,8 @@ export interface SplitProblem {
   readonly idleWatts: Watts;
   /** The CPU takes the first groups instead of the last. */
   readonly cpuFirst: boolean;
+  /** The numbers of groups between which a cut is preferred. */
+  readonly rowSizes?: readonly number[];
 }
 
 export interface Part extends GroupRange {
@@ -56,7 +59,9 @@ export function bestPlan(problem: SplitProblem, objective: SplitObjective): Spli
   const teams = gpus.length > 1 ? [gpus, ...gpus.map((gpu) => [gpu])] : [gpus];
   const plans = teams.map((team) => {
     const planFor = planner(problem, team);
-    return planFor(cheapestCount(0, cpu.costs.groups, (count) => costUnder(objective, planFor(count))));
+    const cost = (count: number): number => costUnder(objective, planFor(count));
+    const { groups } = cpu.costs;
+    return planFor(atWholeRows(cheapestCount(0, groups, cost), groups, problem.rowSizes ?? [], cost));
   });
   return cheapestPlan(plans, objective);
 }

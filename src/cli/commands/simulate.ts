@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { expandSettings } from "../../chip/settings.js";
-import { loadSubject, simulateLevels } from "../../index.js";
+import { loadSubject, simulate, simulateLevels } from "../../index.js";
 import { simulationsText, simulationText } from "../../report/simulation.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
 import { print } from "../output.js";
 
 interface Flags extends WorkloadFlags {
   readonly cpu?: number;
-  readonly gpu: number[];
+  readonly gpu?: number[];
   readonly gpuShare?: number;
   readonly exact?: boolean;
 }
@@ -17,7 +17,11 @@ export function define(command: Command): void {
     .description("simulate one configuration and explain its time, or sweep GPU levels or chip designs")
     .argument("<file>", "a kernel or a workload file")
     .option("--cpu <threads>", "CPU threads (default: all)", wholeNumber())
-    .option("--gpu <levels>", "0 (off) to 8; a range or list, such as 1-8, draws the occupancy roofline", levels, [8])
+    .option(
+      "--gpu <levels>",
+      "0 (off) to 8; a range or list, such as 1-8, draws the occupancy roofline (default: 8)",
+      levels,
+    )
     .option("--gpu-share <fraction>", "the GPU's part of the work-groups (default: the balanced one)", number)
     .option("--exact", "simulate every work-group and iteration");
   addWorkloadOptions(command);
@@ -32,7 +36,8 @@ export function define(command: Command): void {
     const runs = [];
     for (const set of expandSettings(flags.set ?? [])) {
       const subject = await loadSubject(workloadSpec(file, { ...flags, set }));
-      runs.push(...simulateLevels(subject, flags.gpu, options).map((run) => ({ ...run, set })));
+      const results = flags.gpu ? simulateLevels(subject, flags.gpu, options) : [simulate(subject, options)];
+      runs.push(...results.map((run) => ({ ...run, set })));
     }
     const [first] = runs;
     if (runs.length === 1) print(first!, flags, simulationText);

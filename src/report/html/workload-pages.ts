@@ -44,7 +44,11 @@ export function predictionPage(prediction: Prediction, exhibits: Exhibits): stri
 
 function comparisonSection(comparison: Comparison, exhibits: Exhibits): Content {
   const { methods, grid, objective, origin } = comparison;
-  const picks = { learned: methods.learned.config, analytic: methods.analytic.config, best: methods.best.config };
+  const picks = {
+    ...(methods.learned && { learned: methods.learned.config }),
+    analytic: methods.analytic.config,
+    best: methods.best.config,
+  };
   return [
     htmlTable(...comparisonRows(comparison)),
     figures(
