@@ -8,11 +8,16 @@ import { outputWarnings } from "./measure.js";
 
 export type DeviceCompareOptions = Omit<CompareOptions, "stopwatch"> & TestbedOptions;
 
+export interface MeasuredComparison extends ComparisonTable {
+  /** Whether every run gave the plain launch's outputs. */
+  readonly outputsMatch: boolean;
+}
+
 /** Compares the methods by their times on this machine's devices, in place of the simulator's. */
 export function compareOnDevices(
   subjects: readonly Subject[],
   options: DeviceCompareOptions = {},
-): Promise<ComparisonTable> {
+): Promise<MeasuredComparison> {
   if (options.objective === "energy") throw new InputError("OpenCL measures no energy. Drop --objective or --device.");
   return Testbed.using(options, async (testbed) => {
     const threads = testbed.devices.cpu?.units ?? 0;
@@ -35,6 +40,6 @@ export function compareOnDevices(
         return { run, best: ({ cpuThreads, gpuLevel }) => run({ cpuThreads, gpuLevel }) };
       },
     });
-    return { ...table, warnings: [...new Set([...table.warnings, ...warnings])] };
+    return { ...table, outputsMatch: testbed.outputsMatch, warnings: [...new Set([...table.warnings, ...warnings])] };
   });
 }

@@ -1,8 +1,7 @@
 // The library's doors to rewriting and to real devices, which load only when they are used.
 import type { Subject } from "../analysis/analysis.js";
 import type { CalibrateOptions, Calibration } from "../device/calibration/calibrate.js";
-import type { DeviceCompareOptions } from "./compare-on-devices.js";
-import type { ComparisonTable } from "./compare.js";
+import type { DeviceCompareOptions, MeasuredComparison } from "./compare-on-devices.js";
 import type { MeasureDatasetOptions, MeasuredDataset } from "./measure-dataset.js";
 import type { MeasureOptions, MeasureResult } from "./measure.js";
 import type { DevicePartition, DevicePartitionOptions } from "./partition/on-devices.js";
@@ -17,6 +16,7 @@ export type {
   DevicePartition,
   DevicePartitionOptions,
   MeasureDatasetOptions,
+  MeasuredComparison,
   MeasuredDataset,
   MeasureOptions,
   MeasureResult,
@@ -53,6 +53,6 @@ export async function partitionOnDevices(subject: Subject, options?: DeviceParti
 export async function compareOnDevices(
   subjects: readonly Subject[],
   options?: DeviceCompareOptions,
-): Promise<ComparisonTable> {
+): Promise<MeasuredComparison> {
   return (await import("./compare-on-devices.js")).compareOnDevices(subjects, options);
 }

@@ -5,7 +5,11 @@ import type { JsonFlag } from "./options.js";
 interface Remarks {
   readonly assumptions?: readonly string[];
   readonly warnings?: readonly string[];
+  readonly outputsMatch?: boolean;
 }
+
+/** The exit status when a run on a device gave other outputs than the plain launch. */
+const OUTPUTS_DIFFER = 3;
 
 /** Prints a result as JSON, or as text followed by its assumptions. Its warnings go to stderr either way. */
 export function print<Result extends object>(
@@ -13,12 +17,13 @@ export function print<Result extends object>(
   { json }: JsonFlag,
   text: (result: Result) => string,
 ): void {
-  const { assumptions = [], warnings = [] } = result as Remarks;
+  const { assumptions = [], warnings = [], outputsMatch = true } = result as Remarks;
   warnings.forEach(warn);
   const output = json
     ? JSON.stringify(result, finite, 2)
     : paragraphs(text(result).trimEnd(), formatAssumptions(assumptions));
   process.stdout.write(`${output}\n`);
+  if (!outputsMatch) process.exitCode = OUTPUTS_DIFFER;
 }
 
 function warn(message: string): void {

@@ -20,6 +20,8 @@ export interface DeviceFacts {
   readonly sharesHostMemory: boolean;
   /** 0 unless one of NVIDIA's or AMD's extensions gives it. */
   readonly warpWidth: number;
+  /** 0 unless Intel's cl_intel_device_attribute_query gives it. */
+  readonly unitsPerSubslice: number;
 }
 
 export interface Device {
@@ -47,6 +49,7 @@ const PROPERTIES = {
   vectorFloats: 0x103a,
   nvidiaWarpWidth: 0x4003,
   amdWarpWidth: 0x4043,
+  intelUnitsPerSubslice: 0x4254,
 };
 
 export type DeviceKind = keyof typeof DEVICE_TYPES;
@@ -54,7 +57,7 @@ export type DeviceKind = keyof typeof DEVICE_TYPES;
 /** Every device of a kind, in the loader's order. */
 export function findDevices(kind: DeviceKind): Device[] {
   const platforms = listHandles("clGetPlatformIDs");
-  if (platforms.length === 0) throw noOpenCl("the system's loader lists no driver");
+  if (platforms.length === 0) throw noOpenCl("the loader lists no driver");
   return platforms.flatMap((platform) =>
     listHandles("clGetDeviceIDs", platform, DEVICE_TYPES[kind]).map((handle) => ({
       handle,
@@ -82,6 +85,7 @@ function factsOf(device: Handle, platform: string): DeviceFacts {
     hasDoubles: number("doubleConfig") !== 0,
     sharesHostMemory: number("sharesHostMemory") !== 0,
     warpWidth: number("nvidiaWarpWidth") || number("amdWarpWidth"),
+    unitsPerSubslice: number("intelUnitsPerSubslice"),
   };
 }
 

@@ -67,8 +67,8 @@ export class DriverProcess {
       const timer = setTimeout(() => settle(reject, overTime(timeLimit)), Math.min(timeLimit * 1000, LONGEST_TIMER_MS));
       signal?.addEventListener("abort", abort);
       child.once("message", (reply: Reply) => settle(resolve, reply));
-      child.once("exit", (status, killedBy) => settle(reject, crashed(killedBy ?? `status ${status}`)));
-      child.send(request, (error) => error && settle(reject, crashed(error.message)));
+      child.once("exit", (status, killedBy) => settle(reject, crashed(request, killedBy ?? `status ${status}`)));
+      child.send(request, (error) => error && settle(reject, crashed(request, error.message)));
     });
   }
 }
@@ -80,7 +80,12 @@ function overTime(seconds: number): LimitError {
   );
 }
 
-function crashed(how: string): InputError {
+function crashed({ method }: Request, how: string): InputError {
+  if (method !== "run" && method !== "outputsOf") {
+    return new InputError(
+      `The OpenCL driver crashed (${how}), with no kernel of yours running. Check its installation with clinfo.`,
+    );
+  }
   return new InputError(
     `The OpenCL driver crashed (${how}). A kernel that leaves its buffers does that: check the arguments, ` +
       "and give real data with --buffer for every buffer that holds indices.",

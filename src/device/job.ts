@@ -40,6 +40,8 @@ export interface Part {
   readonly launch: DeviceLaunch;
   /** Over the link, before and after the kernel. They are timed with it. */
   readonly copies: readonly MovedRange[];
+  /** For the CPU, when the data lives on a discrete GPU: what it fetches from there and gives back. */
+  readonly borrowed?: readonly MovedRange[];
   /** This much other data is read before each run, to empty the caches. */
   readonly evictedBytes: number;
 }

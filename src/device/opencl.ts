@@ -1,4 +1,5 @@
-import koffi from "koffi";
+import { createRequire } from "node:module";
+import type Koffi from "koffi";
 import { InputError } from "../support/errors.js";
 
 /** An OpenCL object. */
@@ -9,10 +10,16 @@ const LOADERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: "OpenCL.dll",
 };
 
+/** Apple's framework lists Apple's drivers alone, so PoCL needs another loader there. */
+export const POCL_INSTALLATION =
+  process.platform === "darwin"
+    ? "brew install pocl opencl-icd-loader, and set COTUNE_OPENCL to that loader's libOpenCL.dylib"
+    : "on Debian or Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd";
+
 export function noOpenCl(missing: string): InputError {
   return new InputError(
     `This needs OpenCL, and ${missing}. Install your GPU vendor's OpenCL driver, and PoCL for the CPU ` +
-      "(on Debian or Ubuntu: apt install ocl-icd-libopencl1 pocl-opencl-icd). Predicting and simulating need neither.",
+      `(${POCL_INSTALLATION}). Predicting and simulating need neither.`,
   );
 }
 
@@ -62,15 +69,37 @@ const EXPLANATIONS: Readonly<Record<number, string>> = {
 
 type Native = (...args: unknown[]) => unknown;
 const natives = new Map<string, Native>();
-let library: ReturnType<typeof koffi.load> | undefined;
+let library: ReturnType<typeof Koffi.load> | undefined;
+
+function koffi(): typeof Koffi {
+  try {
+    return createRequire(import.meta.url)("koffi") as typeof Koffi;
+  } catch {
+    throw new InputError(
+      `This needs the koffi package to reach OpenCL, and its binary for ${process.platform}-${process.arch} does not load. ` +
+        "Install cotune again on this machine, with its optional dependencies (npm install --include=optional).",
+    );
+  }
+}
+
+function openLoader(): ReturnType<typeof Koffi.load> {
+  const named = process.env.COTUNE_OPENCL;
+  const loader = named || (LOADERS[process.platform] ?? "libOpenCL.so.1");
+  const { load } = koffi();
+  try {
+    const opened = load(loader);
+    opened.func(`int clGetPlatformIDs(${ACTIONS.clGetPlatformIDs})`);
+    return opened;
+  } catch (error) {
+    if (!named) throw noOpenCl(`${loader} was not found (COTUNE_OPENCL names another loader)`);
+    throw new InputError(
+      `COTUNE_OPENCL names ${named}, which does not load as OpenCL: ${(error as Error).message}. Correct it, or unset it.`,
+    );
+  }
+}
 
 function native(name: string, prototype: string): Native {
-  const loader = LOADERS[process.platform] ?? "libOpenCL.so.1";
-  try {
-    library ??= koffi.load(loader);
-  } catch {
-    throw noOpenCl(`${loader} was not found`);
-  }
+  library ??= openLoader();
   if (!natives.has(name)) natives.set(name, library.func(prototype));
   return natives.get(name)!;
 }
@@ -132,5 +161,5 @@ export function sizes(values: readonly number[]): BigUint64Array {
 
 /** Memory that the driver owns, as bytes. */
 export function viewOf(address: Handle, bytes: number): Uint8Array {
-  return new Uint8Array(koffi.view(address, bytes));
+  return new Uint8Array(koffi().view(address, bytes));
 }

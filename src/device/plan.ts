@@ -86,26 +86,28 @@ export async function planParts(
       ? 0
       : Math.min(MOST_EVICTED_BYTES, 2 * Math.max(MiB, device.cacheBytes, ...caches.map((size) => size ?? 0)));
 
+  const isDiscrete = devices.gpu?.sharesHostMemory === false;
   const parts: Part[] = [];
   if (boundary > 0) {
     const range = { first: 0, end: boundary };
     const device = devices.gpu ?? devices.cpu!;
-    const crossesLink = !device.sharesHostMemory && workload.dataOn === "host";
     // With every group that fits resident, the device's own dispatcher does what persistent groups would.
     const throttle = gpuLevel === FULL_GPU && !choice.throttle ? NO_THROTTLE : throttleFor(subject, gpuLevel, choice);
     parts.push({
       side: "gpu",
       launch: await launch(throttle, range),
-      copies: crossesLink ? analysis.transfers(range).ranges : [],
+      copies: isDiscrete && workload.dataOn === "host" ? analysis.transfers(range).ranges : [],
       evictedBytes: evictedBytes(device, chip.gpu.l2.size, chip.llc?.gpu === "none" ? 0 : chip.llc?.size),
     });
   }
   if (boundary < groups) {
+    const range = { first: boundary, end: groups };
     parts.push({
       side: "cpu",
       threads: cpuThreads,
-      launch: await launch(NO_THROTTLE, { first: boundary, end: groups }),
+      launch: await launch(NO_THROTTLE, range),
       copies: [],
+      borrowed: isDiscrete && workload.dataOn === "device" ? analysis.transfers(range).ranges : undefined,
       evictedBytes: evictedBytes(devices.cpu!),
     });
   }

@@ -3,6 +3,7 @@ import { listed, quoted } from "../support/wording.js";
 import { fillBuffer } from "../trace/memory.js";
 import { type Device, type DeviceFacts, type DeviceKind, findDevices, subDevices } from "./devices.js";
 import type { DeviceChoice, DeviceLaunch, Job, Part, Runs, Sample } from "./job.js";
+import { Link } from "./link.js";
 import { checkOutput, mergeCopies, type OutputCheck } from "./outputs.js";
 import { Prober } from "./calibration/prober.js";
 import { Queue } from "./queue.js";
@@ -26,6 +27,7 @@ export class Rig {
   readonly #queues = new Map<string, Queue>();
   readonly #sides = new Map<DeviceKind, Side>();
   readonly #plainOutputs = new Map<DeviceKind, Contents>();
+  #linkQueue?: Queue;
   #prober?: { readonly queue: Queue; readonly prober: Prober };
   #loaded?: { readonly job: Job; readonly initial: Contents };
 
@@ -60,11 +62,13 @@ export class Rig {
   /** Checks the parts' outputs, which also warms the drivers up, and then times them running at once. */
   run(parts: readonly Part[], repeats: number): Runs {
     const outputs = this.#check(parts);
-    this.#time(parts);
+    const borrowed = parts.at(-1)!.borrowed;
+    const link = borrowed && new Link((this.#linkQueue ??= new Queue(this.#device("gpu", undefined))), borrowed);
+    this.#time(parts, link);
     const samples: Sample[] = [];
     const deadline = performance.now() + REPEAT_BUDGET_SECONDS * 1000;
     while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline)) {
-      samples.push(this.#time(parts));
+      samples.push(this.#time(parts, link));
     }
     return { samples, outputs };
   }
@@ -94,19 +98,23 @@ export class Rig {
   }
 
   /** The CPU's part comes last, and is waited for first: waiting for a GPU can keep a core spinning. */
-  #time(parts: readonly Part[]): Sample {
+  #time(parts: readonly Part[], link: Link | undefined): Sample {
     const starts = parts.map((part) => this.#side(part).ready(part));
-    const queues = parts.map((part) => this.#side(part).queue).reverse();
+    const queues = parts.map((part) => this.#side(part).queue);
     const startedAt = performance.now();
-    for (const start of starts) start();
-    for (const queue of queues) queue.wait();
+    for (const start of starts.slice(0, -1)) start();
+    const fetchSeconds = link?.fetch() ?? 0;
+    starts.at(-1)!();
+    queues.at(-1)!.wait();
+    const returnSeconds = link?.giveBack() ?? 0;
+    for (const queue of queues.slice(0, -1)) queue.wait();
     const seconds = (performance.now() - startedAt) / 1000;
     const { cpu, gpu } = Object.fromEntries(parts.map((part) => [part.side, this.#side(part).finish(part)]));
     return {
       seconds,
       cpuSeconds: cpu?.kernelSeconds ?? 0,
       gpuSeconds: gpu?.kernelSeconds ?? 0,
-      transferSeconds: gpu?.transferSeconds ?? 0,
+      transferSeconds: (gpu?.transferSeconds ?? 0) + fetchSeconds + returnSeconds,
     };
   }
 

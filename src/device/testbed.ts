@@ -10,7 +10,9 @@ import { leastBy } from "../support/least-by.js";
 import { counted } from "../support/wording.js";
 import { busyMachineWarnings } from "./busy-machine.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
+import { describesGpu } from "./gpu-units.js";
 import type { Job, Sample } from "./job.js";
+import { POCL_INSTALLATION } from "./opencl.js";
 import type { Mismatch } from "./outputs.js";
 import { planJob, planParts } from "./plan.js";
 import type { Devices } from "./rig.js";
@@ -37,6 +39,7 @@ const BALANCING_STEPS = 3;
 /** This machine's OpenCL devices, ready to run workloads. Close it when done. */
 export class Testbed {
   readonly #loadWarnings = busyMachineWarnings();
+  #outputsMatch = true;
   #loaded?: { readonly subject: Subject; readonly job: Job; readonly known: Map<string, Measurement> };
 
   private constructor(
@@ -64,6 +67,11 @@ export class Testbed {
     }
   }
 
+  /** Whether every run so far has given the plain launch's outputs. */
+  get outputsMatch(): boolean {
+    return this.#outputsMatch;
+  }
+
   close(): void {
     this.driver.close();
   }
@@ -71,7 +79,8 @@ export class Testbed {
   /** Without a share, at the best that a few trials find. */
   async measure(subject: Subject, config: Resources & { readonly gpuShare?: number }): Promise<Measurement> {
     const { cpuThreads, gpuLevel } = config;
-    const gpuShare = config.gpuShare ?? (gpuLevel === 0 ? 0 : cpuThreads === 0 ? 1 : undefined);
+    const only = gpuLevel === 0 ? "cpu" : cpuThreads === 0 ? "gpu" : subject.workload.only;
+    const gpuShare = config.gpuShare ?? (only && Number(only === "gpu"));
     this.#check(subject.chip, config);
     if (gpuShare === undefined) return this.#balanced(subject, config);
     checkSplit(subject, gpuShare);
@@ -96,7 +105,9 @@ export class Testbed {
       if (share === 0 || share === 1) break;
       const trial = await at(share);
       trials.push(trial);
-      [cpuWhole, gpuWhole] = [trial.cpuSeconds / (1 - share), (trial.gpuSeconds + trial.transferSeconds) / share];
+      const cpuTransfers = subject.workload.dataOn === "device" ? trial.transferSeconds : 0;
+      cpuWhole = (trial.cpuSeconds + cpuTransfers) / (1 - share);
+      gpuWhole = (trial.gpuSeconds + trial.transferSeconds - cpuTransfers) / share;
     }
     const wrong = trials.find(({ outputsMatch }) => !outputsMatch);
     return wrong ?? leastBy(trials, ({ seconds }) => seconds);
@@ -106,6 +117,7 @@ export class Testbed {
     const parts = await planParts(subject, job, this.devices, config, this.options);
     if (!this.driver.running) await this.driver.call("load", job);
     const { samples, outputs } = await this.driver.call("run", parts, this.options.repeats ?? DEFAULT_REPEATS);
+    this.#outputsMatch &&= outputs.mismatch === undefined;
     const all = (time: keyof Sample): number[] => samples.map((sample) => sample[time]);
     return {
       config,
@@ -139,7 +151,7 @@ export class Testbed {
   #gpuCaveats(chip: Chip, onGpu: readonly Resources[]): string[] {
     const { cpu, gpu, standInThreads = 0 } = this.devices;
     if (gpu) {
-      if (gpu.units % chip.gpu.units === 0 && gpu.sharesHostMemory === !chip.gpu.discrete) return [];
+      if (describesGpu(chip, gpu)) return [];
       return [
         `GPU levels are counted for ${chip.name}, which does not describe ${gpu.name}. Run cotune chip calibrate.`,
       ];
@@ -155,9 +167,7 @@ export class Testbed {
   #check(chip: Chip, config: Resources & { readonly gpuShare?: number }): void {
     const { cpu, gpu } = this.devices;
     if (!cpu && (config.cpuThreads > 0 || !gpu)) {
-      throw new InputError(
-        "OpenCL lists no CPU device. Install PoCL (on Debian or Ubuntu: apt install pocl-opencl-icd), or give --cpu 0.",
-      );
+      throw new InputError(`OpenCL lists no CPU device. Install PoCL (${POCL_INSTALLATION}), or give --cpu 0.`);
     }
     const real = { ...chip.cpu, cores: cpu?.units ?? 0, threadsPerCore: 1 };
     checkConfiguration({ ...chip, name: "This machine", cpu: real }, config);

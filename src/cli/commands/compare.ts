@@ -31,7 +31,8 @@ async function compareKernels(files: readonly string[], flags: CompareFlags): Pr
   const result = await withProgress<Comparison | ComparisonTable>(async (monitor) => {
     if (flags.device) {
       const table = await compareOnDevices(subjects, { ...options, ...deviceOptions(flags), ...monitor });
-      return subjects.length === 1 ? { ...table.workloads[0]!, warnings: table.warnings } : table;
+      const { workloads, warnings, outputsMatch } = table;
+      return subjects.length === 1 ? { ...workloads[0]!, warnings, outputsMatch } : table;
     }
     const monitored = { ...options, ...monitor };
     return subjects.length === 1 ? compare(subjects[0]!, monitored) : compareMany(subjects, monitored);

@@ -1,9 +1,8 @@
 import { KiB } from "../../support/units.js";
+import { gpuUnits } from "../gpu-units.js";
 import { cacheLevels, footprintWithin } from "./cache-levels.js";
 import { nearestPowerOfTwo, type Survey } from "./survey.js";
 
-/** Intel's driver counts execution units, of which a subslice has eight. */
-const INTEL_UNITS_PER_SUBSLICE = 8;
 const LARGEST_FIRST_LEVEL = 256 * KiB;
 const TYPICAL_GROUP = 256;
 const WORD_BYTES = 4;
@@ -12,7 +11,7 @@ const CLEARLY_FASTER = 0.85;
 /** Fills in the GPU, and for a discrete one its memory and link. */
 export async function surveyGpu(survey: Survey): Promise<void> {
   const { facts } = survey;
-  const units = /intel/i.test(facts.vendor) ? Math.ceil(facts.units / INTEL_UNITS_PER_SUBSLICE) : facts.units;
+  const units = gpuUnits(facts);
   survey.reported("gpu.units", units);
   survey.reported("gpu.clock", facts.clock);
   survey.reported("gpu.maxGroupSize", facts.maxGroupSize);
