@@ -80,6 +80,21 @@ export interface MovedRange {
   readonly fromDevice: boolean;
 }
 
+/** The bytes of one buffer within which some groups make all their writes, whatever the data. */
+export interface WrittenRange {
+  readonly region: number;
+  readonly name: string;
+  readonly offset: number;
+  readonly bytes: number;
+  /**
+   * `copy`: no other group writes in the range, so copying it back merges it. `changed-bytes`: other groups may write
+   * in between, so only the bytes that differ from the buffer's original contents are to be taken.
+   */
+  readonly merge: "copy" | "changed-bytes";
+  /** Whether these groups surely write every byte. If not, their device needs the range's original contents first. */
+  readonly filled: boolean;
+}
+
 export interface Analysis {
   /** In the order of the kernel's sites, leaving out those in private memory. */
   readonly accesses: readonly AccessFacts[];
@@ -115,6 +130,8 @@ export interface Analysis {
   workShare(groups: GroupRange): number;
   /** What a discrete GPU must be sent, and send back, to run these groups. */
   transfers(groups: GroupRange): Transfers;
+  /** One range for each buffer that these groups may write. */
+  writes(groups: GroupRange): WrittenRange[];
 }
 
 /** What running a few work-groups showed. It stands in for the static figures wherever they depend on data. */

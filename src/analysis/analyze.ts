@@ -90,6 +90,13 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
     footprintOf: (items, lineBytes) => curve().bytes(items, lineBytes),
     workShare: (groups) => workShare()(groups),
     transfers: (groups) => transfersFor(model, buffers, groups),
+    writes: ({ first, end }) =>
+      buffers
+        .filter(({ written }) => written && end > first)
+        .map(({ region, name, bytes }) => {
+          const merge = end - first === groupCount(launch) ? "copy" : "changed-bytes";
+          return { region, name, offset: 0, bytes, merge, filled: false };
+        }),
   };
 }
 
