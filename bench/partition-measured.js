@@ -1,4 +1,6 @@
 // Scores `partition` on splits measured on real machines. Prints the tables of docs/partition.md.
+// Usage: node bench/partition-measured.js [FOLDER]. The folder of public measurements adds the FinePar sweeps.
+import { join } from "node:path";
 import { geometricMean } from "simple-statistics";
 import { partitionFromTimings } from "../dist/index.js";
 import { fastestTiming } from "../dist/analytic/partition/measured-shares.js";
@@ -15,7 +17,7 @@ function interpolatedSeconds(timings, gpuShare) {
 
 function sweepsIn(file, keyOf) {
   const sweeps = new Map();
-  for (const row of readCsv(packageFile("data", "measurements", file), "table", ["time_ms"]).rows) {
+  for (const row of readCsv(file, "table", ["time_ms"]).rows) {
     sweeps.set(keyOf(row), [...(sweeps.get(keyOf(row)) ?? []), row]);
   }
   return [...sweeps.values()];
@@ -38,16 +40,20 @@ function h100Sweep(rows) {
   };
 }
 
-const h100 = sweepsIn("h100/corun.csv", (row) => row.text("workload") + row.text("transfers"))
+const h100 = sweepsIn(
+  packageFile("data", "measurements", "h100", "corun.csv"),
+  (row) => row.text("workload") + row.text("transfers"),
+)
   .filter((rows) => rows[0].number("transfers") === 1)
   .map(h100Sweep);
 
-const finePar = sweepsIn("public/finepar-split-sweeps.csv", (row) => row.text("program") + row.text("input"))
-  .map((rows) =>
-    rows.map((row) => ({ gpuShare: row.number("gpu_percent") / 100, seconds: row.number("time_ms") / 1e3 })),
-  )
-  .filter((curve) => curve[0].gpuShare === 0)
-  .map((curve) => ({ curve, own: { cpuSeconds: curve[0].seconds, gpuSeconds: curve.at(-1).seconds } }));
+const finePar = (folder) =>
+  sweepsIn(join(folder, "finepar-split-sweeps.csv"), (row) => row.text("program") + row.text("input"))
+    .map((rows) =>
+      rows.map((row) => ({ gpuShare: row.number("gpu_percent") / 100, seconds: row.number("time_ms") / 1e3 })),
+    )
+    .filter((curve) => curve[0].gpuShare === 0)
+    .map((curve) => ({ curve, own: { cpuSeconds: curve[0].seconds, gpuSeconds: curve.at(-1).seconds } }));
 
 const undivided = ({ transferSeconds = 0, fixedTransferSeconds = 0, ...own }) => ({
   ...own,
@@ -89,9 +95,12 @@ function ofBest(sweeps, rule) {
   return geometricMean(sweeps.map(score)).toFixed(3);
 }
 
-console.log(`| Rule | H100 (${h100.length} sweeps) | FinePar (${finePar.length} sweeps) |\n| --- | --- | --- |`);
+const [publicFolder] = process.argv.slice(2);
+const sets = Object.entries({ H100: h100, ...(publicFolder && { FinePar: finePar(publicFolder) }) });
+console.log(`| Rule | ${sets.map(([name, sweeps]) => `${name} (${sweeps.length} sweeps)`).join(" | ")} |`);
+console.log(`| --- |${" --- |".repeat(sets.length)}`);
 for (const [name, rule] of Object.entries(rules)) {
-  console.log(`| ${name} | ${ofBest(h100, rule)} | ${ofBest(finePar, rule)} |`);
+  console.log(`| ${name} | ${sets.map(([, sweeps]) => ofBest(sweeps, rule)).join(" | ")} |`);
 }
 
 const savings = [0, 25e-6, 50e-6, 100e-6];

@@ -1,8 +1,9 @@
 // The presets' simulated peak rates against clpeak's measurements of the same parts.
+// Usage: node bench/peak-rates.js FOLDER, the folder of public measurements that docs/validation.md describes.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { loadChip, loadSubject, simulate } from "../dist/index.js";
-import { packageFile } from "../dist/support/package-files.js";
 
 const ITEMS = 2 ** 22;
 const STEPS = 512;
@@ -27,7 +28,7 @@ const matches = [
   { chip: "comet-lake", device: "gpu", name: "[0x9bc4]", set: ["gpu.clock=1.2GHz", "dram.bandwidth=46.9GB/s"] },
   { chip: "skylake", device: "gpu", name: "Gen9 HD Graphics NEO" },
 ];
-const rows = parse(readFileSync(packageFile("data", "measurements", "public", "clpeak-integrated.csv")), {
+const rows = parse(readFileSync(join(process.argv[2], "clpeak-integrated.csv")), {
   columns: true,
 });
 
