@@ -1,14 +1,44 @@
 import { createHash } from "node:crypto";
-import { isMapping } from "../support/schema.js";
+import * as z from "zod";
+import { isMapping, schemaAt } from "../support/schema.js";
+import { chipSchema } from "./chip-schema.js";
 import type { Chip } from "./chip.js";
+import { type Correction, CORRECTIONS } from "./corrections.js";
+import { withField } from "./load-chip.js";
 
 /** Identifies a chip by its parameters: its name, description, sources and the order of its fields play no part. */
 export function chipHash(chip: Chip): string {
   const parameters = { ...chip, name: undefined, description: undefined, sources: undefined };
-  return createHash("sha256").update(JSON.stringify(parameters, canonical)).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify(canonical(parameters, chipSchema)))
+    .digest("hex")
+    .slice(0, 16);
 }
 
-function canonical(_key: string, value: unknown): unknown {
+/** A figure at its default is left out, so a chip keeps its hash when the schema gains a field. */
+function canonical(value: unknown, schema: z.core.$ZodType): unknown {
+  if (schema instanceof z.ZodDefault && value === schema.def.defaultValue) return undefined;
   if (typeof value === "number") return Number(value.toPrecision(12));
-  return isMapping(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  if (Array.isArray(value)) return value.map((item, index) => canonical(item, schemaAt(schema, index)));
+  if (!isMapping(value)) return value;
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, canonical(value[key], schemaAt(schema, key))]));
+}
+
+/**
+ * The hashes under which a model or a dataset's row belongs to this chip: its own, then those that it had before the
+ * preset behind it was corrected. A figure that the user wrote may equal its correction, so each is tried both ways.
+ */
+export function chipHashes(chip: Chip): string[] {
+  const holds = ([field, , is]: Correction): boolean =>
+    field.split(".").reduce<unknown>((part, key) => (isMapping(part) ? part[key] : undefined), chip) === is;
+  const undone = (other: Chip, [field, was]: Correction): Chip => withField(other, field.split("."), was) as Chip;
+  const formerChips = Object.values(CORRECTIONS)
+    .filter(([mark]) => holds(mark!))
+    .flatMap(([mark, ...others]) =>
+      others
+        .filter(holds)
+        .reduce((chips, other) => chips.flatMap((each) => [each, undone(each, other)]), [undone(chip, mark!)]),
+    );
+  return [...new Set([chip, ...formerChips].map(chipHash))];
 }

@@ -77,6 +77,10 @@ const gpu = z.strictObject({
   missesInFlight: count(1, 16384).describe("Lines that one unit can be waiting for"),
   residentWarps: count(1, 512).describe("Per unit"),
   residentGroups: count(1, 512).describe("Per unit"),
+  groupLimitFor: z
+    .enum(["all", "barriers", "several-warps"])
+    .default("all")
+    .describe("residentGroups limits all groups, those with barriers, or those of several-warps"),
   maxGroupSize: count(1, 8192),
   registers: z.strictObject({
     count: count(64, 2 ** 24).describe("32-bit registers per unit"),
@@ -87,6 +91,7 @@ const gpu = z.strictObject({
   localMemory: z.strictObject({
     size: quantity("size", 0, 64 * MiB).describe("Per unit"),
     granule: quantity("size", 1, 64 * KiB),
+    powerOfTwo: z.boolean().default(false).describe("A group's share is rounded up to a power of two"),
     reservedPerGroup: quantity("size", 0, 64 * KiB),
     banks: count(1, 128),
     latency,
@@ -119,7 +124,10 @@ const llc = z.strictObject({
   speculativeRead: z.boolean().describe("A miss reads DRAM at once, even if another cache has the line"),
 });
 
-/** Mirrors `Chip`. The bounds keep a simulation's memory within reason and catch a forgotten unit. */
+/**
+ * Mirrors `Chip`. The bounds keep a simulation's memory within reason and catch a forgotten unit. A field that is added
+ * needs a default under which stored files mean what they did; `chipHash` leaves such a field out.
+ */
 export const chipSchema = z.strictObject({
   name: z.string().min(1).max(200),
   description: z.string().default(""),

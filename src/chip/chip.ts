@@ -93,6 +93,8 @@ export interface Gpu {
   readonly missesInFlight: number;
   readonly residentWarps: number;
   readonly residentGroups: number;
+  /** The groups that `residentGroups` limits. Where the limit is a number of barriers, groups that need none are free. */
+  readonly groupLimitFor: "all" | "barriers" | "several-warps";
   readonly maxGroupSize: number;
   readonly registers: {
     /** 32-bit registers per unit. */
@@ -105,6 +107,8 @@ export interface Gpu {
   readonly localMemory: {
     readonly size: Bytes;
     readonly granule: Bytes;
+    /** A group's share is rounded up to a power of two. */
+    readonly powerOfTwo: boolean;
     readonly reservedPerGroup: Bytes;
     readonly banks: number;
     readonly latency: Seconds;

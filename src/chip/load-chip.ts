@@ -19,6 +19,7 @@ import { didYouMean, listed, quoted, sameName } from "../support/wording.js";
 import { chipFileSchema, chipSchema } from "./chip-schema.js";
 import type { Chip } from "./chip.js";
 import { inconsistencies } from "./consistency.js";
+import { CORRECTIONS } from "./corrections.js";
 import { fromCycles } from "./cycles.js";
 import { parseSetting } from "./settings.js";
 
@@ -47,9 +48,9 @@ export async function loadChip(nameOrFile?: string, { set = [] }: ChipOptions = 
   const usual = process.env["COTUNE_CHIP"] || DEFAULT_CHIP;
   const file = nameOrFile === undefined ? locate(usual, "COTUNE_CHIP: ") : locate(nameOrFile, "");
   const files = withAncestors(file, []);
-  const inherited = files.reduce<unknown>((base, { data }) => merged(base, data), {});
   const settings = set.map(parseSetting);
-  const data = settings.reduce((base, { field, value }) => withField(base, field, value), inherited);
+  const stacked = (layers: readonly unknown[]): unknown =>
+    settings.reduce((base, { field, value }) => withField(base, field, value), layers.reduce(merged, {}));
 
   const placeOf: PlaceOf = (field) => {
     const isNear = (other: FieldPath): boolean => field.slice(0, -1).every((key, depth) => key === other[depth]);
@@ -59,7 +60,19 @@ export async function loadChip(nameOrFile?: string, { set = [] }: ChipOptions = 
     if (setting ?? (near[0] && isPreset(file))) return `--set ${(setting ?? near[0]!).text}`;
     return (files.findLast((layer) => !isPreset(layer.path) && has(layer.data, field)) ?? own).placeOf(field);
   };
-  return checkedChip(data, placeOf);
+  try {
+    return checkedChip(stacked(files.map(({ data }) => data)), placeOf);
+  } catch (error) {
+    // Changes to a preset may rest on its figures as they were before a correction, such as the size of a line.
+    const preset = files.findLast(({ path }) => isPreset(path));
+    const corrections = preset && CORRECTIONS[basename(preset.path, ".yaml")];
+    if (!corrections) throw error;
+    const former = corrections.reduce<unknown>(
+      (data, [field, was]) => withField(data, field.split("."), was),
+      preset.data,
+    );
+    return checkedChip(stacked(files.map((layer) => (layer === preset ? former : layer.data))), placeOf);
+  }
 }
 
 /** Checks a chip that is given as data, in the form of a chip file without `extends`. */
@@ -128,7 +141,7 @@ function merged(base: unknown, changes: unknown): unknown {
   return { ...base, ...Object.fromEntries(changed) };
 }
 
-function withField(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
+export function withField(data: unknown, [key, ...rest]: FieldPath, value: unknown): unknown {
   if (key === undefined) return merged(data, value);
   if (typeof key !== "number") {
     const fields = isMapping(data) ? data : {};

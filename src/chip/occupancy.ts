@@ -7,6 +7,10 @@ export interface GroupNeeds {
   /** Per work-item. */
   readonly registers: number;
   readonly localBytes: number;
+  /** Whether the kernel has a barrier. */
+  readonly barriers?: boolean;
+  /** A group that is to run only on the CPU need not fit, and counts as one to a unit if it does not. */
+  readonly only?: "cpu" | "gpu";
 }
 
 export interface Occupancy {
@@ -15,23 +19,36 @@ export interface Occupancy {
   readonly limitedBy: "groups" | "warps" | "registers" | "local memory";
 }
 
-/** The groups that one unit holds at once, by the rules of CUDA's occupancy calculator. */
-export function occupancy(gpu: Gpu, { groupSize, registers, localBytes }: GroupNeeds): Occupancy {
-  const { localMemory } = gpu;
-  const warpsPerGroup = Math.ceil(groupSize / gpu.warpWidth);
-  const limits: Record<Occupancy["limitedBy"], number> = {
-    warps: Math.floor(gpu.residentWarps / warpsPerGroup),
-    groups: gpu.residentGroups,
-    registers: Math.floor(warpsInRegisters(gpu, registers) / warpsPerGroup),
-    "local memory": Math.floor(
-      localMemory.size / roundUp(localBytes + localMemory.reservedPerGroup, localMemory.granule),
-    ),
-  };
+type Limits = Record<Occupancy["limitedBy"], number>;
 
-  const largest = Math.min(gpu.maxGroupSize, gpu.residentWarps * gpu.warpWidth);
+/** The groups that one unit holds at once, by the rules of NVIDIA's, Intel's and AMD's occupancy calculators. */
+export function occupancy(gpu: Gpu, needs: GroupNeeds): Occupancy {
+  const { groupSize, registers, barriers = false, only } = needs;
+  const warpsPerGroup = Math.ceil(groupSize / gpu.warpWidth);
+  const isLimited = { all: true, barriers, "several-warps": warpsPerGroup > 1 }[gpu.groupLimitFor];
+  const limits: Limits = {
+    warps: Math.floor(gpu.residentWarps / warpsPerGroup),
+    groups: isLimited ? gpu.residentGroups : Infinity,
+    registers: Math.floor(warpsInRegisters(gpu, registers) / warpsPerGroup),
+    "local memory": Math.floor(gpu.localMemory.size / allottedBytes(gpu, needs.localBytes)),
+  };
+  if (only !== "cpu") checkFit(gpu, needs, limits);
+  // A GPU without local memory gives 0 / 0 for a kernel that needs none, which loses every comparison.
+  const names = Object.keys(limits) as Occupancy["limitedBy"][];
+  const limitedBy = names.reduce((tightest, name) => (limits[name] < limits[tightest] ? name : tightest));
+  return { groupsPerUnit: Math.max(1, limits[limitedBy]), warpsPerGroup, limitedBy };
+}
+
+function allottedBytes({ localMemory: { reservedPerGroup, granule, powerOfTwo } }: Gpu, localBytes: number): number {
+  const bytes = roundUp(localBytes + reservedPerGroup, granule);
+  return powerOfTwo ? 2 ** Math.ceil(Math.log2(bytes)) : bytes;
+}
+
+function checkFit(gpu: Gpu, { groupSize, registers, localBytes }: GroupNeeds, limits: Limits): void {
+  const largest = largestGroup(gpu);
   if (groupSize > largest) {
     throw new InputError(
-      `A group of ${groupSize} work-items does not fit this GPU, which takes ${largest}. Give a smaller --local.`,
+      `A group of ${groupSize} work-items does not fit this chip's GPU, which takes ${largest}. Give a smaller --local or --block, another --chip, or --only cpu.`,
     );
   }
   if (registers > gpu.registers.maxPerItem || limits.registers === 0) {
@@ -40,14 +57,16 @@ export function occupancy(gpu: Gpu, { groupSize, registers, localBytes }: GroupN
     );
   }
   if (limits["local memory"] === 0) {
+    const { size, reservedPerGroup, powerOfTwo } = gpu.localMemory;
+    const most = (powerOfTwo ? 2 ** Math.floor(Math.log2(size)) : size) - reservedPerGroup;
     throw new InputError(
-      `A group needs ${localBytes} bytes of local memory, but this GPU gives it ${localMemory.size - localMemory.reservedPerGroup}. Use smaller tiles or another --chip.`,
+      `A group needs ${localBytes} bytes of local memory, but this GPU gives it ${most}. Use smaller tiles, another --chip, or --only cpu.`,
     );
   }
-  // A GPU without local memory gives 0 / 0 for a kernel that needs none, which loses every comparison.
-  const names = Object.keys(limits) as Occupancy["limitedBy"][];
-  const limitedBy = names.reduce((tightest, name) => (limits[name] < limits[tightest] ? name : tightest));
-  return { groupsPerUnit: limits[limitedBy], warpsPerGroup, limitedBy };
+}
+
+export function largestGroup(gpu: Gpu): number {
+  return Math.min(gpu.maxGroupSize, gpu.residentWarps * gpu.warpWidth);
 }
 
 /** The most registers per work-item with which one group still fits: a compiler spills rather than use more. */

@@ -42,9 +42,10 @@ const LOCAL_SIZES: Record<Frame["dimensions"], readonly Size3[]> = {
   3: [[8, 8, 4], [32, 4, 2], [16, 4, 1], [64, 2, 1], [4, 4, 4], [16, 16, 1], [8, 8, 8]],
 };
 
-function drawFrame(dice: Dice, piece: Piece): Frame {
+function drawFrame(dice: Dice, piece: Piece, largestGroup: number): Frame {
   const dimensions = dice.pick(piece.dimensions);
-  const local = dice.pick(LOCAL_SIZES[dimensions]);
+  const fitting = LOCAL_SIZES[dimensions].filter((size) => volume(size) <= largestGroup);
+  const local = dice.pick(fitting.length > 0 ? fitting : LOCAL_SIZES[dimensions]);
   const [least, most] = piece.items.map((items) => items ** (1 / dimensions)) as [number, number];
   const width = dice.size(least, most);
   const side = (axis: 0 | 1 | 2): number => {
@@ -98,10 +99,10 @@ function kernelText(name: string, draft: KernelDraft, guarded: boolean, flat: bo
 }
 
 /** The `index`th kernel of the endless sequence that `seed` fixes: a leading piece, perhaps a second, and outputs. */
-export function composeKernel(seed: number, index: number): ComposedKernel {
+export function composeKernel(seed: number, index: number, largestGroup = Infinity): ComposedKernel {
   const dice = new Dice(Math.floor(randomAt(seed, index) * 2 ** 31));
   const leader = dice.weighted(PIECES);
-  const frame = drawFrame(dice, leader);
+  const frame = drawFrame(dice, leader, largestGroup);
   const { dimensions, extent, local } = frame;
   const draft = new KernelDraft(dice, frame);
 

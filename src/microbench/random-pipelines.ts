@@ -1,5 +1,6 @@
 import { lastLevelBytes, type Pipeline } from "../analysis/pipeline/pipeline.js";
 import type { Chip } from "../chip/chip.js";
+import { largestGroup } from "../chip/occupancy.js";
 import type { Order, PipelineMode, StageProfile } from "../kernel/pipeline-file.js";
 import { randomAt } from "../support/random.js";
 import { sum } from "../support/sums.js";
@@ -24,8 +25,11 @@ function randomProfile(chip: Chip, dice: Dice): RandomPipeline {
   const weights = Array.from({ length: dice.pick(STAGE_COUNTS) }, () => (dice.chance(0.4) ? 16 : dice.size(2, 64)));
   const distance = dice.size(...DISTANCES) * (dice.integer(80, 125) / 100);
   const groupBytes = lastLevelBytes(chip) / distance;
-  const roomy = GROUP_SIZES.filter((size) => groupBytes / size >= LEAST_BYTES_PER_ITEM * weights.length);
-  const groupSize = roomy.length > 0 ? dice.pick(roomy) : GROUP_SIZES[0]!;
+  const largest = largestGroup(chip.gpu);
+  const roomy = GROUP_SIZES.filter(
+    (size) => size <= largest && groupBytes / size >= LEAST_BYTES_PER_ITEM * weights.length,
+  );
+  const groupSize = roomy.length > 0 ? dice.pick(roomy) : Math.min(largest, GROUP_SIZES[0]!);
   const sizes = weights.map((weight) => (groupBytes * weight) / sum(weights) / groupSize);
   let onGpu = dice.chance(0.5);
   const stages = sizes.map((bytesPerItem, index): StageProfile => {

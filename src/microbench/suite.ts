@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import type { Chip } from "../chip/chip.js";
+import { largestGroup } from "../chip/occupancy.js";
 import { compileKernels } from "../kernel/compile.js";
 import { bindWorkload, readSource } from "../kernel/load-workload.js";
 import type { Kernel } from "../kernel/program.js";
@@ -12,7 +14,8 @@ import { besideFile } from "../support/files.js";
 import { packageFile } from "../support/package-files.js";
 import { formatVersion } from "../support/schema.js";
 import { listed, quoted, sameName } from "../support/wording.js";
-import { composeKernel } from "./compose.js";
+import { product } from "../support/sums.js";
+import { type ComposedKernel, composeKernel } from "./compose.js";
 import { repeat } from "./kernel-draft.js";
 
 /** A training kernel and its launch, not yet compiled. */
@@ -72,28 +75,45 @@ function expandSweep(suitePath: string, sweep: z.output<typeof sweepSchema>): Mi
   );
 }
 
-function compose(count: number, seed: number): Microbenchmark[] {
-  return repeat(Math.ceil(count / KERNELS_PER_SOURCE), (batch) => {
-    const kernels = repeat(KERNELS_PER_SOURCE, (index) => composeKernel(seed, batch * KERNELS_PER_SOURCE + index));
-    const source = { file: `composed-${batch}.cl`, text: kernels.map(({ text }) => text).join("\n") };
+/**
+ * A kernel whose groups are too large is drawn again in a source of its own. Datasets know a kernel by its source, so
+ * the others in its batch must be the same on every chip.
+ */
+function compose(count: number, seed: number, largestGroup: number): Microbenchmark[] {
+  const inSource = (file: string, kernels: readonly ComposedKernel[]): Microbenchmark[] => {
+    const source = { file, text: kernels.map(({ text }) => text).join("\n") };
     return kernels.map(({ name, family, global, local, args, buffers, warm }) => ({
       family,
       spec: { ...source, kernel: name, global, local, args, buffers, warm },
     }));
+  };
+  return repeat(Math.ceil(count / KERNELS_PER_SOURCE), (batch) => {
+    const indices = repeat(KERNELS_PER_SOURCE, (index) => batch * KERNELS_PER_SOURCE + index);
+    const kernels = indices.map((index) => composeKernel(seed, index));
+    const fits = (_: unknown, at: number): boolean => product(kernels[at]!.local) <= largestGroup;
+    const redrawn = indices
+      .filter((index, at) => !fits(index, at))
+      .map((index) => composeKernel(seed, index, largestGroup));
+    return [
+      ...inSource(`composed-${batch}.cl`, kernels).filter(fits),
+      ...inSource(`composed-${batch}-small.cl`, redrawn),
+    ];
   })
     .flat()
     .slice(0, count);
 }
 
-/** The microbenchmarks of a shipped suite (`quick`, `full`, `published`) or of a suite file. */
-export function loadSuite(nameOrFile: string, seed: number): Microbenchmark[] {
+/** The microbenchmarks of a shipped suite (`quick`, `full`, `published`) or of a suite file, in groups that fit `chip`. */
+export function loadSuite(nameOrFile: string, seed: number, chip?: Chip): Microbenchmark[] {
   const path =
     dirname(nameOrFile) !== "." || /\.(ya?ml|json)$/i.test(nameOrFile) ? nameOrFile : shippedSuite(nameOrFile);
   const { include, sweeps, composed } = readDocument(path, "suite file", suiteSchema);
   return [
-    ...include.flatMap(({ suite, every }) => loadSuite(shippedSuite(suite), seed).filter((_, at) => at % every === 0)),
+    ...include.flatMap(({ suite, every }) =>
+      loadSuite(shippedSuite(suite), seed, chip).filter((_, at) => at % every === 0),
+    ),
     ...sweeps.flatMap((sweep) => expandSweep(path, sweep)),
-    ...compose(composed, seed),
+    ...compose(composed, seed, chip ? largestGroup(chip.gpu) : Infinity),
   ];
 }
 

@@ -44,3 +44,9 @@ test.each([
   expect(() => occupancy(h100, needs)).toThrow(InputError);
   expect(() => occupancy(h100, needs)).toThrow(message);
 });
+
+test("groups that run only on the CPU need not fit the GPU", () => {
+  const needs = { groupSize: 4096, registers: 16, localBytes: 2 ** 20 };
+  expect(occupancy(h100, { ...needs, only: "cpu" }).groupsPerUnit).toBe(1);
+  expect(() => occupancy(h100, { ...needs, only: "gpu" })).toThrow(/--only cpu/);
+});

@@ -47,3 +47,16 @@ test("composed kernels compile, need no guessed integer, write something, and ha
 test("an unknown suite is refused with the names of the others", () => {
   expect(() => loadSuite("quik", 1)).toThrow(/full, published or quick/);
 });
+
+test("a suite fits the chip's groups, and the kernels that fit any chip keep their source", async () => {
+  const chip = await loadChip("picasso", { set: ["gpu.maxGroupSize=256"] });
+  const size = ({ spec }) => spec.local.reduce((a, b) => a * b);
+  const [free, fitted] = [loadSuite("full", 1), loadSuite("full", 1, chip)];
+  expect(Math.max(...free.map(size))).toBe(1024);
+  expect(Math.max(...fitted.map(size))).toBe(256);
+  expect(fitted).toHaveLength(free.length);
+  const sources = new Map(free.map(({ spec }) => [spec.file, spec.text]));
+  const kept = fitted.filter(({ spec }) => sources.has(spec.file));
+  expect(kept.length).toBeGreaterThan(0.8 * free.length);
+  expect(kept.every(({ spec }) => spec.text === sources.get(spec.file))).toBe(true);
+});

@@ -1,0 +1,27 @@
+export type Correction = readonly [field: string, was: unknown, is: unknown];
+
+const GEN9: readonly Correction[] = [
+  ["gpu.groupLimitFor", "all", "barriers"],
+  ["gpu.residentGroups", 16, 32],
+  ["gpu.maxGroupSize", 1024, 256],
+  ["gpu.localMemory.powerOfTwo", false, true],
+];
+const AMD: Correction = ["gpu.groupLimitFor", "all", "several-warps"];
+
+/**
+ * The figures in which a preset differs from the one that stored models, datasets and chip files were made for. The
+ * first of each list marks a chip as derived from that preset.
+ */
+export const CORRECTIONS: Readonly<Record<string, readonly Correction[]>> = {
+  "comet-lake": GEN9,
+  skylake: GEN9,
+  picasso: [AMD],
+  kaveri: [AMD, ["gpu.maxGroupSize", 1024, 256]],
+  phoenix: [AMD, ["gpu.registers.granule", 256, 512]],
+  fermi: [
+    ["gpu.l2.sector", 64, 32],
+    ["gpu.l2.line", 64, 128],
+    ["gpu.l1.line", 64, 128],
+    ["gpu.l1.sector", 64, 128],
+  ],
+};
