@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { chipHash } from "../chip/chip-hash.js";
 import { type Chip, sharesLastLevel } from "../chip/chip.js";
 import { cacheFolder } from "../kernel/compile-cache.js";
@@ -16,6 +16,7 @@ import { loadSuite, suiteWorkloads } from "../microbench/suite.js";
 import { SIMULATOR_VERSION } from "../sim/version.js";
 import { InputError } from "../support/errors.js";
 import { checkWritable } from "../support/files.js";
+import { noteInput } from "../support/inputs.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
 import { counted, listed } from "../support/wording.js";
 import { examine } from "./examine.js";
@@ -123,9 +124,8 @@ function weaknesses({ data, validation }: ModelCard): string[] {
 /** Trains a model for a chip, validates it on held-out kernel families, and writes it. */
 export async function train(chip: Chip, options: TrainOptions): Promise<TrainingReport> {
   const { out, data = [], quick = false, rivals = true, pipelines = true, seed = DEFAULT_SEED } = options;
-  checkWritable(out);
-  if (data.some((path) => resolve(path) === resolve(out)))
-    throw new InputError(`${out} is one of the datasets. Give --out another name.`);
+  for (const path of data) noteInput(path, "dataset");
+  checkWritable(out, "model file");
   const suite = quick ? "quick" : "full";
   const swept = data.length === 0 ? await sweepSuite(chip, suite, seed, options) : undefined;
   const datasets = swept ? [swept.out] : data;

@@ -1,26 +1,25 @@
-import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { InputError } from "../support/errors.js";
 import { checkWritable } from "../support/files.js";
+import { noteInput, reserveOutput } from "../support/inputs.js";
 
-const INPUT_FLAGS = ["chip", "model", "data", "suite", "timings", "sizesFile"];
-const OUTPUT_FLAGS = ["out", "html"];
+/** Files that are inputs even where the other flags leave them unread. */
+const INPUT_FLAGS = ["chip", "like", "model", "data", "workloads", "suite", "timings", "sizesFile"];
+/** The commands whose --out may be a file that they read and carry on. */
+const RENEWED: Partial<Record<string, string>> = { sweep: "dataset", measure: "dataset", train: "model file" };
 
-const identity = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
-
-/** Refuses, before any work starts, an output that cannot be written or that would replace a file in use. */
-export function checkOutputs(command: Command, otherInputs: readonly string[] = []): void {
+/** Refuses, before any work starts, an output that cannot be written or that would replace an input. */
+export function checkOutputs(command: Command, _others?: unknown): void {
   const flags = command.opts<Record<string, string | string[] | undefined>>();
-  const inputs = [...command.args, ...INPUT_FLAGS.flatMap((name) => flags[name] ?? []), ...otherInputs];
-  const used = inputs.filter(existsSync).map(identity);
-  for (const name of OUTPUT_FLAGS) {
-    const path = flags[name] as string | undefined;
+  const named = [...command.args, ...INPUT_FLAGS.flatMap((name) => flags[name] ?? [])];
+  for (const path of named.filter(existsSync)) noteInput(path, "input");
+  const { out, html } = command.opts<{ out?: string; html?: string }>();
+  for (const [option, path, renews] of [
+    ["--out", out, RENEWED[command.name()]],
+    ["--html", html],
+  ] as const) {
     if (path === undefined) continue;
-    checkWritable(path);
-    if (used.includes(identity(path))) {
-      throw new InputError(`--${name} would overwrite ${path}, which this command uses. Give it another name.`);
-    }
-    used.push(identity(path));
+    reserveOutput({ path, option, renews });
+    checkWritable(path, renews);
   }
 }

@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../support/errors.js";
+import { explained } from "../support/files.js";
 import { packageFile } from "../support/package-files.js";
 import { checkOutputs } from "./check-outputs.js";
 import { COMMANDS } from "./command-list.js";
 
 const EXIT = { ourFault: 1, badInput: 2 } as const;
+const DISK_ERRORS = ["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EPERM"];
 
 async function run(args: readonly string[]): Promise<void> {
   const { version, description } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as Record<
@@ -27,6 +29,12 @@ async function run(args: readonly string[]): Promise<void> {
   await program.parseAsync(args, { from: "user" });
 }
 
+/** A disk that is full or may not be written is no fault in cotune, wherever it is met. */
+function withDiskExplained(error: unknown): unknown {
+  const { code = "", path = "a file" } = Object(error) as NodeJS.ErrnoException;
+  return DISK_ERRORS.includes(code) ? explained(error, `Cannot use ${path}`) : error;
+}
+
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
   if (error instanceof InputError) {
@@ -40,8 +48,7 @@ function exitCodeFor(error: unknown): number {
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") console.error(`cotune: cannot write the result: ${error.message}`);
-  process.exit(error.code === "EPIPE" ? 0 : EXIT.ourFault);
+  process.exit(error.code === "EPIPE" ? undefined : exitCodeFor(explained(error, "Cannot write the result")));
 });
 
-run(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = exitCodeFor(error)));
+run(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = exitCodeFor(withDiskExplained(error))));

@@ -35,7 +35,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
   const hasSize = (spec.global ?? spec.grid) !== undefined;
   refuseIfIncomplete(kernel, hasSize, missingArguments(kernel, given, relevant));
 
-  const notes: Notes = { assumptions: [], warnings: [...(kernel.warnings ?? [])] };
+  const notes: Notes = { assumptions: [...(kernel.assumptions ?? [])], warnings: [...(kernel.warnings ?? [])] };
   const launch = bindLaunch(kernel, spec, notes);
   return {
     name: spec.name ?? kernel.name,

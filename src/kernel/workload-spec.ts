@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../support/errors.js";
 import { besideFile } from "../support/files.js";
+import { noteInput } from "../support/inputs.js";
 import { formatVersion, quantity, validate } from "../support/schema.js";
 import { MiB } from "../support/units.js";
 import { sameName } from "../support/wording.js";
@@ -148,7 +149,7 @@ export const BUFFER_FILE = /^(?<path>.+\.(?<extension>npy|bin|mtx))(?::(?<part>\
 /** The spec with its workload file, if it names one, read and merged in: `file` is then the kernel's source. */
 export function resolveSpec(given: WorkloadSpec): WorkloadSpec {
   const spec: WorkloadSpec = validate(given, specSchema, () => "In the workload");
-  if (!isDocument(spec.file)) return spec;
+  if (!isDocument(spec.file)) return withFilesNoted(spec);
   const { data, placeOf } = openAs("workload", spec.file);
   if (!sameName("file", Object.keys(data))) {
     throw new InputError(`${spec.file} is not a workload file: it has no line such as "file: kernel.cl".`);
@@ -157,7 +158,20 @@ export function resolveSpec(given: WorkloadSpec): WorkloadSpec {
   if (isDocument(stored.file)) {
     throw new InputError(`${spec.file}: file must name a kernel's source, but ${stored.file} is a workload file.`);
   }
-  return overridden(stored, { ...spec, file: stored.file });
+  return withFilesNoted(overridden(stored, { ...spec, file: stored.file }));
+}
+
+const isChipFile = (chip: string | undefined): chip is string => /[./\\]/.test(chip ?? "");
+
+/** A file that a spec names is the user's input, even if a flag overrides it or the kernel never reads it. */
+function withFilesNoted<Spec extends WorkloadSpec>(spec: Spec): Spec {
+  if (isChipFile(spec.chip)) noteInput(spec.chip, "chip file");
+  for (const path of spec.sources ?? []) noteInput(path, "kernel source");
+  for (const contents of Object.values(spec.buffers ?? {})) {
+    const path = typeof contents === "string" && BUFFER_FILE.exec(contents)?.groups?.["path"];
+    if (path) noteInput(path, "buffer file");
+  }
+  return spec;
 }
 
 /** Makes the paths of a spec that was written inside `document` usable from here. */
@@ -167,14 +181,14 @@ export function relativeTo<Spec extends WorkloadSpec>(document: string, spec: Sp
     name,
     typeof contents === "string" && BUFFER_FILE.test(contents) ? locate(contents) : contents,
   ]);
-  return {
+  return withFilesNoted({
     ...spec,
     file: locate(spec.file),
     includes: spec.includes?.map(locate),
     sources: spec.sources?.map(locate),
     buffers: Object.fromEntries(buffers),
-    chip: spec.chip && /[./\\]/.test(spec.chip) ? locate(spec.chip) : spec.chip,
-  };
+    chip: isChipFile(spec.chip) ? locate(spec.chip) : spec.chip,
+  });
 }
 
 /** `base` with every field that `changes` gives. Arguments, buffers and macros are replaced one by one. */

@@ -89,11 +89,11 @@ export class DatasetFile {
 
   /** Creates the file, or takes up one that this release wrote. Any other file is left untouched. */
   static async open(path: string): Promise<DatasetFile> {
-    checkWritable(path);
+    checkWritable(path, "dataset");
     const header = stringify([COLUMNS]);
     const bytes = Buffer.from(existsSync(path) ? readBytes(path, "dataset", MAX_DATASET_BYTES) : []);
     const refusal = (why: string): InputError => new InputError(`Cannot add to ${path}: ${why}. Name a new file.`);
-    if (bytes.length === 0) await writeAtomically(path, header);
+    if (bytes.length === 0) await writeAtomically(path, header, "dataset");
     else if (bytes.toString("utf8", 0, header.length) !== header) {
       throw refusal("it is not a dataset as this release of cotune writes them");
     } else {

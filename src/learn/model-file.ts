@@ -68,7 +68,7 @@ export function readModel(path: string): Model {
 }
 
 export async function writeModel(path: string, model: Model): Promise<void> {
-  await writeAtomically(path, `${JSON.stringify(model)}\n`);
+  await writeAtomically(path, `${JSON.stringify(model)}\n`, "model file");
 }
 
 export function shippedModelPath(preset: string): string {

@@ -1,13 +1,16 @@
 import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { InputError, LimitError } from "./errors.js";
+import { checkNoInput, noteInput } from "./inputs.js";
 import { formatBytes, MiB } from "./units.js";
 
 const MAX_TEXT_BYTES = 4 * MiB;
 
 /** `what` names the kind of file in messages, such as "chip file". */
 export function readBytes(path: string, what: string, maxBytes: number): Uint8Array {
+  noteInput(path, what);
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new InputError(`${path} is a folder. Name the ${what} itself.`);
@@ -23,26 +26,41 @@ export function readBytes(path: string, what: string, maxBytes: number): Uint8Ar
 
 /** UTF-8, with or without a byte-order mark. Every line ends in `\n`. */
 export function readText(path: string, what: string, maxBytes = MAX_TEXT_BYTES): string {
-  const text = new TextDecoder().decode(readBytes(path, what, maxBytes));
+  return decodeText(readBytes(path, what, maxBytes), path, what);
+}
+
+export function decodeText(bytes: Uint8Array, path: string, what: string): string {
+  const text = new TextDecoder().decode(bytes);
   if (text.includes("\0")) {
     throw new InputError(`${path} is binary or UTF-16, but a ${what} is UTF-8 text. Save it as UTF-8.`);
   }
   return text.replace(/\r\n?/g, "\n");
 }
 
-/** Readers see the old contents or the new, never a part. */
-export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
+/**
+ * Readers see the old contents or the new, never a part. A file that was read is not replaced, unless it was read as
+ * the kind that this write `renews`.
+ */
+export async function writeAtomically(path: string, contents: string | Uint8Array, renews?: string): Promise<void> {
+  checkWritable(path, renews);
+  await replaceFile(path, contents);
+}
+
+/** The same for a file of cotune's own, which cannot be a user's input. */
+export async function replaceFile(path: string, contents: string | Uint8Array): Promise<void> {
   const { default: write } = await import("write-file-atomic");
-  checkWritable(path);
   try {
-    await write(path, typeof contents === "string" ? contents : Buffer.from(contents));
+    // The library makes one write and ignores how much of it a filling disk took. writeFile goes on until it fails.
+    await write(path, "", { tmpfileCreated: (temporary) => writeFile(temporary, contents) });
   } catch (error) {
     throw explained(error, `Cannot write ${path}`);
   }
 }
 
 /** Call it before a long job, so that a mistyped output path costs nothing. */
-export function checkWritable(path: string): void {
+export function checkWritable(path: string, renews?: string): void {
+  if (path === "") throw new InputError("The name of the output is empty. Name a file.");
+  checkNoInput({ path, renews });
   try {
     accessSync(dirname(path), constants.W_OK);
     if (existsSync(path) && !statSync(path).isFile()) {
@@ -58,7 +76,8 @@ export function besideFile(file: string, path: string): string {
   return isAbsolute(path) ? path : join(dirname(file), path);
 }
 
-function explained(error: unknown, attempt: string): unknown {
+/** An error of the operating system as an InputError, and any other as it is. */
+export function explained(error: unknown, attempt: string): unknown {
   const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
   return reason ? new InputError(`${attempt}: ${reason}.`, { cause: error }) : error;
 }

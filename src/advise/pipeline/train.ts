@@ -52,7 +52,7 @@ export async function trainPipelines(
     throw new InputError(`The CPU and GPU of ${chip.name} share no cache, so its pipelines need no model.`);
   }
   const model = await modelOfChip(chip, { model: out });
-  checkWritable(out);
+  checkWritable(out, "model file");
   const pipeline = await trainPipelineModel(chip, { ...options, seed, quick });
   await writeModel(out, { ...model!, pipeline });
   return pipeline.card;

@@ -10,7 +10,6 @@ import {
   writePartitionOrder,
 } from "../../index.js";
 import { kernelPartitionText, timedPartitionText } from "../../report/partition.js";
-import { checkOutputs } from "../check-outputs.js";
 import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags } from "../device-options.js";
 import {
   addExamples,
@@ -119,7 +118,6 @@ export function define(command: Command): void {
     if (flags.device) refuseFlags(command, (name) => ONLY_WITHOUT_DEVICE.includes(name), "does not go with --device.");
     else refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
     const subject = await loadSubject(workloadSpec(file, flags));
-    checkOutputs(command, [subject.workload.source.path]);
     const resources = { cpuThreads: flags.cpu, gpuLevel: flags.gpu };
     if (flags.device) {
       const timed = await withProgress((monitor) =>

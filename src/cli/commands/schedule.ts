@@ -12,7 +12,6 @@ import {
   writeScheduleOrder,
 } from "../../index.js";
 import { kernelScheduleText, scheduleText } from "../../report/schedule.js";
-import { checkOutputs } from "../check-outputs.js";
 import {
   addExamples,
   addWorkloadOptions,
@@ -77,7 +76,6 @@ export function define(command: Command): void {
     }
     refuseFlags(command, (name) => name.startsWith("sizes"), `stands for a kernel. Give either it or ${file}.`);
     const subject = await loadSubject(workloadSpec(file, flags));
-    checkOutputs(command, [subject.workload.source.path]);
     return finish(
       await withProgress((monitor) => schedule(subject, { ...flags, ...monitor })),
       flags,
