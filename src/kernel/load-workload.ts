@@ -43,6 +43,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
     kernel,
     launch,
     argumentValues: bindArguments(kernel, given, launch, notes),
+    assumedArguments: kernel.arguments.map(({ name }) => name).filter((name) => !given.has(name)),
     buffers: bindBuffers({ kernel, launch, relevant }, spec.buffers ?? {}, notes),
     localBytes: bindLocalBytes(kernel, given, spec),
     registers: spec.registers,

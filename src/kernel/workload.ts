@@ -43,6 +43,8 @@ export interface Workload {
   readonly launch: Launch;
   /** One for each of `kernel.arguments`. */
   readonly argumentValues: readonly (number | bigint)[];
+  /** The names of the arguments whose values are our guess. */
+  readonly assumedArguments: readonly string[];
   /** By region name, for every global or constant region that has no initialiser. */
   readonly buffers: ReadonlyMap<string, BufferBinding>;
   /** By region name, the sizes given for `__local` parameters and dynamic shared memory. Analysis infers the rest. */
