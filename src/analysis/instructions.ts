@@ -113,7 +113,7 @@ export const instructionClasses = remembered((kernel: Kernel): readonly Instruct
         return "library";
       case "math": {
         const { cost } = mathFunctions[value.name]!;
-        if (cost !== "simple") return value.name === "sqrt" ? "divide" : cost;
+        if (cost !== "simple") return value.name === "sqrt" || value.name === "vectorLength" ? "divide" : cost;
       }
     }
     return value.op === "fcmp" || (value.type !== "void" && isFloat(value.type)) ? "float" : "integer";

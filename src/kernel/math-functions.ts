@@ -1,5 +1,18 @@
-import { gammaln } from "simple-statistics";
+import { copysign, fma, ldexp, remainder, remainderQuotient } from "./exact-floats.js";
 import { roundHalfToEven } from "./scalars.js";
+import {
+  cospi,
+  erf,
+  erfc,
+  lgamma,
+  pow,
+  powr,
+  rootn,
+  sinpi,
+  tgamma,
+  unitComponent,
+  vectorLength,
+} from "./special-functions.js";
 
 export interface MathFunction {
   /** In double precision; the caller rounds to the value's type. Integer functions take and give an `i32`. */
@@ -11,9 +24,9 @@ export interface MathFunction {
 type Formulas = Record<string, MathFunction["evaluate"]>;
 
 const simple: Formulas = {
-  fma: (a, b, c) => a * b + c,
+  fma,
   fabs: Math.abs,
-  copysign: (x, y) => (y < 0 || Object.is(y, -0) ? -Math.abs(x) : Math.abs(x)),
+  copysign,
   fmin: (a, b) => (Number.isNaN(a) || b < a ? b : a),
   fmax: (a, b) => (Number.isNaN(a) || b > a ? b : a),
   floor: Math.floor,
@@ -21,9 +34,11 @@ const simple: Formulas = {
   trunc: Math.trunc,
   rint: roundHalfToEven,
   round: (x) => Math.sign(x) * Math.round(Math.abs(x)),
-  ldexp: (x, n) => x * 2 ** (n >> 1) * 2 ** (n - (n >> 1)),
+  ldexp,
+  unitComponent,
   logb,
   popcount,
+  lowBits: (count) => 2 ** Math.max(0, Math.min(count, 32)) - 1,
   clz: Math.clz32,
   ctz: (x) => popcount(~x & (x - 1)),
   bitreverse: (x) => parseInt([...(x >>> 0).toString(2).padStart(32, "0")].reverse().join(""), 2) | 0,
@@ -42,11 +57,12 @@ const approximable: Formulas = {
   log: Math.log,
   log2: Math.log2,
   log10: Math.log10,
-  pow: (x, y) => (x === 1 ? 1 : x ** y),
+  pow,
 };
 
 const special: Formulas = {
   sqrt: Math.sqrt,
+  vectorLength,
   rsqrt: (x) => 1 / Math.sqrt(x),
   native_divide: (a, b) => a / b,
   ...Object.fromEntries(Object.entries(approximable).map(([name, formula]) => [`native_${name}`, formula])),
@@ -68,12 +84,21 @@ const library: Formulas = {
   log1p: Math.log1p,
   cbrt: Math.cbrt,
   hypot: Math.hypot,
-  rootn: (x, n) => (n % 2 === 0 ? x ** (1 / n) : Math.sign(x) * Math.abs(x) ** (1 / n)),
-  remainder: (x, y) => x - y * roundHalfToEven(x / y),
+  sinpi,
+  cospi,
+  tanpi: (x) => sinpi(x) / cospi(x),
+  asinpi: (x) => Math.asin(x) / Math.PI,
+  acospi: (x) => Math.acos(x) / Math.PI,
+  atanpi: (x) => Math.atan(x) / Math.PI,
+  atan2pi: (y, x) => Math.atan2(y, x) / Math.PI,
+  powr,
+  rootn,
+  remainder,
+  remainderQuotient,
   erf,
   erfc,
   lgamma,
-  tgamma: (x) => (x < 0 ? Math.sign(Math.sin(Math.PI * x)) : 1) * Math.exp(lgamma(x)),
+  tgamma,
 };
 
 /** What a `math` value can name. */
@@ -96,24 +121,4 @@ function popcount(x: number): number {
 function logb(x: number): number {
   const estimate = Math.floor(Math.log2(Math.abs(x)));
   return 2 ** estimate > Math.abs(x) ? estimate - 1 : estimate;
-}
-
-/** The series of Abramowitz and Stegun, 7.1.6. */
-function erf(x: number): number {
-  if (Math.abs(x) > 2) return Math.sign(x) * (1 - erfc(Math.abs(x)));
-  let sum = 0;
-  for (let n = 0, term = x; n < 40; n++, term *= (2 * x * x) / (2 * n + 1)) sum += term;
-  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
-}
-
-/** The continued fraction of Abramowitz and Stegun, 7.1.14. */
-function erfc(x: number): number {
-  if (!(x > 2)) return 1 - erf(x);
-  let denominator = x;
-  for (let n = 60; n > 0; n--) denominator = x + n / 2 / denominator;
-  return Math.exp(-x * x) / (Math.sqrt(Math.PI) * denominator);
-}
-
-function lgamma(x: number): number {
-  return x >= 0 ? gammaln(x) : Math.log(Math.PI / Math.abs(Math.sin(Math.PI * x))) - gammaln(1 - x);
 }

@@ -170,10 +170,12 @@ export type LaunchQuery =
   | "lane";
 
 /**
- * Exchanges within a warp. `shuffle(value, lane)` reads another lane; `ballot(flag)` packs the active lanes' flags;
- * `reduce` and the scans combine `value` over the active lanes.
+ * Exchanges within a sub-group. `shuffle(value, lane)` reads another lane. `ballot(flag, first?)` packs the flags of the
+ * active lanes, 64 of them from a constant first. `reduce(value, key?)` and the scans combine `value` over the active
+ * lanes, or over those of them whose `i32` key is the same.
  */
 export type WarpOp = "shuffle" | "ballot" | "reduce" | "inclusiveScan" | "exclusiveScan";
+export type CombineOp = AtomicOp | "mul" | "fmul";
 
 export type Operation =
   /** Integers are signed, and `i1` is 0 or 1. Only an `i64` that a double cannot hold is a bigint. */
@@ -196,7 +198,7 @@ export type Operation =
   | { readonly op: "load" | "store"; readonly site: number }
   /** Operands: the address, for `cmpxchg` the expected value, then the new operand. Gives the old contents. */
   | { readonly op: "atomic"; readonly site: number; readonly update: AtomicOp }
-  | { readonly op: "warp"; readonly exchange: WarpOp; readonly combine?: AtomicOp }
+  | { readonly op: "warp"; readonly exchange: WarpOp; readonly combine?: CombineOp }
   | { readonly op: "barrier" }
   /** A function with no body here, such as `printf`. Its result is unknown. */
   | { readonly op: "call"; readonly name: string };

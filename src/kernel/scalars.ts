@@ -21,6 +21,12 @@ export function roundHalfToEven(x: number): number {
   return rounded - x === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
 }
 
+/** A double from which a narrower float rounds as it would from `x` itself: its last bit says whether any were lost. */
+export function roundedToOdd(x: bigint): number {
+  if (x < 0n) return -roundedToOdd(-x);
+  return Number(x < 2n ** 53n || x % 2048n === 0n ? x : (x & ~2047n) | 2048n);
+}
+
 /** Decodes an IEEE 754 binary16. */
 export function halfToNumber(pattern: number): number {
   const sign = pattern & 0x8000 ? -1 : 1;

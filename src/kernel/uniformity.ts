@@ -60,7 +60,7 @@ export function varyingValues(kernel: Kernel, seeds: (value: Value) => boolean):
 /** True of the values that tell one work-item of a group from another. */
 export function identifiesItem(kernel: Kernel, value: Value): boolean {
   if (value.op === "launch") return value.query === "localId" || value.query === "lane";
-  if (value.op === "load") {
+  if (value.op === "load" || value.op === "store") {
     const { regions } = kernel.sites[value.site]!;
     return regions.length === 0 || regions.some((region) => kernel.regions[region]!.space === "private");
   }

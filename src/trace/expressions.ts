@@ -1,9 +1,11 @@
-import type { AtomicOp, FloatPredicate, IntegerPredicate, ScalarType } from "../kernel/program.js";
-import { halfToNumber, integerBits, isFloat, numberToHalf } from "../kernel/scalars.js";
+import { singleFma } from "../kernel/exact-floats.js";
+import { mathFunctions } from "../kernel/math-functions.js";
+import type { CombineOp, FloatPredicate, IntegerPredicate, ScalarType } from "../kernel/program.js";
+import { halfToNumber, integerBits, isFloat, numberToHalf, roundedToOdd } from "../kernel/scalars.js";
 
 /**
  * JavaScript for the kernel's scalar operations. Integers are held signed, `i1` as 0 or 1; a 64-bit integer is a
- * double unless it is `wide`, and then a bigint.
+ * double unless it is `wide`, and then a bigint. An `i64` expression is exact when its operands and result fit a double.
  */
 export type Held = ScalarType | "wide";
 
@@ -17,7 +19,10 @@ const signed = (x: bigint): number => Number(BigInt.asIntN(64, x));
 export const helpers = {
   halfToNumber,
   numberToHalf,
-  wrap: (x: number): number => (Math.abs(x) < 2 ** 63 ? x : signed(BigInt(x))),
+  roundedToOdd,
+  singleFma,
+  fmin: mathFunctions.fmin!.evaluate,
+  fmax: mathFunctions.fmax!.evaluate,
   and: (a: number, b: number): number => (high(a) & high(b)) * TWO_32 + ((a & b) >>> 0),
   or: (a: number, b: number): number => (high(a) | high(b)) * TWO_32 + ((a | b) >>> 0),
   xor: (a: number, b: number): number => (high(a) ^ high(b)) * TWO_32 + ((a ^ b) >>> 0),
@@ -121,7 +126,7 @@ export function binary(op: string, type: Held, a: string, b: string): string {
   if (extreme) return `(${compareIntegers(extreme, type, a, b)}?${a}:${b})`;
   if (type === "i64") {
     if (["and", "or", "xor", "lshr", "udiv", "urem"].includes(op)) return `$.${op}(${a},${b})`;
-    if (op === "shl") return `$.wrap(${a}*2**(${b}&63))`;
+    if (op === "shl") return `(${a}*2**(${b}&63))`;
     if (op === "ashr") return `Math.floor(${a}/2**(${b}&63))`;
     if (op === "sdiv") return `Math.trunc(${a}/${b})`;
   }
@@ -143,16 +148,24 @@ export function cast(op: string, from: Held, to: Held, x: string): string {
       return from === "i1" ? `(0-${x}|0)` : x;
     case "fptosi":
     case "fptoui":
-      return normalize(to, `$.whole(${x})`);
+      return normalize(to, to === "wide" ? `BigInt($.whole(${x}))` : `$.whole(${x})`);
     case "sitofp":
-      return normalize(to, from === "i1" ? `0-${x}` : `Number(${x})`);
+      // Adding 0 turns the -0 that a product of doubles can leave into 0.
+      return from === "wide" ? rounded(to, x) : normalize(to, from === "i1" ? `0-${x}` : `${x}+0`);
     case "uitofp":
-      return normalize(to, `Number(${asUnsigned(from, x)})`);
+      if (from === "wide") return rounded(to, asUnsigned(from, x));
+      if (from === "i64")
+        return `(${x}<0?${rounded(to, asUnsigned("wide", `BigInt(${x})`))}:${normalize(to, `${x}+0`)})`;
+      return normalize(to, asUnsigned(from, x));
     case "bitcast":
       return reinterpret(from, to, x);
     default:
       return normalize(to, x);
   }
+}
+
+function rounded(to: Held, bigint: string): string {
+  return to === "f64" ? `Number(${bigint})` : normalize(to, `$.roundedToOdd(${bigint})`);
 }
 
 function reinterpret(from: Held, to: Held, x: string): string {
@@ -165,7 +178,7 @@ function reinterpret(from: Held, to: Held, x: string): string {
 }
 
 /** What an atomic leaves in memory; also how a warp's reduction combines two lanes. */
-export function update(op: AtomicOp, type: Held, old: string, operand: string, expected = old): string {
+export function update(op: CombineOp, type: Held, old: string, operand: string, expected = old): string {
   const one = type === "wide" ? "1n" : "1";
   const zero = type === "wide" ? "0n" : "0";
   switch (op) {
@@ -174,9 +187,8 @@ export function update(op: AtomicOp, type: Held, old: string, operand: string, e
     case "cmpxchg":
       return `(Object.is(${old},${expected})?${operand}:${old})`;
     case "fmin":
-      return `Math.min(${old},${operand})`;
     case "fmax":
-      return `Math.max(${old},${operand})`;
+      return `$.${op}(${old},${operand})`;
     case "incwrap":
       return `(${compareIntegers("uge", type, old, operand)}?${zero}:${binary("add", type, old, one)})`;
     case "decwrap":
@@ -187,9 +199,16 @@ export function update(op: AtomicOp, type: Held, old: string, operand: string, e
 }
 
 /** The value that `update` leaves any other unchanged with, which an exclusive scan starts from. */
-export function identity(op: AtomicOp, type: ScalarType): string {
-  if (isFloat(type)) return literal(op === "fmin" ? Infinity : op === "fmax" ? -Infinity : 0);
+export function identity(op: CombineOp, type: ScalarType): string {
+  if (isFloat(type)) return literal(op === "fmin" ? Infinity : op === "fmax" ? -Infinity : op === "fmul" ? 1 : 0);
   const largest = 2n ** BigInt(integerBits(type) - 1) - 1n;
-  const value = op === "smin" ? largest : op === "smax" ? -largest - 1n : op === "umin" || op === "and" ? -1n : 0n;
+  const identities: Partial<Record<CombineOp, bigint>> = {
+    smin: largest,
+    smax: -largest - 1n,
+    umin: -1n,
+    and: -1n,
+    mul: 1n,
+  };
+  const value = identities[op] ?? 0n;
   return literal(type === "i64" ? value : Number(value));
 }

@@ -62,6 +62,10 @@ function generate(
     let element = Math.ceil((start - offset) / bytes);
     for (let at = element * bytes + offset - start; at < end; at += bytes, element++) {
       const index = element * fields.length + field;
+      if (type === "i64" && contents.kind === "random" && contents.high - contents.low > 2 ** 32) {
+        writeScalar(view, type, at, randomLong(contents, seed, index));
+        continue;
+      }
       const value =
         contents.kind === "constant"
           ? contents.value
@@ -71,6 +75,12 @@ function generate(
       writeScalar(view, type, at, whole ? Math.floor(value) : value);
     }
   });
+}
+
+/** One draw has 32 bits, which would leave the low bits of a larger integer all zero. */
+function randomLong({ low, high }: { low: number; high: number }, seed: number, index: number): bigint {
+  const fraction = (BigInt(randomAt(seed, index) * 2 ** 32) << 32n) + BigInt(randomAt(~seed, index) * 2 ** 32);
+  return BigInt(Math.floor(low)) + ((fraction * BigInt(Math.floor(high - low))) >> 64n);
 }
 
 /** Two buffers with the same description must still differ. */
@@ -91,6 +101,7 @@ export function fillBuffer(region: Region, contents: BufferContents, bytes: numb
 
 const PAGE_BYTES = 1024;
 const MOST_KEPT_PAGES = 50_000;
+const REMEMBERED_PLACES = 1021;
 
 /**
  * The contents of one region: a dense start, which generated code reads directly, and beyond it pages that are made
@@ -102,6 +113,8 @@ export class RegionMemory {
   #recentPage = NaN;
   #recentView: DataView;
   readonly #journal: [ScalarType, number, Scalar][] = [];
+  /** Some of the places that the journal has, so that a loop which writes to a few does not lengthen it. */
+  readonly #journalled = new Float64Array(REMEMBERED_PLACES).fill(NaN);
 
   constructor(
     readonly dense: Uint8Array,
@@ -125,11 +138,14 @@ export class RegionMemory {
 
   /** A store that `undo` takes back. */
   storeTentatively(type: ScalarType, offset: number, value: Scalar): void {
-    this.#journal.push([type, offset, this.load(type, offset)]);
+    const [place, slot] = [offset * 16 + scalarBytes(type), (offset >>> 0) % REMEMBERED_PLACES];
+    if (this.#journalled[slot] !== place) this.#journal.push([type, offset, this.load(type, offset)]);
+    this.#journalled[slot] = place;
     this.store(type, offset, value);
   }
 
   undo(): void {
+    if (this.#journal.length > 0) this.#journalled.fill(NaN);
     for (let entry = this.#journal.pop(); entry; entry = this.#journal.pop()) this.store(...entry);
     if (this.#pages.size > MOST_KEPT_PAGES) this.#dropPages();
   }

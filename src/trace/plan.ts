@@ -8,12 +8,19 @@ import { wideIntegers } from "./wide-integers.js";
 /** `full` computes every value; `address` only those that an address or a branch depends on. */
 export type TraceMode = "full" | "address";
 
+/** Loop iterations in one work-group, summed over its work-items, after which a loop counts as endless. */
+export const ITERATION_BUDGET: Record<TraceMode, number> = { address: 50_000_000, full: 1_000_000_000 };
+
 export interface SkippableLoop extends CountedLoop {
   readonly moving: readonly Induction[];
+  readonly mostSkipped: number;
 }
 
 /** What the generated code computes, and how it holds each value. The arrays of flags are indexed by `ValueId`. */
 export interface Plan {
+  readonly subGroupSize: number;
+  /** The lanes that run in lock step: a warp, or as many warps as make whole sub-groups. */
+  readonly width: number;
   readonly live: readonly boolean[];
   readonly varying: readonly boolean[];
   readonly wide: readonly boolean[];
@@ -24,14 +31,18 @@ export interface Plan {
   readonly skippable: readonly (SkippableLoop | undefined)[];
 }
 
-export function planTrace({ kernel, argumentValues }: Workload, mode: TraceMode, warpWidth: number): Plan {
+export function planTrace(workload: Workload, mode: TraceMode, warpWidth: number): Plan {
+  const { kernel } = workload;
   const { values, blocks, loops } = kernel;
   const relevant = mode === "address" ? addressRelevant(kernel) : undefined;
   const live = values.map(({ op }, id) => !relevant || relevant[id]! || op === "access" || op === "barrier");
-  const varying = varyingValues(kernel, (value) =>
-    warpWidth === 1 ? value.op === "warp" : value.op === "store" || identifiesItem(kernel, value),
-  );
-  const wide = wideIntegers(kernel, argumentValues);
+  const { subGroupSize = warpWidth } = kernel;
+  let width = warpWidth;
+  // The lanes of a sub-group also pass values through memory, with no barrier.
+  const exchanges = values.some(({ op }, id) => live[id] && (op === "warp" || writes(op)));
+  if (exchanges) while (width % subGroupSize !== 0) width += warpWidth;
+  const varying = varyingValues(kernel, (value) => (width === 1 ? value.op === "warp" : identifiesItem(kernel, value)));
+  const { wide, mostSkipped } = wideIntegers(workload, live, ITERATION_BUDGET[mode], subGroupSize);
   const segments = blocks.map((block) =>
     splitIntoSegments(
       kernel,
@@ -39,12 +50,13 @@ export function planTrace({ kernel, argumentValues }: Workload, mode: TraceMode,
     ),
   );
 
-  const skippable = loops.map((loop) => {
+  const skippable = loops.map((loop, index) => {
     const counted = countedLoop(kernel, loop);
     // Later addresses would depend on the stores that were skipped.
     const stores = values.some(({ op, block }, id) => live[id] && writes(op) && holds(loop, block));
-    if (mode === "full" || !counted || stores || wide[counted.counter]) return undefined;
-    return { ...counted, moving: inductions(kernel, loop).filter(({ phi }) => live[phi] && !wide[phi]) };
+    if (mode === "full" || !counted || stores) return undefined;
+    const moving = inductions(kernel, loop).filter(({ phi }) => live[phi]);
+    return { ...counted, moving, mostSkipped: mostSkipped[index]! };
   });
 
   const segmentOf = new Map(segments.flat().flatMap((ids) => ids.map((id) => [id, ids] as const)));
@@ -56,7 +68,16 @@ export function planTrace({ kernel, argumentValues }: Workload, mode: TraceMode,
   });
   for (const { exit } of blocks) if (exit.kind === "branch") kept.add(exit.condition);
   for (const loop of skippable) if (loop) kept.add(loop.counter);
-  return { live, varying, wide, segments, skippable, kept: new Set([...kept].filter((id) => varying[id])) };
+  return {
+    subGroupSize,
+    width,
+    live,
+    varying,
+    wide,
+    segments,
+    skippable,
+    kept: new Set([...kept].filter((id) => varying[id])),
+  };
 }
 
 function writes(op: Value["op"]): boolean {

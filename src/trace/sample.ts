@@ -19,26 +19,42 @@ const LEAST_WINDOW = 8;
 const LONGEST_WINDOW = 1024;
 /** A kernel that surely ends is stopped here. Any other runs on, so that an endless loop is reported. */
 const LIMIT = 30 * BUDGET;
+/** A group that may never end is watched only this far until it is known to: it runs many times faster unwatched. */
+const SUSPICIOUS = BUDGET;
 
 class SampleTooLong extends Error {}
 
 /** Runs groups spread over the launch, until the budget is spent. Undefined when a group is too long. */
 export function takeSample(subject: Subject): Sample | undefined {
-  const { workload, chip } = subject;
-  const groups = groupCount(workload.launch);
-  const parts = Math.min(PARTS, groups);
+  const { workload, chip, analysis } = subject;
   const tracer = new Tracer(workload, {
     mode: "address",
     warpWidth: chip.gpu.warpWidth,
     loopWindows: loopWindows(subject),
   });
-  const recorder = new Recorder(subject);
+  if (analysis.surelyEnds) return visitGroups(subject, tracer, new Recorder(subject, { inAll: LIMIT }));
+  return (
+    visitGroups(subject, tracer, new Recorder(subject, { inGroup: SUSPICIOUS })) ??
+    visitGroups(subject, tracer, new Recorder(subject, {}), (group) => tracer.runGroup(group))
+  );
+}
+
+function visitGroups(
+  subject: Subject,
+  tracer: Tracer,
+  recorder: Recorder,
+  before?: (group: number) => void,
+): Sample | undefined {
+  const { workload } = subject;
+  const groups = groupCount(workload.launch);
+  const parts = Math.min(PARTS, groups);
   const visits: Visit[] = [];
   for (const part of spreadOrder(parts)) {
     if (recorder.spent > BUDGET * (visits.length < LEAST_GROUPS ? LEAST_GROUPS : 1)) break;
     // The first and last groups give the ends of the ranges that are walked in order.
     const place = part === 0 ? 0 : (part + randomAt(workload.seed, part)) / parts;
     const group = parts === groups ? part : part === parts - 1 ? groups - 1 : Math.floor(place * groups);
+    before?.(group);
     try {
       tracer.runGroup(group, recorder);
     } catch (error) {
@@ -98,21 +114,22 @@ class Recorder implements TraceObserver {
   readonly #headed: number[];
   readonly #latches: number[];
   readonly #width: number;
-  readonly #limit: number;
+  readonly #limits: { readonly inAll: number; readonly inGroup: number };
+  #limit = 0;
   #counts: GroupCounts;
   #weight = 1;
   #warp = 0;
   /** Per warp, the last block that it ran. */
   readonly #previous: number[] = [];
 
-  constructor({ workload: { kernel, launch }, chip, analysis }: Subject) {
-    this.#limit = analysis.surelyEnds ? LIMIT : Infinity;
+  constructor({ workload: { kernel, launch }, chip }: Subject, { inAll = Infinity, inGroup = Infinity }) {
+    this.#limits = { inAll, inGroup };
     this.sites = kernel.sites.map((site) => new SiteRecorder(site, chip));
     this.#instructions = kernel.blocks.map((_, block) => instructionsIn(kernel, block));
     this.#headed = kernel.blocks.map((_, block) => kernel.loops.findIndex(({ header }) => header === block));
     this.#latches = kernel.loops.map(({ latch }) => latch);
     this.#width = Math.min(chip.gpu.warpWidth, volume(launch.local));
-    this.#counts = this.#emptyCounts();
+    this.#counts = this.#startGroup();
   }
 
   warp(index: number): void {
@@ -142,12 +159,13 @@ class Recorder implements TraceObserver {
 
   endGroup(): GroupCounts {
     const counts = this.#counts;
-    this.#counts = this.#emptyCounts();
+    this.#counts = this.#startGroup();
     for (const site of this.sites) site.endGroup();
     return counts;
   }
 
-  #emptyCounts(): GroupCounts {
+  #startGroup(): GroupCounts {
+    this.#limit = Math.min(this.#limits.inAll, this.spent + this.#limits.inGroup);
     const blocks = this.#instructions.length;
     return {
       executions: new Float64Array(blocks),

@@ -4,12 +4,14 @@ import type { ScalarType, ValueId } from "../kernel/program.js";
 import { coordinates, groupCounts, volume, type Workload } from "../kernel/workload.js";
 import { endlessLoop } from "./faults.js";
 import { fillBuffer, RegionMemory, type Scalar } from "./memory.js";
+import { NarrowWarps } from "./narrow-warps.js";
 import { type ActiveLanes, offsetOf, regionOf, type TraceObserver } from "./observer.js";
-import { type Plan, planTrace, type TraceMode } from "./plan.js";
+import { ITERATION_BUDGET, type Plan, planTrace, type TraceMode } from "./plan.js";
 import { compileWarp, type Host, type WarpProgram } from "./warp-code.js";
 
 export interface TracerOptions {
   readonly mode: TraceMode;
+  /** The hardware's. It is also the size of a sub-group, unless the kernel has one of its own. */
   readonly warpWidth: number;
   /** Per loop, the most iterations to run; the rest are skipped where the trip count is known. Address mode only. */
   readonly loopWindows?: readonly number[];
@@ -17,8 +19,6 @@ export interface TracerOptions {
   readonly bufferBytes?: ReadonlyMap<string, number>;
 }
 
-/** Loop iterations in one work-group, summed over its work-items, after which a loop counts as endless. */
-const ITERATION_BUDGET: Record<TraceMode, number> = { address: 50_000_000, full: 1_000_000_000 };
 /** Beyond any GPU's local memory; for a `__local` buffer of no stated size. */
 const AMPLE_LOCAL_BYTES = 256 * 1024;
 const WHOLE_LOOP = 2 ** 30 - 1;
@@ -68,16 +68,22 @@ export class Tracer implements Host {
   }
 
   /** Runs one work-group, or in a kernel without barriers only its warps from `firstWarp` up to `endWarp`. */
-  runGroup(index: number, observer?: TraceObserver, firstWarp = 0, endWarp = Infinity): void {
+  runGroup(index: number, watcher?: TraceObserver, firstWarp = 0, endWarp = Infinity): void {
     const { warpWidth, mode } = this.options;
+    const { width } = this.#plan;
     const items = this.#enterGroup(index);
+    const parts = width / warpWidth;
+    const end = Math.min(endWarp, Math.ceil(items / warpWidth));
+    const narrow =
+      watcher && parts > 1 ? new NarrowWarps(watcher, warpWidth, parts, { first: firstWarp, end }) : undefined;
+    const observer = narrow ?? watcher;
     const program = this.#program(observer !== undefined);
     const running: { warp: number; steps: Iterator<void> }[] = [];
     try {
-      for (let warp = firstWarp; warp < endWarp && warp * warpWidth < items; warp++) {
+      for (let warp = Math.floor(firstWarp / parts); warp * parts < end; warp++) {
         const run = (program.warps[this.hasBarriers ? warp : 0] ??= program.make());
         if (!this.hasBarriers) observer?.warp(warp);
-        const steps = run(warp * warpWidth, Math.min(warpWidth, items - warp * warpWidth), observer);
+        const steps = run(warp * width, Math.min(width, items - warp * width), observer);
         if (steps) running.push({ warp, steps });
       }
       for (let waiting = running; waiting.length > 0;) {
@@ -86,6 +92,7 @@ export class Tracer implements Host {
           return !steps.next().done;
         });
       }
+      narrow?.flush();
     } finally {
       for (const [region, memory] of this.#memories) {
         const { space } = this.workload.kernel.regions[region]!;

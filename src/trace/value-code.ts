@@ -15,6 +15,7 @@ import {
 } from "./expressions.js";
 import { regionAddress } from "./observer.js";
 import type { Plan, TraceMode } from "./plan.js";
+import { signedArgument } from "./wide-integers.js";
 
 const VIEW_TYPES: Partial<Record<ScalarType, string>> = {
   i8: "Int8",
@@ -47,7 +48,6 @@ export class ValueCode {
     private readonly workload: Workload,
     private readonly plan: Plan,
     private readonly mode: TraceMode,
-    private readonly warpWidth: number,
   ) {}
 
   held(id: ValueId): Held {
@@ -60,8 +60,9 @@ export class ValueCode {
     if (value.op === "constant") return literal(value.value);
     if (value.op === "region") return literal(regionAddress(value.region));
     if (value.op !== "argument") return undefined;
-    const given = this.workload.argumentValues[value.argument]!;
-    return normalize(this.held(id), literal(given));
+    if (value.type !== "i64") return normalize(this.held(id), literal(this.workload.argumentValues[value.argument]!));
+    const given = signedArgument(this.workload, value.argument);
+    return literal(this.plan.wide[id] ? given : Number(given));
   }
 
   use(id: ValueId, lane = "l"): string {
@@ -73,7 +74,8 @@ export class ValueCode {
   useAs(id: ValueId, held: Held, lane = "l"): string {
     const code = this.use(id, lane);
     if (this.plan.wide[id] === (held === "wide")) return code;
-    return held === "wide" ? `BigInt(${code})` : `Number(${code})`;
+    if (held !== "wide") return `Number(${code})`;
+    return this.fixed(id) ? code.replace(")", "n)") : `BigInt(${code})`;
   }
 
   statement(id: ValueId): string {
@@ -98,21 +100,33 @@ export class ValueCode {
     const value = this.#value(id);
     if (value.op !== "warp") throw new TypeError(`Value ${id} is no exchange.`);
     const held = this.held(id);
-    const [input, source] = value.operands as [ValueId, ValueId];
+    const [input, second] = value.operands as [ValueId, ValueId?];
+    const size = this.plan.subGroupSize;
     if (value.exchange === "shuffle") {
-      return eachLane(
-        `const s=${this.useAs(source, "i32")}&${this.warpWidth - 1};v${id}[l]=${this.useAs(input, held, "s")};`,
-      );
+      const source = `const s=l-l%${size}+(${this.useAs(second!, "i32")}>>>0)%${size};`;
+      return eachLane(`${source}v${id}[l]=${this.useAs(input, held, "s")};`);
     }
     if (value.exchange === "ballot") {
-      const packed = held === "wide" ? "r" : "Number(BigInt.asIntN(32,r))";
-      return `{let r=0n;${eachLane(`if(${this.use(input)})r|=1n<<BigInt(l);`)}v${id}.fill(${packed});}`;
+      const bit = `l%${size}-${second === undefined ? 0 : this.use(second)}`;
+      const one = held === "wide" ? "1n<<BigInt(b)" : "2**b";
+      const step = `const b=${bit};if(b>=0&&b<64&&${this.use(input)})r+=${one};`;
+      return this.#combine(id, undefined, held === "wide" ? "0n" : "0", step, true);
     }
     const combine = value.combine ?? "add";
     const step = `r=${update(combine, held, "r", this.useAs(input, held))};`;
-    const lane = value.exchange === "exclusiveScan" ? `v${id}[l]=r;${step}` : `${step}v${id}[l]=r;`;
-    const spread = value.exchange === "reduce" ? `v${id}.fill(r);` : "";
-    return `{let r=${identity(combine, value.type as ScalarType)};${eachLane(lane)}${spread}}`;
+    const lane = { reduce: step, inclusiveScan: `${step}v${id}[l]=r;`, exclusiveScan: `v${id}[l]=r;${step}` };
+    const start = identity(combine, value.type as ScalarType);
+    return this.#combine(id, second, start, lane[value.exchange], value.exchange === "reduce");
+  }
+
+  /** Runs `step` on a total `r` over each set of active lanes that share a sub-group and a key. */
+  #combine(id: ValueId, key: ValueId | undefined, start: string, step: string, spreads: boolean): string {
+    const size = this.plan.subGroupSize;
+    const sameKey = key === undefined ? "" : `&&${this.use(key)}===${this.use(key, "k")}`;
+    const inSet = (body: string): string =>
+      `for(let j=i;j<n;j++){const l=lanes[j];if(l-l%${size}===k-k%${size}${sameKey}){${body}}}`;
+    return `combined.fill(0);for(let i=0;i<n;i++){const k=lanes[i];if(combined[k])continue;let r=${start};
+      ${inSet(`combined[l]=1;${step}`)}${spreads ? inSet(`v${id}[l]=r;`) : ""}}`;
   }
 
   #value(id: ValueId): Value {
@@ -141,14 +155,16 @@ export class ValueCode {
       }
       case "math": {
         const operands = value.operands.map((operand) => this.useAs(operand, "f64"));
-        if (value.name === "fma") return normalize(held, `${operands[0]}*${operands[1]}+${operands[2]}`);
+        if (value.name === "fma" && held === "f32") return `$.singleFma(${operands.join(",")})`;
         if (!this.functions.includes(value.name)) this.functions.push(value.name);
         const call = `f${this.functions.indexOf(value.name)}(${operands.join(",")})`;
         return held === "wide" ? `BigInt(${call})` : normalize(held, call);
       }
     }
     if (CASTS.includes(value.op)) return cast(value.op, this.held(a), held, this.use(a));
-    const result = binary(value.op, held, this.useAs(a, held), this.useAs(b, held));
+    const working = this.plan.wide[a] || this.plan.wide[b] ? "wide" : held;
+    const exact = binary(value.op, working, this.useAs(a, working), this.useAs(b, working));
+    const result = working === held ? exact : `Number(${exact})`;
     if (!DIVISIONS.includes(value.op)) return result;
     return `(${this.use(b)}?${result}:(host.dividedByZero(${id}),${held === "wide" ? "0n" : "0"}))`;
   }
@@ -159,7 +175,7 @@ export class ValueCode {
       case "localId":
         return `ids${dimension}[${this.#item()}]`;
       case "lane":
-        return this.warpWidth === 1 ? "0" : "l";
+        return `(${this.#item()})%${this.plan.subGroupSize}`;
       case "groupId":
         return `host.group[${dimension}]`;
       case "localSize":
@@ -175,12 +191,12 @@ export class ValueCode {
       case "dimensions":
         return literal(launch.dimensions);
       case "warpWidth":
-        return literal(this.warpWidth);
+        return literal(this.plan.subGroupSize);
     }
   }
 
   #item(): string {
-    return this.warpWidth === 1 ? "first" : "first+l";
+    return this.plan.width === 1 ? "first" : "first+l";
   }
 
   /** The region and the offset in it, when the region is known before the run. */
@@ -207,7 +223,8 @@ export class ValueCode {
 
   #store(value: Value & { site: number }, stored: string, type: ScalarType): string {
     const place = this.#place(value);
-    if (!place) return `host.store("${type}",${this.useAs(value.operands[0]!, "i64")},${this.#item()},${stored})`;
+    const item = identifiesItem(this.workload.kernel, value) ? this.#item() : 0;
+    if (!place) return `host.store("${type}",${this.useAs(value.operands[0]!, "i64")},${item},${stored})`;
     const { region, offset } = place;
     if (this.mode === "address" && this.workload.kernel.regions[region]!.space === "global") {
       return `m${region}.storeTentatively("${type}",${offset},${stored})`;

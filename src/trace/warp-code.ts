@@ -1,7 +1,7 @@
 import { mathFunctions } from "../kernel/math-functions.js";
 import type { ScalarType, ValueId } from "../kernel/program.js";
 import type { Workload } from "../kernel/workload.js";
-import { asUnsigned, helpers, normalize } from "./expressions.js";
+import { asUnsigned, binary, helpers } from "./expressions.js";
 import { FINISHED, WarpLanes } from "./lanes.js";
 import type { RegionMemory, Scalar } from "./memory.js";
 import type { ActiveLanes, TraceObserver } from "./observer.js";
@@ -34,7 +34,6 @@ export type WarpProgram = (first: number, count: number, observer?: TraceObserve
 
 export interface WarpCodeOptions {
   readonly mode: TraceMode;
-  readonly warpWidth: number;
   readonly observed: boolean;
   readonly plan: Plan;
 }
@@ -46,7 +45,7 @@ export function compileWarp(workload: Workload, options: WarpCodeOptions, host: 
     ...parts: unknown[]
   ) => WarpProgram;
   const functions = code.values.functions.map((name) => mathFunctions[name]!.evaluate);
-  return () => make(helpers, host, functions, new WarpLanes(options.warpWidth), windowStart);
+  return () => make(helpers, host, functions, new WarpLanes(options.plan.width), windowStart);
 }
 
 /** A whole number of lines, whatever the element's size. */
@@ -74,14 +73,13 @@ class WarpCode {
   ) {
     this.#plan = options.plan;
     const long = options.plan.live.filter(Boolean).length > MOST_VALUES_INLINE;
-    this.#outlined = long && options.warpWidth > 1 ? [] : undefined;
-    this.values = new ValueCode(workload, this.#plan, options.mode, options.warpWidth);
+    this.#outlined = long && options.plan.width > 1 ? [] : undefined;
+    this.values = new ValueCode(workload, this.#plan, options.mode);
   }
 
   source(): string {
     const { blocks, values, sites, loops } = this.workload.kernel;
-    const { live, varying, wide, kept } = this.#plan;
-    const width = this.options.warpWidth;
+    const { live, varying, wide, kept, width } = this.#plan;
     const body = blocks.map((_, block) => `case ${block}:{${this.#block(block)}}`).join("\n");
     const arrayType = (id: ValueId): string =>
       wide[id] ? "BigInt64" : ["i1", "i8", "i16", "i32"].includes(values[id]!.type) ? "Int32" : "Float64";
@@ -91,6 +89,7 @@ class WarpCode {
     const variables = uniform.map((id) => `let u${id}=${wide[id] ? "0n" : "0"};`).join("");
     return [
       `"use strict";const lanes=warp.lanes,parkedAt=warp.parkedAt,windows=host.loopWindows,[ids0,ids1,ids2]=host.localIds;`,
+      `const combined=new Uint8Array(${width});`,
       ...[...kept].map((id) => `const v${id}=new ${arrayType(id)}Array(${width});`),
       ...(this.options.observed ? sites.map((_, site) => `const p${site}=new Float64Array(${width});`) : []),
       ...[...this.values.regions].map(
@@ -101,7 +100,7 @@ class WarpCode {
       `return function${values.some(({ op }) => op === "barrier") ? "*" : ""}(first,count,observer){`,
       `let pc=0,o=0,weight=1,allowance=host.warpAllowance;`,
       this.#outlined ? "" : variables,
-      ...loops.map((_, loop) => `let countdown${loop}=0,owed${loop}=-1,outer${loop}=1;`),
+      ...loops.map((_, loop) => `let countdown${loop}=0,owed${loop}=-1,outer${loop}=1,spare${loop}=0;`),
       `warp.start(count);for(;;){const n=warp.count;switch(pc){${body}\ndefault:return;}}};`,
     ].join("\n");
   }
@@ -119,7 +118,7 @@ class WarpCode {
     const skippable = this.#plan.skippable[loop];
     return [
       loop < 0 ? "" : `if((host.fuel-=n)<0)host.ranOutOfFuel(${loop});if(--allowance<0){host.cutShort=true;return;}`,
-      skippable && this.options.observed ? this.#skipIterations(loop, skippable) : "",
+      skippable ? this.#skipIterations(loop, skippable) : "",
       this.options.observed ? `observer.block(${block},warp);` : "",
       ...this.#plan.segments[block]!.map((ids) => this.#segment(ids)),
       this.#exit(block),
@@ -141,7 +140,7 @@ class WarpCode {
         else uniform += this.values.statement(id);
       } else if (observed) {
         const pointer = this.values.useAs(value.operands[0]!, "i64");
-        if (this.options.warpWidth === 1 && !this.#plan.varying[id]) uniform += `p${value.site}[0]=${pointer};`;
+        if (this.#plan.width === 1 && !this.#plan.varying[id]) uniform += `p${value.site}[0]=${pointer};`;
         else perLane += `p${value.site}[i]=${pointer};`;
         const supplied = sites[value.site]!.regions.some(
           (region) => this.workload.buffers.get(regions[region]!.name)?.contents.kind === "data",
@@ -185,9 +184,12 @@ class WarpCode {
         .map((id) => `const c${id}=${this.values.useAs(values[id]!.operands[position]!, this.values.held(id))};`)
         .join("") + ids.map((id) => `${this.values.use(id)}=c${id};`).join("");
     const entered = from < to ? loops.findIndex(({ header }) => header === to) : -1;
+    const skippable = this.#plan.skippable[entered];
     return {
       perLane: copy(phis.filter((id) => this.#plan.varying[id])),
-      uniform: copy(phis.filter((id) => !this.#plan.varying[id])) + (entered < 0 ? "" : `countdown${entered}=2;`),
+      uniform:
+        copy(phis.filter((id) => !this.#plan.varying[id])) +
+        (skippable ? `countdown${entered}=2;spare${entered}=${skippable.mostSkipped};` : ""),
     };
   }
 
@@ -197,19 +199,28 @@ class WarpCode {
    */
   #skipIterations(loop: number, { counter, bound, induction, unsigned, moving }: SkippableLoop): string {
     const { values } = this;
+    const held = this.#plan.wide[bound] ? "wide" : values.held(counter);
     const ordered = (id: ValueId): string =>
-      unsigned ? asUnsigned(values.held(counter), values.useAs(id, "i64")) : values.useAs(id, "i64");
-    const left = `Math.floor((${ordered(bound)}-${ordered(counter)})/(${induction.sign}*${values.useAs(induction.step, "i64")}))`;
+      unsigned ? asUnsigned(held, values.useAs(id, held)) : values.useAs(id, held);
+    const left = `Math.floor(Number(${ordered(bound)}-${ordered(counter)})/(${induction.sign}*${values.useAs(induction.step, "i64")}))`;
     const jumps = moving.map(({ phi, step, sign }) => {
-      const jump = `${values.use(phi)}=${normalize(values.held(phi), `${values.use(phi)}+skip*${sign}*${values.useAs(step, "i64")}`)};`;
-      return this.#plan.varying[phi] ? eachLane(jump) : jump;
+      const type = values.held(phi);
+      const times = type === "wide" ? "BigInt(skip)" : "skip";
+      const moved = binary(
+        sign > 0 ? "add" : "sub",
+        type,
+        values.use(phi),
+        binary("mul", type, times, values.useAs(step, type)),
+      );
+      return this.#plan.varying[phi] ? eachLane(`${values.use(phi)}=${moved};`) : `${values.use(phi)}=${moved};`;
     });
+    const weigh = (change: string): string => (this.options.observed ? `observer.weigh(weight${change});` : "");
     const alike = ![counter, bound, induction.step].some((id) => this.#plan.varying[id]);
     return `if(--countdown${loop}===0){const window=windows[${loop}];let skip=0;countdown${loop}=window;
-      if(owed${loop}>=0){skip=owed${loop};owed${loop}=-1;observer.weigh(weight=outer${loop});}
+      if(owed${loop}>=0){skip=owed${loop};owed${loop}=-1;${weigh(`=outer${loop}`)}}
       else{let left=${alike ? left : `Infinity;${eachLane(`left=Math.min(left,${left});`)}`};
-        if(left>window+2&&left<Infinity){const skipped=left-window-1;skip=windowStart(skipped);owed${loop}=skipped-skip;
-          outer${loop}=weight;observer.weigh(weight*=(skipped+window)/window);}}
+        if(left>window+2&&left<=spare${loop}){const skipped=left-window-1;spare${loop}-=skipped;skip=windowStart(skipped);owed${loop}=skipped-skip;
+          outer${loop}=weight;${weigh("*=(skipped+window)/window")}}}
       ${jumps.join("")}}`;
   }
 }

@@ -177,11 +177,13 @@ export class Builder {
   isNonZero(value: ValueId): ValueId {
     const { op, operands } = this.values[value]!;
     if (this.typeOf(value) === "i1") return value;
+    if (op === "constant") return this.constant("i1", Number(this.integerValue(value) !== 0n));
     return op === "zext" ? this.isNonZero(operands[0]!) : this.icmp("ne", value, this.like(value, 0));
   }
 
   select(condition: ValueId, ifTrue: ValueId, ifFalse: ValueId): ValueId {
-    if (ifTrue === ifFalse) return ifTrue;
+    const fixed = this.integerValue(condition);
+    if (ifTrue === ifFalse || fixed !== undefined) return fixed ? ifTrue : ifFalse;
     return this.compute({ op: "select" }, this.typeOf(ifTrue), [condition, ifTrue, ifFalse]);
   }
 

@@ -1,5 +1,5 @@
 import { scalarLayout } from "../../ir/source-types.js";
-import type { AtomicOp, IntegerOp, ValueId, WarpOp } from "../../program.js";
+import type { CombineOp, IntegerOp, ValueId, WarpOp } from "../../program.js";
 import { integerBits, isFloat, scalarBytes } from "../../scalars.js";
 import type { Builder } from "../builder.js";
 import type { Pointer } from "../memory.js";
@@ -7,41 +7,27 @@ import { unusedName } from "../variables.js";
 import { updateFor } from "./atomics.js";
 import { formulas, scalarArgument, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
 import { integerRange } from "./integers.js";
+import { inWarp, ownLane, subGroupBuiltins, subGroupPrefix } from "./sub-groups.js";
 import { groupSize, localLinearId } from "./work-items.js";
 
 const exchanges = { reduce: "reduce", scan_inclusive: "inclusiveScan", scan_exclusive: "exclusiveScan" } as const;
-const collective = "(reduce|scan_inclusive|scan_exclusive)_(add|min|max|and|x?or)";
+const collective = "(reduce|scan_inclusive|scan_exclusive)_(?:logical_)?(add|mul|min|max|and|x?or)";
 
-function inWarp(build: Builder, exchange: WarpOp, combine: AtomicOp, value: ValueId): ValueId {
-  return build.emit({ op: "warp", exchange, combine }, build.typeOf(value), [value]);
-}
-
-function shuffle(build: Builder, value: ValueId, lane: ValueId): ValueId {
-  return build.emit({ op: "warp", exchange: "shuffle" }, build.typeOf(value), [value, build.resize(lane, "i32")]);
-}
-
-function relativeShuffle(op: IntegerOp): Formula {
-  return (build, [value, distance]) =>
-    shuffle(build, value, build.op(op, build.resize(build.launch("lane"), "i32"), distance));
-}
-
-function collectiveOf({ name, result, unsigned }: Call): { exchange: WarpOp; combine: AtomicOp } {
+function collectiveOf({ name, result, unsigned }: Call): { exchange: WarpOp; combine: CombineOp } {
   const [, kind, operation] = new RegExp(`${collective}$`).exec(name)!;
   return { exchange: exchanges[kind as keyof typeof exchanges], combine: updateFor(operation!, result[0]!, unsigned) };
 }
 
-function identity(build: Builder, combine: AtomicOp, model: ValueId): ValueId {
+function identity(build: Builder, combine: CombineOp, model: ValueId): ValueId {
   const type = build.typeOf(model);
   const [least, most] = isFloat(type)
     ? [-Infinity, Infinity]
     : integerRange(integerBits(type), combine.startsWith("u"));
-  return build.like(
-    model,
-    combine.endsWith("min") ? most : combine.endsWith("max") ? least : combine === "and" ? -1 : 0,
-  );
+  const identities: Partial<Record<string, number | bigint>> = { min: most, max: least, and: -1, mul: 1 };
+  return build.like(model, identities[combine.slice(-3)] ?? 0);
 }
 
-function combined(build: Builder, combine: AtomicOp, x: ValueId, y: ValueId): ValueId {
+function combined(build: Builder, combine: CombineOp, x: ValueId, y: ValueId): ValueId {
   return combine === "fmin" || combine === "fmax" ? build.math(combine, x, y) : build.op(combine as IntegerOp, x, y);
 }
 
@@ -55,7 +41,7 @@ function scratch(call: Call, model: ValueId, count: number): Pointer {
 const mostWarps = 256;
 
 /** Each warp leaves its total in local memory, and each work-item combines those that concern it. */
-function inGroup(call: Call, exchange: WarpOp, combine: AtomicOp, value: ValueId): ValueId {
+function inGroup(call: Call, exchange: WarpOp, combine: CombineOp, value: ValueId): ValueId {
   const { build, memory } = call;
   const type = build.typeOf(value);
   const totals = scratch(call, value, mostWarps);
@@ -103,38 +89,28 @@ const vote: Formula = (build, [flag], call) => {
   return call.name.startsWith("work") ? inGroup(call, "reduce", combine, bit) : inWarp(build, "reduce", combine, bit);
 };
 
-const firstActiveLane = (build: Builder): ValueId =>
-  inWarp(build, "reduce", "umin", build.resize(build.launch("lane"), "i32"));
-
-const ballot: Builtin = (call) => {
-  const { build, result } = call;
-  const flags = build.emit({ op: "warp", exchange: "ballot" }, "i64", [build.isNonZero(scalarArgument(call, 0))]);
-  return result.map((type, word) =>
-    word < 2 ? build.resize(build.opWith("lshr", flags, 32 * word), type) : build.constant(type, 0),
-  );
-};
-
-const subGroup = "(?:intel_)?sub_group_(?:non_uniform_)?";
+/** A logical operation takes any non-zero value as true, and gives 0 or 1. */
+function combining(run: (call: Call, exchange: WarpOp, combine: CombineOp, value: ValueId) => ValueId): Formula {
+  return (build, [value], call) => {
+    const { exchange, combine } = collectiveOf(call);
+    if (!call.name.includes("logical")) return run(call, exchange, combine, value);
+    return build.opWith("and", run(call, exchange, combine, build.resize(build.isNonZero(value), "i32")), 1);
+  };
+}
 
 export const collectiveBuiltins: Builtins = [
+  ...subGroupBuiltins,
   ...formulas({
-    [`${subGroup}(?:shuffle|broadcast)`]: (build, [value, lane]) => shuffle(build, value, lane),
-    [`${subGroup}shuffle_xor`]: relativeShuffle("xor"),
-    sub_group_shuffle_up: relativeShuffle("sub"),
-    sub_group_shuffle_down: relativeShuffle("add"),
-    sub_group_broadcast_first: (build, [value]) => shuffle(build, value, firstActiveLane(build)),
-    sub_group_elect: (build) =>
-      build.resize(build.icmp("eq", build.resize(build.launch("lane"), "i32"), firstActiveLane(build)), "i32"),
-    [`(?:${subGroup}|work_group_)(?:all|any)`]: vote,
-    [`${subGroup}${collective}`]: (build, [value], call) => {
-      const { exchange, combine } = collectiveOf(call);
-      return inWarp(build, exchange, combine, value);
-    },
-    [`work_group_${collective}`]: (_, [value], call) => {
-      const { exchange, combine } = collectiveOf(call);
-      return inGroup(call, exchange, combine, value);
-    },
+    [`(?:${subGroupPrefix}|work_group_)(?:all|any)`]: vote,
+    [`${subGroupPrefix}${collective}`]: combining(({ build }, ...how) => inWarp(build, ...how)),
+    [`sub_group_clustered_${collective}`]: combining((call, ...how) =>
+      inWarp(call.build, ...how, call.build.op("udiv", ownLane(call.build), scalarArgument(call, 1))),
+    ),
+    // For CUDA, where the lanes that give the same mask go together.
+    [`sub_group_partitioned_${collective}`]: combining((call, ...how) =>
+      inWarp(call.build, ...how, scalarArgument(call, 1)),
+    ),
+    [`work_group_${collective}`]: combining(inGroup),
   }),
-  ["sub_group_ballot", ballot],
   ["work_group_broadcast", groupBroadcast],
 ];

@@ -12,16 +12,37 @@ export function roundingOf(name: string): string | undefined {
   return /_(rt[ezpn])$/.exec(name)?.[1];
 }
 
-/** Narrows a float. The nearest value is moved one step when it lies on the wrong side for the rounding mode. */
+/** Moves the nearest float one step when it lies on the wrong side of the exact value for the rounding mode. */
+function directed(build: Builder, nearest: ValueId, isAbove: ValueId, isBelow: ValueId, rounding: string): ValueId {
+  const pattern = bitPattern(build, nearest);
+  const tooLarge = build.select(build.icmp("slt", pattern, build.like(pattern, 0)), isBelow, isAbove);
+  const isWrong = rounding === "rtz" ? tooLarge : rounding === "rtp" ? isBelow : isAbove;
+  const moved = build.op("add", pattern, build.select(tooLarge, build.like(pattern, -1), build.like(pattern, 1)));
+  return build.select(isWrong, build.cast("bitcast", moved, build.typeOf(nearest)), nearest);
+}
+
 export function narrowFloat(build: Builder, x: ValueId, type: FloatType, rounding = "rte"): ValueId {
   const nearest = build.cast("fpcast", x, type);
   if (rounding === "rte" || integerBits(type) >= integerBits(build.typeOf(x))) return nearest;
   const back = build.cast("fpcast", nearest, build.typeOf(x));
-  const tooLarge = build.fcmp("ogt", build.math("fabs", back), build.math("fabs", x));
-  const isWrong = rounding === "rtz" ? tooLarge : build.fcmp(rounding === "rtp" ? "olt" : "ogt", back, x);
-  const pattern = bitPattern(build, nearest);
-  const moved = build.op("add", pattern, build.select(tooLarge, build.like(pattern, -1), build.like(pattern, 1)));
-  return build.select(isWrong, build.cast("bitcast", moved, type), nearest);
+  return directed(build, nearest, build.fcmp("ogt", back, x), build.fcmp("olt", back, x), rounding);
+}
+
+/** A directed rounding goes by way of a double: two roundings in one direction give the same as one. */
+function integerToFloat(build: Builder, x: ValueId, type: FloatType, unsigned: boolean, rounding = "rte"): ValueId {
+  const cast = unsigned ? "uitofp" : "sitofp";
+  if (rounding === "rte") return build.cast(cast, x, type);
+  const nearest = build.cast(cast, x, "f64");
+  if (build.typeOf(x) !== "i64") return narrowFloat(build, nearest, type, rounding);
+  const [back, sign] = [floatToInteger(build, nearest, "i64", unsigned, true), unsigned ? "u" : "s"] as const;
+  const isPastAll = build.fcmp("oge", nearest, build.like(nearest, 2 ** (unsigned ? 64 : 63)));
+  const isAbove = build.op("or", isPastAll, build.icmp(`${sign}gt`, back, x));
+  return narrowFloat(
+    build,
+    directed(build, nearest, isAbove, build.icmp(`${sign}lt`, back, x), rounding),
+    type,
+    rounding,
+  );
 }
 
 function floatToInteger(build: Builder, x: ValueId, type: ScalarType, unsigned: boolean, saturate: boolean): ValueId {
@@ -39,9 +60,7 @@ const convert: Formula = (build, [x], { name, result, unsigned }) => {
   const toUnsigned = name.startsWith("convert_u");
   const saturate = name.includes("_sat");
   if (isFloat(to)) {
-    if (isFloat(from)) return narrowFloat(build, x, to, rounding);
-    const isDirected = rounding !== undefined && rounding !== "rte";
-    return narrowFloat(build, build.cast(unsigned ? "uitofp" : "sitofp", x, isDirected ? "f64" : to), to, rounding);
+    return isFloat(from) ? narrowFloat(build, x, to, rounding) : integerToFloat(build, x, to, unsigned, rounding);
   }
   if (isFloat(from)) {
     const round = roundings[rounding ?? "rtz"];

@@ -5,9 +5,10 @@ import { integerHolding } from "../bits.js";
 import type { Builder } from "../builder.js";
 import { componentwise, formulas, pointerArgument, type Builtin, type Builtins, type Formula } from "./call.js";
 
-const onIntegers = /^(?:popcount|c[lt]z|bitreverse|u?mulhi)$/;
+/** Those on integers, and those that are only a step of a builtin. */
+const indirect = /^(?:popcount|c[lt]z|bitreverse|u?mulhi|.*[A-Z].*)$/;
 const direct = Object.keys(mathFunctions)
-  .filter((name) => !onIntegers.test(name))
+  .filter((name) => !indirect.test(name))
   .join("|");
 
 const intrinsics: Record<string, string> = {
@@ -25,6 +26,10 @@ const intrinsics: Record<string, string> = {
 
 export function bitPattern(build: Builder, x: ValueId): ValueId {
   return build.cast("bitcast", x, integerHolding(integerBits(build.typeOf(x))));
+}
+
+function isInfinite(build: Builder, x: ValueId): ValueId {
+  return build.fcmp("oeq", build.math("fabs", x), build.like(x, Infinity));
 }
 
 function reciprocal(build: Builder, x: ValueId): ValueId {
@@ -57,7 +62,26 @@ const nextafter: Formula = (build, [x, y]) => {
 
 const fraction: Formula = (build, [x]) => {
   const significandBits = { f16: 11, f32: 24, f64: 53 }[build.typeOf(x) as "f32"];
-  return build.math("fmin", build.op("fsub", x, build.math("floor", x)), build.like(x, 1 - 2 ** -significandBits));
+  const rest = build.math(
+    "fmin",
+    build.op("fsub", x, build.math("floor", x)),
+    build.like(x, 1 - 2 ** -significandBits),
+  );
+  const finite = build.select(build.fcmp("one", x, build.like(x, 0)), rest, x);
+  return build.select(isInfinite(build, x), build.math("copysign", build.like(x, 0), x), finite);
+};
+
+const fractionalPart: Formula = (build, [x]) => {
+  const rest = build.select(isInfinite(build, x), build.like(x, 0), build.op("fsub", x, build.math("trunc", x)));
+  return build.math("copysign", rest, x);
+};
+
+/** Clang's header has INT_MIN for `FP_ILOGB0` and INT_MAX for `FP_ILOGBNAN`. */
+const ilogb: Formula = (build, [x]) => {
+  const finite = build.cast("fptosi", build.math("logb", x), "i32");
+  const ordinary = build.select(build.fcmp("oeq", x, build.like(x, 0)), build.like(finite, -(2 ** 31)), finite);
+  const isFinite = build.fcmp("olt", build.math("fabs", x), build.like(x, Infinity));
+  return build.select(isFinite, ordinary, build.like(finite, 2 ** 31 - 1));
 };
 
 const exponent: Formula = (build, [x]) => {
@@ -65,13 +89,16 @@ const exponent: Formula = (build, [x]) => {
   return build.select(build.fcmp("one", x, build.like(x, 0)), above, build.constant("i32", 0));
 };
 
-const quotient: Formula = (build, [x, y]) => {
-  const whole = build.math("rint", build.op("fdiv", build.op("fsub", x, build.math("remainder", x, y)), y));
-  return build.cast("fptosi", build.opWith("frem", whole, 128), "i32");
-};
+const quotient: Formula = (build, [x, y]) => build.cast("fptosi", build.math("remainderQuotient", x, y), "i32");
 
-const gammaSign: Formula = (build, [x]) =>
-  build.cast("fptosi", build.math("copysign", build.like(x, 1), build.math("tgamma", x)), "i32");
+/** Zero at a pole. */
+const gammaSign: Formula = (build, [x]) => {
+  const zero = build.like(x, 0);
+  const sine = build.math("sinpi", x);
+  const signOf = (y: ValueId): ValueId =>
+    build.op("sub", build.resize(build.fcmp("ogt", y, zero), "i32"), build.resize(build.fcmp("olt", y, zero), "i32"));
+  return signOf(build.select(build.fcmp("ogt", x, zero), x, sine));
+};
 
 function math(name: string, arity = 1): Formula {
   return (build, args) => build.math(name, ...args.slice(0, arity));
@@ -96,17 +123,14 @@ export const floatBuiltins: Builtins = [
       build.math(name.replace("half", "native"), ...args),
     "(?:native|half)_powr": math("native_pow", 2),
     "(?:native|half)_recip": (build, [x]) => reciprocal(build, x),
-    "pow[nr]": math("pow", 2),
+    pown: math("pow", 2),
     scalbn: math("ldexp", 2),
     mad: math("fma", 3),
     fmod: (build, [x, y]) => build.op("frem", x, y),
     fdim: (build, [x, y]) => build.select(build.fcmp("ugt", x, y), build.op("fsub", x, y), build.like(x, 0)),
-    ilogb: (build, [x]) => build.cast("fptosi", build.math("logb", x), "i32"),
+    ilogb,
     "(?:llvm\\.)?ll?(?:rint|round)": (build, [x], { name, result }) =>
       build.cast("fptosi", build.math(name.endsWith("rint") ? "rint" : "round", x), result[0]!),
-    "(?:sin|cos|tan)pi": (build, [x], { name }) => build.math(name.slice(0, -2), build.opWith("fmul", x, Math.PI)),
-    "a(?:sin|cos|tan2?)pi": (build, args, { name }) =>
-      build.opWith("fmul", build.math(name.slice(0, -2), ...args), 1 / Math.PI),
     degrees: (build, [x]) => build.opWith("fmul", x, 180 / Math.PI),
     radians: (build, [x]) => build.opWith("fmul", x, Math.PI / 180),
     mix: (build, [x, y, share]) => build.math("fma", build.op("fsub", y, x), share, x),
@@ -115,7 +139,7 @@ export const floatBuiltins: Builtins = [
       build.select(
         build.fcmp("one", x, build.like(x, 0)),
         build.math("copysign", build.like(x, 1), x),
-        build.like(x, 0),
+        build.select(build.fcmp("ord", x, x), x, build.like(x, 0)),
       ),
     nan: (build, _, { result }) => build.constant(result[0]!, NaN),
     "llvm\\.canonicalize": (_, [x]) => x,
@@ -126,7 +150,7 @@ export const floatBuiltins: Builtins = [
   }),
   ["sincos", twoResults(math("sin"), math("cos"))],
   ["fract", twoResults(fraction, math("floor"))],
-  ["modf", twoResults((build, [x]) => build.op("fsub", x, build.math("trunc", x)), math("trunc"))],
+  ["modf", twoResults(fractionalPart, math("trunc"))],
   [
     "frexp",
     twoResults(

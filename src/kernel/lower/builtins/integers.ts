@@ -50,7 +50,7 @@ function overflows(build: Builder, op: "add" | "sub" | "mul", x: ValueId, y: Val
   return build.icmp("ne", build.icmp(op === "add" ? "slt" : "sgt", result, x), isNegative(build, y));
 }
 
-function saturating(op: "add" | "sub"): Formula {
+export function saturating(op: "add" | "sub"): Formula {
   return (build, [x, y], call) => {
     const unsigned = isUnsigned(call);
     if (unsigned && op === "sub") return build.op("sub", build.op("umax", x, y), y);
@@ -79,7 +79,7 @@ const withOverflow: Builtin = (call) => {
 };
 
 /** The upper word of `high:low << amount`, or the lower word of `high:low >> amount`. */
-function funnelShift(
+export function funnelShift(
   build: Builder,
   direction: "left" | "right",
   high: ValueId,

@@ -1,8 +1,10 @@
 import type { FloatPredicate, IntegerOp, ValueId } from "../../program.js";
+import { isFloat } from "../../scalars.js";
 import type { Builder } from "../builder.js";
 import type { Scalars } from "../context.js";
 import { pick } from "../instructions.js";
-import { componentwise, formulas, type Builtin, type Builtins, type Formula } from "./call.js";
+import { bitFieldBuiltins, integerDot } from "./bit-fields.js";
+import { componentwise, formulas, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
 import { bitPattern } from "./floats.js";
 
 const comparisons: Record<string, FloatPredicate> = {
@@ -56,14 +58,15 @@ function dot(build: Builder, [x, ...xs]: Scalars, [y, ...ys]: Scalars): ValueId 
   return xs.reduce((sum, next, index) => build.math("fma", next, ys[index]!, sum), build.op("fmul", x!, y!));
 }
 
-function length(build: Builder, vector: Scalars): ValueId {
-  return build.math("sqrt", dot(build, vector, vector));
+/** The `fast_` forms need not survive a sum of squares that overflows or underflows. */
+function length({ build, name }: Call, vector: Scalars): ValueId {
+  const square = dot(build, vector, vector);
+  return name.startsWith("fast_") ? build.math("sqrt", square) : build.math("vectorLength", square, ...vector);
 }
 
 const normalize: Builtin = ({ build, args: [vector] }) => {
-  const square = dot(build, vector!, vector!);
-  const scale = build.select(build.fcmp("oeq", square, build.like(square, 0)), square, build.math("rsqrt", square));
-  return build.components(vector!.length, (index) => build.op("fmul", vector![index]!, scale));
+  const scale = build.math("rsqrt", dot(build, vector!, vector!));
+  return build.components(vector!.length, (index) => build.math("unitComponent", vector![index]!, scale, ...vector!));
 };
 
 const cross: Builtin = ({ build, args: [a, b], result }) =>
@@ -79,6 +82,7 @@ const shuffle: Builtin = ({ build, args }) => {
 };
 
 export const vectorBuiltins: Builtins = [
+  ...bitFieldBuiltins,
   ...formulas({
     [Object.keys(comparisons).join("|")]: relation((build, [x, y], { name }) => build.fcmp(comparisons[name]!, x, y)),
     isnan: relation((build, [x]) => build.fcmp("uno", x, x)),
@@ -101,13 +105,13 @@ export const vectorBuiltins: Builtins = [
       return [build.resize(topBit(build, combined), "i32")];
     },
   ],
-  ["dot", ({ build, args }) => [dot(build, args[0]!, args[1]!)]],
-  ["(?:fast_)?length", ({ build, args }) => [length(build, args[0]!)]],
+  ["dot", (call) => (isFloat(call.result[0]!) ? [dot(call.build, call.args[0]!, call.args[1]!)] : integerDot(call))],
+  ["(?:fast_)?length", (call) => [length(call, call.args[0]!)]],
   [
     "(?:fast_)?distance",
     (call) => {
       const perComponent = { ...call, result: call.args[0]!.map(() => call.result[0]!) };
-      return [length(call.build, componentwise((build, [x, y]) => build.op("fsub", x, y))(perComponent))];
+      return [length(call, componentwise((build, [x, y]) => build.op("fsub", x, y))(perComponent))];
     },
   ],
   ["(?:fast_)?normalize", normalize],

@@ -35,7 +35,7 @@ function warpCount(build: Builder, size: LaunchQuery): ValueId {
   return build.op("udiv", build.opWith("sub", build.op("add", groupSize(build, size), width), 1), width);
 }
 
-function warpSize(build: Builder): ValueId {
+export function warpSize(build: Builder): ValueId {
   const firstOfWarp = build.op("sub", localLinearId(build), build.launch("lane"));
   return build.op("smin", build.launch("warpWidth"), build.op("sub", groupSize(build), firstOfWarp));
 }
