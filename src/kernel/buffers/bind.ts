@@ -1,6 +1,6 @@
 import { InputError } from "../../support/errors.js";
 import { readBytes } from "../../support/files.js";
-import { parseNumber } from "../../support/units.js";
+import { parseCount, parseNumber } from "../../support/units.js";
 import { didYouMean, listed, quoted } from "../../support/wording.js";
 import type { Notes } from "../launch.js";
 import type { Region } from "../program.js";
@@ -9,7 +9,7 @@ import { BUFFER_FILE, type NumericArray } from "../workload-spec.js";
 import type { BufferBinding, BufferContents } from "../workload.js";
 import { type BufferUse, bufferUses, type KernelInLaunch } from "./assumed.js";
 import { checkFits, laidOut, MAX_BUFFER_BYTES, type Numbers } from "./layout.js";
-import { type Csr, readMatrixMarket } from "./matrix-market.js";
+import { type Csr, type Matrix, readMatrixMarket } from "./matrix-market.js";
 import { isNpy, parseNpy } from "./npy.js";
 
 const MATRIX_PARTS = ["offsets", "columns", "values"] as const;
@@ -69,7 +69,7 @@ function described(contents: BufferContents): string {
 class ContentsReader {
   readonly #useOf: (region: Region) => BufferUse;
   readonly #notes: Notes;
-  readonly #matrices = new Map<string, Csr>();
+  readonly #matrices = new Map<string, Matrix>();
 
   constructor(useOf: (region: Region) => BufferUse, notes: Notes) {
     this.#useOf = useOf;
@@ -85,20 +85,35 @@ class ContentsReader {
     if (part !== undefined)
       throw new InputError(`--buffer ${region.name}: only a .mtx file has parts. Drop ":${part}".`);
     const bytes = readBytes(path, "buffer file", MAX_BUFFER_BYTES);
-    if (extension!.toLowerCase() === "npy") return data(laidOut(parseNpy(bytes, path), region, path), path);
+    if (extension!.toLowerCase() === "npy") {
+      const array = parseNpy(bytes, path);
+      if (array.isReordered) this.#assumeByRows(region, path);
+      return data(laidOut(array, region, path), path);
+    }
     checkRaw(bytes, region, path);
     return data(bytes, path);
   }
 
+  #assumeByRows({ name }: Region, path: string): void {
+    this.#notes.assumptions.push(
+      `${name} is assumed to hold ${path} row by row, though the file stores it by columns.`,
+    );
+  }
+
   #matrixPart(region: Region, path: string, written: string | undefined): Numbers {
+    if (!this.#matrices.has(path)) this.#matrices.set(path, readMatrixMarket(path));
+    const matrix = this.#matrices.get(path)!;
+    if (matrix.isArray && written === undefined) {
+      if (matrix.offsets.length > 2 && matrix.offsets[1]! > 1) this.#assumeByRows(region, path);
+      return { values: matrix.values, rowLength: matrix.offsets[1] };
+    }
     const part =
       written === undefined
         ? this.#likelyPart(region, path)
         : MATRIX_PARTS.find((name) => name === written.toLowerCase());
     if (!part)
       throw new InputError(`--buffer ${region.name}: a matrix has ${listed(MATRIX_PARTS)}, not ${quoted(written)}.`);
-    if (!this.#matrices.has(path)) this.#matrices.set(path, readMatrixMarket(path));
-    return { values: this.#matrices.get(path)![part] };
+    return { values: matrix[part] };
   }
 
   #likelyPart(region: Region, path: string): keyof Csr {
@@ -129,7 +144,7 @@ function checkRaw(bytes: Uint8Array, { name, element }: Region, path: string): v
 
 function generated(region: Region, spec: string): BufferContents {
   const [word, ...rest] = spec.trim().toLowerCase().split(":");
-  const numbers = rest.map(parseNumber).filter((number) => number !== undefined);
+  const numbers = rest.map((text) => parseCount(text) ?? parseNumber(text)).filter((number) => number !== undefined);
   const [first = 0, second = 1] = numbers;
   const origin = `--buffer ${region.name}=${spec}`;
   const types = region.element.fields.map(({ type }) => type);

@@ -27,8 +27,8 @@ export function isNpy(bytes: Uint8Array): boolean {
   return MAGIC.equals(bytes.subarray(0, MAGIC.length));
 }
 
-/** Reads versions 1 to 3 of NumPy's array format. A complex number is its two parts. */
-export function parseNpy(bytes: Uint8Array, path: string): Numbers {
+/** Reads versions 1 to 3 of NumPy's array format, into C order. A complex number is its two parts. */
+export function parseNpy(bytes: Uint8Array, path: string): Numbers & { readonly isReordered: boolean } {
   if (!isNpy(bytes)) throw new InputError(`${path} is not a NumPy .npy file. If it holds raw bytes, name it .bin.`);
   const { header, body } = split(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), path);
   const descr = /['"]descr['"]:\s*(?:['"]([^'"]*)|\[)/.exec(header);
@@ -43,11 +43,6 @@ export function parseNpy(bytes: Uint8Array, path: string): Numbers {
     throw new InputError(`${path} holds ${held}, not plain numbers. Save its bytes with array.tofile("name.bin").`);
   }
   const sizes = (shape.match(/\d+/g) ?? []).map(Number);
-  if (order === "True" && sizes.filter((size) => size > 1).length > 1) {
-    throw new InputError(
-      `${path} is in Fortran order, so its layout is ambiguous. Save array.ravel("C") or array.ravel("F").`,
-    );
-  }
   const itemBytes = Number(dtype.slice(1));
   const expected = sizes.reduce((product, size) => product * size, itemBytes);
   if (body.length !== expected) {
@@ -55,10 +50,26 @@ export function parseNpy(bytes: Uint8Array, path: string): Numbers {
     throw new InputError(`${path} ${fault}: its header promises ${expected} bytes of data, and it has ${body.length}.`);
   }
 
-  const aligned = new Uint8Array(body).buffer;
+  const axes = sizes.filter((size) => size > 1);
+  const isReordered = order === "True" && axes.length > 1;
+  const aligned = (isReordered ? inCOrder(body, axes, itemBytes) : new Uint8Array(body)).buffer;
   const scalarWidth = dtype.startsWith("c") ? itemBytes / 2 : itemBytes;
   if (endianness === ">" && scalarWidth > 1) Buffer.from(aligned)[`swap${(8 * scalarWidth) as 16 | 32 | 64}`]();
-  return { values: view(aligned), rowLength: sizes.length > 1 ? sizes.at(-1) : undefined };
+  return { values: view(aligned), rowLength: sizes.length > 1 ? sizes.at(-1) : undefined, isReordered };
+}
+
+/** Items that are stored with the first index fastest, with the last index fastest. */
+function inCOrder(body: Uint8Array, sizes: readonly number[], itemBytes: number): Uint8Array<ArrayBuffer> {
+  const result = new Uint8Array(body.length);
+  let to = 0;
+  const copy = (axis: number, first: number, stride: number): void => {
+    for (let index = 0, from = first; index < sizes[axis]!; index++, from += stride) {
+      if (axis + 1 < sizes.length) copy(axis + 1, from, stride * sizes[axis]!);
+      else for (let byte = 0; byte < itemBytes; byte++) result[to++] = body[from + byte]!;
+    }
+  };
+  if (body.length > 0) copy(0, 0, itemBytes);
+  return result;
 }
 
 function split(file: Buffer, path: string): { header: string; body: Buffer } {

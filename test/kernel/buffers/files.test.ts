@@ -52,6 +52,19 @@ describe(".npy", () => {
     expect(Buffer.from(mixed).toString("hex")).toBe("070000000000803f");
   });
 
+  test("an array in Fortran order is the same array", () => {
+    // The bytes of numpy.asfortranarray(numpy.arange(12, dtype=">i2").reshape(2, 1, 3, 2)).
+    const hex = [0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11].map((value) => value.toString(16).padStart(4, "0")).join("");
+    const { values, rowLength } = parseNpy(npy("'>i2'", "2, 1, 3, 2", hex, "True"), "a.npy");
+    expect([[...values], rowLength]).toEqual([[...Array(12).keys()], 2]);
+  });
+
+  test.each([2, 3])("version %i, with its longer length field, holds truth values", (version) => {
+    const first = npy("'|b1'", "2,", "0100");
+    const bytes = Buffer.concat([first.subarray(0, 6), Buffer.of(version, 0, 0x76, 0, 0, 0), first.subarray(10)]);
+    expect([...parseNpy(bytes, "a.npy").values]).toEqual([1, 0]);
+  });
+
   test("a value that the buffer cannot hold is never rounded or wrapped", () => {
     expect(() => laidOut({ values: Float32Array.of(0.5) }, region(4, "i32"), "a.npy")).toThrow(
       /0.5, but a holds 32-bit integers/,
@@ -62,7 +75,6 @@ describe(".npy", () => {
   test.each([
     [npy("'<i4'", "3,", "01000000"), /is truncated: its header promises 12 bytes/],
     [npy("'<i4'", "1,", "01000000").subarray(0, 40), /is truncated inside/],
-    [npy("'|u1'", "2, 2", "01020304", "True"), /Fortran order/],
     [npy("'|O'", "1,", ""), /not plain numbers/],
     [npy("[('x', '<f4')]", "1,", "00000000"), /holds records/],
     [Buffer.from("PK\x03\x04"), /is not a NumPy/],
@@ -83,7 +95,10 @@ describe(".npy", () => {
 
 describe("Matrix Market", () => {
   const banner = "%%MatrixMarket matrix coordinate";
-  const read = (text: string) => Object.values(parseMatrixMarket(text, "m.mtx")).map((part) => [...part]);
+  const read = (text: string) => {
+    const { offsets, columns, values } = parseMatrixMarket(text, "m.mtx");
+    return [offsets, columns, values].map((part) => [...part]);
+  };
 
   test("entries in any order give the rows of the dense matrix", () => {
     const cells = fc.uniqueArray(fc.nat(34), { maxLength: 35 });
@@ -113,6 +128,17 @@ describe("Matrix Market", () => {
   });
 
   test.each([
+    ["real general\n2 3\n1\n4\n2\n0\n3\n6", [1, 2, 3, 4, 0, 6]],
+    ["unsigned-integer symmetric\n3 3\n1\n2\n3\n4\n5\n6", [1, 2, 3, 2, 4, 5, 3, 5, 6]],
+    ["integer skew-symmetric\n3 3\n1\n2\n3", [0, -1, -2, 1, 0, -3, 2, 3, 0]],
+    ["real general\n1 4\n1.0D+00\n-.25d1\n5.D-1\n0.1+101", [1, -2.5, 0.5, 1e100]],
+  ])("the array %j, which goes down its columns, is read row by row", (text, values) => {
+    expect(read(`%%MatrixMarket matrix array ${text}`)[2]).toEqual(values);
+  });
+
+  test.each([
+    ["%%MatrixMarket matrix array real general\n2 1\n1", /it has 1 of its 2 entries/],
+    ["%%MatrixMarket matrix array real general\n2 1\n1 2", /m.mtx:3: .* one value/],
     ["1 1 1", /not a Matrix Market file/],
     [`${banner} real general\n2 2 2\n1 1 1`, /truncated: it has 1 of its 2 entries/],
     [`${banner} real general\n2 2 2\n1 1 1\n2 2`, /m.mtx:4: this entry is truncated/],
