@@ -11,6 +11,9 @@ const SEPARATOR = /\s*[,;]\s*|\s+(?![a-z])/i;
 export function parseSizes(text: string, place: string): number[] {
   const list = text.trim().replace(/[,;]$/, "");
   if (list === "") return [];
+  if (/\d,0\d\d\b/.test(list)) {
+    throw new InputError(`${place}: a comma separates sizes. Write each without commas, such as 1024 for 1,024.`);
+  }
   return list.split(SEPARATOR).map((written) => {
     const size = parseQuantity(written, "size");
     if (size !== undefined && size >= 0) return size;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { WorkloadSpec } from "../index.js";
-import { type Dimension, parseNumber, parseQuantity } from "../support/units.js";
+import { countAssumptions, type Dimension, parseCount, parseNumber, parseQuantity } from "../support/units.js";
 
 export interface JsonFlag {
   readonly json?: boolean;
@@ -105,9 +105,13 @@ export function number(text: string): number {
   return value;
 }
 
+/** What reading the flags assumed. */
+export const flagAssumptions: string[] = [];
+
 export function wholeNumber(least = 0, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
-    const value = parseNumber(text);
+    const value = parseCount(text);
+    flagAssumptions.push(...countAssumptions([text]));
     if (value !== undefined && Number.isInteger(value) && value >= least && value <= most) return value;
     const range = most < Number.MAX_SAFE_INTEGER ? `to ${most}` : "up";
     throw new InvalidArgumentError(`It must be a whole number from ${least} ${range}.`);

@@ -1,6 +1,8 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import type { Monitor, Progress } from "../index.js";
 import { formatAssumptions, formatTimeLeft, paragraphs } from "../report/format.js";
-import type { JsonFlag } from "./options.js";
+import { explained } from "../support/files.js";
+import { flagAssumptions, type JsonFlag } from "./options.js";
 
 interface Remarks {
   readonly assumptions?: readonly string[];
@@ -18,12 +20,22 @@ export function print<Result extends object>(
   text: (result: Result) => string,
 ): void {
   const { assumptions = [], warnings = [], outputsMatch = true } = result as Remarks;
-  warnings.forEach(warn);
+  [...flagAssumptions, ...warnings].forEach(warn);
   const output = json
     ? JSON.stringify(result, finite, 2)
     : paragraphs(text(result).trimEnd(), formatAssumptions(assumptions));
-  process.stdout.write(`${output}\n`);
+  writeResult(`${output}\n`);
   if (!outputsMatch) process.exitCode = OUTPUTS_DIFFER;
+}
+
+/** Node's stream for a file does not notice when a filling disk takes only part of a write. */
+function writeResult(text: string): void {
+  try {
+    if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
+    else process.stdout.write(text);
+  } catch (error) {
+    throw explained(error, "Cannot write the result");
+  }
 }
 
 function warn(message: string): void {

@@ -1,6 +1,6 @@
 import { InputError } from "../support/errors.js";
 import { validate } from "../support/schema.js";
-import { parseNumber } from "../support/units.js";
+import { parseCount, parseNumber } from "../support/units.js";
 import { didYouMean, listed, quoted } from "../support/wording.js";
 import type { Notes } from "./launch.js";
 import type { Argument, Kernel } from "./program.js";
@@ -141,6 +141,11 @@ function integerValue({ name, type, unsigned }: Argument, written: ArgumentValue
   if (/^\s*[+-]?0\d/.test(String(written))) {
     throw new InputError(`--arg ${name}=${written} could be octal or decimal. Drop the leading zero.`);
   }
+  if (/^\s*\d{1,3}(,\d{3})+\s*$/.test(String(written))) {
+    throw new InputError(
+      `--arg ${name} takes one number, without commas. Write ${String(written).replaceAll(",", "")}.`,
+    );
+  }
   if (typeof written === "number" && Math.abs(written) > Number.MAX_SAFE_INTEGER) {
     throw new InputError(`The argument ${name} is above 2^53, where a plain number loses digits. Put it in quotes.`);
   }
@@ -158,12 +163,12 @@ function integerValue({ name, type, unsigned }: Argument, written: ArgumentValue
   return narrowed(bits === 1 ? value : BigInt.asIntN(bits, value));
 }
 
-/** Decimal or hexadecimal with C's suffixes, a whole float such as 1e6, or a truth value. */
+/** Decimal or hexadecimal with C's suffixes, a count such as 1e6 or 4k, or a truth value. */
 function parseInteger(written: string): bigint | undefined {
   const text = written.trim().toLowerCase();
   if (text === "true" || text === "false") return BigInt(text === "true");
   const [, sign, digits] = /^([+-]?)(0x[\da-f]+|\d+)(?:u?l{0,2})$/.exec(text) ?? [];
   if (digits !== undefined) return sign === "-" ? -BigInt(digits) : BigInt(digits);
-  const number = parseNumber(text);
+  const number = parseCount(text);
   return Number.isInteger(number) ? BigInt(number!) : undefined;
 }

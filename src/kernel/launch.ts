@@ -1,8 +1,8 @@
 import { InputError, LimitError } from "../support/errors.js";
-import { parseNumber } from "../support/units.js";
-import { counted, quoted } from "../support/wording.js";
+import { counted } from "../support/wording.js";
+import { dimensionsUsed, parseExtent } from "./extent.js";
 import type { Kernel } from "./program.js";
-import type { Extent, WorkloadSpec } from "./workload-spec.js";
+import type { WorkloadSpec } from "./workload-spec.js";
 import { type Launch, type Size3, volume } from "./workload.js";
 
 const MAX_WORK_ITEMS = 2 ** 36;
@@ -19,23 +19,6 @@ export interface Notes {
 
 export const ASSUMED_LOCAL_SIZE = "The local size is assumed";
 
-function parseExtent(extent: Extent, flag: string, least = 1): number[] {
-  const numbers =
-    typeof extent === "string"
-      ? extent
-          .trim()
-          .split(/\s*[,x×]\s*|\s+/i)
-          .map(parseNumber)
-      : [extent].flat();
-  const whole = numbers.filter((number): number is number => Number.isInteger(number) && number! >= least);
-  if (whole.length === numbers.length && whole.length >= 1 && whole.length <= 3 && !/[,x]0\d/.test(String(extent))) {
-    return whole;
-  }
-  throw new InputError(
-    `${flag} takes one to three whole numbers from ${least} up, such as 64,64, not ${quoted(extent)}.`,
-  );
-}
-
 export function bindLaunch(kernel: Kernel, spec: Partial<WorkloadSpec>, notes: Notes): Launch {
   for (const [one, other] of [
     ["global", "grid"],
@@ -45,7 +28,7 @@ export function bindLaunch(kernel: Kernel, spec: Partial<WorkloadSpec>, notes: N
       throw new InputError(`Give --${one} or --${other}, not both.`);
   }
   const read = (field: "global" | "grid" | "local" | "block"): number[] | undefined =>
-    spec[field] === undefined ? undefined : parseExtent(spec[field], `--${field}`);
+    spec[field] === undefined ? undefined : parseExtent(spec[field], `--${field}`, dimensionsUsed(kernel));
   const [grid, givenLocal] = [read("grid"), read("local") ?? read("block")];
   const known = givenLocal ? padded(givenLocal, 1) : kernel.requiredLocalSize;
   if (grid && !known) throw new InputError("--grid counts groups, so it needs their size. Add --block.");
@@ -58,7 +41,7 @@ export function bindLaunch(kernel: Kernel, spec: Partial<WorkloadSpec>, notes: N
     );
   }
 
-  const offset = spec.offset === undefined ? [] : parseExtent(spec.offset, "--offset", 0);
+  const offset = spec.offset === undefined ? [] : parseExtent(spec.offset, "--offset", dimensions, 0);
   if (offset.some((first) => first > MAX_WORK_ITEMS)) throw new LimitError("--offset may be at most 2^36.");
   // CUDA fills a shorter size with ones. In OpenCL the lengths must agree, so a shorter one is a slip.
   const isShort =

@@ -1,5 +1,6 @@
 import { InputError } from "../support/errors.js";
 import { readText } from "../support/files.js";
+import { countAssumptions } from "../support/units.js";
 import { listed } from "../support/wording.js";
 import { bindArguments, bindLocalBytes, givenArguments, missingArguments } from "./arguments.js";
 import { bindBuffers } from "./buffers/bind.js";
@@ -36,6 +37,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
   refuseIfIncomplete(kernel, hasSize, missingArguments(kernel, given, relevant));
 
   const notes: Notes = { assumptions: [...(kernel.assumptions ?? [])], warnings: [...(kernel.warnings ?? [])] };
+  notes.assumptions.push(...countAssumptions(writtenCounts(kernel, spec)));
   const launch = bindLaunch(kernel, spec, notes);
   return {
     name: spec.name ?? kernel.name,
@@ -54,6 +56,13 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
     seed: spec.seed ?? DEFAULT_SEED,
     ...notes,
   };
+}
+
+function writtenCounts({ parameters }: Kernel, spec: Partial<WorkloadSpec>): unknown[] {
+  const { global, local, grid, block, offset, args = {}, buffers = {} } = spec;
+  const isBytes = (name: string): boolean => parameters.some((each) => each.name === name && each.kind === "local");
+  const scalars = Object.entries(args).flatMap(([name, value]) => (isBytes(name) ? [] : value));
+  return [global, local, grid, block, offset, scalars, Object.values(buffers)].flat();
 }
 
 /** The same work in groups of another shape. */

@@ -10,7 +10,7 @@ import { isDocument, openAs } from "./file-kind.js";
 export const DEFAULT_SEED = 1;
 
 /** One to three numbers: `[2048, 2048]`, `"2048,2048"` or `4096`. */
-export type Extent = number | string | readonly number[];
+export type Extent = number | string | readonly (number | string)[];
 
 export type NumericArray =
   | Int8Array
@@ -24,7 +24,7 @@ export type NumericArray =
   | Float32Array
   | Float64Array;
 
-export type ArgumentValue = number | bigint | boolean | string | readonly number[];
+export type ArgumentValue = number | bigint | boolean | string | readonly (number | string)[];
 
 /** A workload as people describe it. The fields are those of a workload file, and of the command-line flags. */
 export interface WorkloadSpec {
@@ -61,7 +61,8 @@ export interface WorkloadSpec {
   readonly set?: readonly string[];
 }
 
-const extent = z.union([z.number(), z.string(), z.array(z.number())], { error: "must be one to three whole numbers" });
+const numbers = z.array(z.union([z.number(), z.string()]));
+const extent = z.union([z.number(), z.string(), numbers], { error: "must be one to three whole numbers" });
 const scalar = z.union([z.number(), z.string(), z.boolean()]);
 const texts = z.union([z.array(z.string()), z.string().transform((text) => [text])], {
   error: "must be a list of texts",
@@ -70,7 +71,7 @@ const assignments = z.union(
   [texts, z.record(z.string(), scalar).transform((map) => Object.entries(map).map((pair) => pair.join("=")))],
   { error: "must be a list of NAME=VALUE, or `NAME: VALUE` lines" },
 );
-const argumentValue = z.union([scalar, z.array(z.number())], { error: "must be a number" });
+const argumentValue = z.union([scalar, numbers], { error: "must be a number" });
 
 export const sharedBytes = quantity("size", 0, 64 * MiB);
 

@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type * as z from "zod";
 import { InputError } from "./errors.js";
 import { readText } from "./files.js";
@@ -9,6 +9,11 @@ import { quoted, sameName } from "./wording.js";
 const MAX_DOCUMENT_BYTES = 256 * KiB;
 /** Text that is copied from a web page has no-break spaces in its indentation and after its colons. */
 const PASTED_SPACES = /(?<=^|:)[ \u00a0]+/gm;
+
+/** 010 is 8 in C and 10 in YAML, and 1.000 may be a thousand. They stay text, to be judged as a flag's value is. */
+const DOUBTFUL_NUMBER = /^[+-]?0\d+$|^[1-9]\d{0,2}\.000$/;
+/** A macro that is 2.0 must not reach the compiler as 2, nor one of 64 bits as a double's digits. */
+const SMALL_INTEGER = /^[+-]?\d{1,15}$|^0x[\da-f]{1,13}$/i;
 
 export interface Document {
   readonly data: Record<string, unknown>;
@@ -36,6 +41,13 @@ export function openDocument(path: string, what: string): Document {
   }
   let data: unknown;
   try {
+    visit(document, {
+      Scalar(_, node, ancestors) {
+        const isMacro = ancestors.some((above) => isPair(above) && /^defines$/i.test(String(above.key)));
+        const losesType = isMacro && Number.isInteger(node.value) && !SMALL_INTEGER.test(node.source ?? "");
+        if (losesType || DOUBTFUL_NUMBER.test(node.source ?? "")) node.value = node.source;
+      },
+    });
     data = JSON.parse(JSON.stringify(document.toJS(), keepNonFinite));
   } catch (cause) {
     throw new InputError(`${path}: its aliases are undefined, circular or too many.`, { cause });

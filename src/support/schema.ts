@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "./errors.js";
-import { type Dimension, formatQuantity, parseNumber, parseQuantity } from "./units.js";
+import { type Dimension, formatQuantity, parseCount, parseNumber, parseQuantity } from "./units.js";
 import { didYouMean, listed, quoted, sameName } from "./wording.js";
 
 export type FieldPath = readonly PropertyKey[];
@@ -104,7 +104,9 @@ function respeltText(text: string, options: readonly z.core.$ZodType[]): unknown
     ? TRUTH_VALUES.get(text.trim().toLowerCase())
     : undefined;
   const takesNumber = options.some((option) => option instanceof z.ZodNumber || option instanceof z.ZodLiteral);
-  return sameName(text, words.map(String)) ?? truth ?? (takesNumber ? parseNumber(text) : undefined) ?? text;
+  const takesCount = options.some((option) => option instanceof z.ZodNumber && option.isInt);
+  const number = takesCount ? parseCount(text) : takesNumber ? parseNumber(text) : undefined;
+  return sameName(text, words.map(String)) ?? truth ?? number ?? text;
 }
 
 /** Checks a value against a schema. Each fault is reported with its place and its field's name. */
@@ -120,7 +122,11 @@ export function validate<Schema extends z.ZodType>(value: unknown, schema: Schem
 
 function faults(issue: z.core.$ZodIssue, schema: z.ZodType, placeOf: PlaceOf): string[] {
   if (issue.code !== "unrecognized_keys") {
-    const absence = issue.input === null ? "is empty. Give it a value or remove it" : "is missing";
+    // In { n: 65,536 } the comma begins a field called 536.
+    const remedy = /^\d{3}$/.test(String(issue.path.at(-1)))
+      ? "Write numbers without commas"
+      : "Give it a value or remove it";
+    const absence = issue.input === null ? `is empty. ${remedy}` : "is missing";
     const isAbsent = (issue.input ?? undefined) === undefined && issue.code !== "custom";
     return [`${placeOf(issue.path)}: ${issue.path.join(".") || "it"} ${isAbsent ? absence : issue.message}.`];
   }

@@ -30,6 +30,25 @@ export function parseNumber(text: string): number | undefined {
   return unit === "" ? number : undefined;
 }
 
+const HEXADECIMAL = /^0x[\da-f]+$/i;
+const MULTIPLES: Partial<Record<string, number>> = { k: KiB, m: MiB, g: GiB };
+const WITH_MULTIPLE = /(?<=^|[\s,x×:=])\d[\d.]*[kmg](?=$|[\s,x×:])/gi;
+
+/** A number as counts are written: 4096, 0x1000 or 4k. It may not be whole. 1.000 is a thousand to many, and is none. */
+export function parseCount(text: string): number | undefined {
+  if (HEXADECIMAL.test(text.trim())) return Number(text);
+  if (/^\s*[1-9]\d{0,2}\.000\s*$/.test(text)) return undefined;
+  const [number, unit] = splitQuantity(text);
+  const factor = unit === "" ? 1 : unit.length === 1 ? MULTIPLES[unit.toLowerCase()] : undefined;
+  return number === undefined || factor === undefined ? undefined : number * factor;
+}
+
+/** What was assumed of any k, M or G in these values: others may mean thousands by them. */
+export function countAssumptions(values: readonly unknown[]): string[] {
+  const written = new Set(values.flatMap((value) => (typeof value === "string" && value.match(WITH_MULTIPLE)) || []));
+  return [...written].map((text) => `${text} is taken as ${parseCount(text)}, since k, M and G are powers of 1024.`);
+}
+
 /** "4 MiB" is 4 and "MiB". */
 export function splitQuantity(text: string): [number: number | undefined, unit: string] {
   const plain = text.trim().replace(/(?<=\d)_(?=\d)/g, "");
@@ -40,6 +59,7 @@ export function splitQuantity(text: string): [number: number | undefined, unit: 
 
 /** "4 MiB" or "2.9GHz" in base units, which is also how a bare number is read. Undefined if it is no such quantity. */
 export function parseQuantity(text: string, dimension: Dimension): number | undefined {
+  if (dimension === "size" && HEXADECIMAL.test(text.trim())) return Number(text);
   const [number, unit] = splitQuantity(text);
   if (number === undefined || unit === "") return number;
   if (BITS.test(unit)) return undefined;
