@@ -52,6 +52,24 @@ test.each(examples.map((code, index) => [index + 1, code] as const))(
   },
 );
 
+test("its types check without those of Node", () => {
+  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", types: [], skipDefaultLibCheck: true };
+  write("tsconfig.json", JSON.stringify({ compilerOptions, files: [write("use.mts", 'export * from "cotune";')] }));
+  const { status, stdout } = node(resolve("node_modules/typescript/bin/tsc"), "--listFiles");
+  expect(status, stdout).toBe(0);
+  expect(stdout).not.toContain("@types/node");
+});
+
+test("it asks for a Node that all its dependencies accept", () => {
+  const least = (range = "") =>
+    /^>=(\d+)(?:\.(\d+))?/
+      .exec(range)
+      ?.slice(1)
+      .reduce((sum, part) => 1000 * sum + Number(part ?? 0), 0) ?? 0;
+  const needed = Object.values(JSON.parse(lockText).packages).filter(({ dev }) => !dev);
+  expect(least(manifest.engines.node)).toBe(Math.max(...needed.map(({ engines }) => least(engines?.node))));
+});
+
 test("the lock file is tied to no registry", () => {
   expect(lockText).not.toContain('"resolved"');
 });
