@@ -4,11 +4,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __HIPCC__
+#include "hip-macros.h"
+#else
+#define __NVCC__ 1
+#endif
 #define __CUDACC__ 1
+#ifndef __CUDACC_VER_MAJOR__
 #define __CUDACC_VER_MAJOR__ 12
+#endif
+#ifndef __CUDACC_VER_MINOR__
 #define __CUDACC_VER_MINOR__ 0
+#endif
+#ifndef CUDA_VERSION
 #define CUDA_VERSION 12000
+#endif
+#ifndef CUDART_VERSION
 #define CUDART_VERSION 12000
+#endif
 
 // Portable host code stops with #error on a system that it does not know.
 #define __linux__ 1

@@ -10,7 +10,7 @@ import type { Lowered, Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersions: Record<Kernel["language"], number> = { opencl: 6, cuda: 7, c: 7 };
+const frontEndVersions: Record<Kernel["language"], number> = { opencl: 7, cuda: 8, c: 8 };
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or
@@ -97,6 +97,6 @@ function accepted(source: KernelSource, sources: Sources, kernel: Lowered | Refu
     const { file, ...rest } = kernel;
     return file === 0 ? rest : { ...rest, definedIn: shownPath(source, sources, file) };
   }
-  const message = describeErrors(source, sources, kernel.errors, kernel.ignoredHeaders);
+  const message = describeErrors(source, sources, kernel.errors);
   throw kernel.isLimit ? new LimitError(message) : new InputError(message);
 }

@@ -1,8 +1,10 @@
 import { InputError } from "../support/errors.js";
 import { listed } from "../support/wording.js";
-import { compileC, compileOpencl } from "./clang/compile-c.js";
+import { compileC } from "./clang/compile-c.js";
+import { compileOpencl } from "./clang/compile-opencl.js";
+import { macroAssumptions } from "./clang/device-macros.js";
 import { describeErrors, sourceErrors, type SourceError } from "./clang/diagnostics.js";
-import { sandboxOf } from "./clang/sandbox.js";
+import { sandboxOf, type Compiled, type Template } from "./clang/sandbox.js";
 import type { Sources } from "./clang/sources.js";
 import { compileCuda, requestedKernel } from "./cuda/compile-cuda.js";
 import { IrModule } from "./ir/module.js";
@@ -15,8 +17,8 @@ export interface Refusal {
   readonly name: string;
   readonly errors: readonly SourceError[];
   readonly isLimit?: boolean;
-  /** Absent headers that may be the cause. */
-  readonly ignoredHeaders?: readonly string[];
+  /** The function with no body that it calls. */
+  readonly lacks?: string;
 }
 
 /** A kernel, with the index of the source file that defines it. */
@@ -29,41 +31,54 @@ export function translate(source: KernelSource, sources: Sources, instance: stri
   const { language } = sources;
   const sandbox = sandboxOf(source, sources);
   const compile = { opencl: compileOpencl, c: compileC, cuda: compileCuda }[language];
-  const translation = compile(sandbox, instance);
-  const { ignoredHeaders = [] } = translation;
-  if ("errors" in translation) {
-    throw new InputError(describeErrors(source, sources, sourceErrors(sources, translation.errors), ignoredHeaders));
-  }
+  const compiled = compile(sandbox, instance);
+  if ("errors" in compiled)
+    throw new InputError(describeErrors(source, sources, sourceErrors(sources, compiled.errors)));
 
-  const module = new IrModule(translation.ir);
-  const paths = [...sandbox.files.keys()];
+  const module = new IrModule(compiled.ir);
+  const { dropped = [], templates = [], isHip } = compiled;
   const requested = instance === undefined ? undefined : module.global(requestedKernel)?.initialiser;
-  const entries = entryPoints(module, language, paths).filter(
-    ({ symbol }) => requested?.kind !== "global" || symbol === requested.name,
+  const entries = entryPoints(module, language, [...sandbox.files.keys()]).filter(({ symbol, file }) =>
+    requested?.kind === "global" ? symbol === requested.name : file === 0 || file > sources.linkedCount,
   );
-  const kernels = entries.map((entry) => ({
-    ...withWarning(lowerKernel(module, entry, language), ignoredHeaders),
-    file: entry.file,
-  }));
+  const assumptions = macroAssumptions(source, sources, sandbox, compiled.flags);
+  const warnings = language === "opencl" ? buildWarnings(compiled) : [];
+  const kernels = entries.map((entry): Lowered | Refusal => {
+    const kernel = lowerKernel(module, entry, language, { isHip });
+    if (!("errors" in kernel)) return { ...withNotes(kernel, assumptions, warnings), file: entry.file };
+    const broken = dropped.find(({ name }) => name === kernel.lacks);
+    return broken ? { name: kernel.name, errors: sourceErrors(sources, broken.errors) } : kernel;
+  });
   if (instance !== undefined) return kernels;
 
-  const failed = (translation.failedKernels ?? []).map(({ name, errors }) => ({
-    name,
-    errors: sourceErrors(sources, errors),
-    ignoredHeaders,
-  }));
-  const templates = new Map(translation.templates?.map(({ name, signature }) => [name, signature]));
-  const needArguments = [...templates]
-    .filter(([name]) => !kernels.some((kernel) => kernel.name.startsWith(`${name}<`)))
-    .map(([name, signature]) => ({
-      name,
-      errors: [{ message: `${name} is a template. Fill in its arguments: --kernel '${signature}'.` }],
-    }));
-  return [...kernels, ...failed, ...needArguments];
+  const failed = dropped
+    .filter(({ isKernel }) => isKernel)
+    .map(({ name, errors }) => ({ name, errors: sourceErrors(sources, errors) }));
+  const byName = new Map(templates.map((template) => [template.name, template]));
+  return [...kernels, ...failed, ...[...byName.values()].flatMap((template) => needsArguments(template, kernels))];
 }
 
-function withWarning(kernel: Kernel | Refusal, ignoredHeaders: readonly string[]): Kernel | Refusal {
-  if ("errors" in kernel || ignoredHeaders.length === 0) return kernel;
-  const warning = `Compiled without ${listed(ignoredHeaders)}, not found. If the kernel takes macros from there, add -I FOLDER.`;
-  return { ...kernel, warnings: [warning, ...(kernel.warnings ?? [])] };
+function withNotes(kernel: Kernel, assumptions: readonly string[], warnings: readonly string[]): Kernel {
+  return {
+    ...kernel,
+    ...(assumptions.length > 0 && { assumptions: [...assumptions, ...(kernel.assumptions ?? [])] }),
+    ...(warnings.length > 0 && { warnings: [...warnings, ...(kernel.warnings ?? [])] }),
+  };
+}
+
+/** A driver builds the whole of a program or none of it. */
+function buildWarnings({ dropped }: Compiled): string[] {
+  if (dropped === undefined) return [];
+  const names = dropped.length > 0 ? listed(dropped.map(({ name }) => name)) : "a declaration";
+  return [`The source has errors in ${names}, which this kernel does not use. A driver will refuse the whole source.`];
+}
+
+/** The bare name of a template stands for its instances only when all that the file uses are known. */
+function needsArguments({ name, signature, unresolved }: Template, kernels: readonly { name: string }[]): Refusal[] {
+  const known = kernels.map((kernel) => kernel.name).filter((each) => each.startsWith(`${name}<`));
+  if (known.length > 0 && unresolved.length === 0) return [];
+  const uses = [...known, ...unresolved.map((each) => (each.includes("<") ? each : `${each}<<<...>>>`))];
+  const usedAs = uses.length > 0 ? `, which the file uses as ${listed(uses)}` : "";
+  const message = `${name} is a template${usedAs}. Fill in its arguments: --kernel '${signature}'.`;
+  return [{ name, errors: [{ message }] }];
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { LimitError } from "../../support/errors.js";
 import { runEmbeddedClang } from "./embedded.js";
-import type { Files } from "./wasi.js";
+import type { Files, Invocation } from "./wasi.js";
 
 export interface Place {
   /** A path in the sandbox. */
@@ -39,14 +39,13 @@ export function runClang(
   name: string,
   flags: readonly string[],
   files: Files,
-  mostSeconds = mostClangSeconds,
+  { mostSeconds = mostClangSeconds, supply }: Partial<Pick<Invocation, "mostSeconds" | "supply">> = {},
 ): Compilation {
   // Clang writes a few bytes at a time, which takes quadratic time in a file of the sandbox but not on stdout.
-  const { ending, stdout, stderr } = runEmbeddedClang(
-    ["-cc1", ...commonFlags, ...flags, "-o", "-"],
-    files,
+  const { ending, stdout, stderr } = runEmbeddedClang(["-cc1", ...commonFlags, ...flags, "-o", "-"], files, {
     mostSeconds,
-  );
+    supply,
+  });
   if (ending === "success") return { output: stdout, errors: [] };
   if (ending === "timeout") {
     throw new LimitError(

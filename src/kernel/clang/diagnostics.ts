@@ -13,6 +13,13 @@ export interface SourceError {
 
 const mostErrorsShown = 5;
 
+/** The errors that a vendor's compiler would not give, with the name that it knows. */
+const absentBuiltins = [
+  /(?:undeclared identifier|unknown type name) '((?:__[a-z]|(?:amd|intel|arm|sub_group|work_group)_|curand|tex[\dC]|surf[\dC])\w+)'/,
+  /undeclared identifier '(cub|hipcub|thrust|nvcuda|wmma|cuda)'/,
+  /named '(\w+)' in (?:namespace )?'(?:std|cooperative_groups)\b/,
+];
+
 export function sourceErrors({ files }: Sources, errors: readonly Diagnostic[]): SourceError[] {
   const paths = files.map(({ path }) => sandboxPath(path));
   return errors.map((error) => {
@@ -25,12 +32,7 @@ export function sourceErrors({ files }: Sources, errors: readonly Diagnostic[]):
 }
 
 /** The errors at the user's paths, then the flags that may mend them. */
-export function describeErrors(
-  source: KernelSource,
-  sources: Sources,
-  errors: readonly SourceError[],
-  ignoredHeaders: readonly string[] = [],
-): string {
+export function describeErrors(source: KernelSource, sources: Sources, errors: readonly SourceError[]): string {
   const distinct = [...new Map(errors.toReversed().map((error) => [error.message, error])).values()];
   distinct.sort((a, b) => errors.indexOf(a) - errors.indexOf(b));
   const lines = distinct
@@ -41,11 +43,19 @@ export function describeErrors(
   const named = (pattern: RegExp): string[] => [
     ...new Set(distinct.flatMap(({ message }) => pattern.exec(message)?.[1] ?? [])),
   ];
-  const headers = [...named(/'(.*)' file not found/), ...ignoredHeaders];
-  if (headers.length > 0) lines.push(`Give the folder that holds ${listed(headers)} with -I FOLDER.`);
+  const headers = named(/'(.*)' file not found/);
+  if (headers.length > 0) {
+    lines.push(
+      `Give the folder that holds ${listed(headers)} with -I FOLDER. If only the host's code needs it, an empty file will do.`,
+    );
+  }
   const macros = named(/(?:undeclared identifier|unknown type name) '(_*[A-Z][A-Z\d_]*)'/);
   if (macros.length > 0) {
     lines.push(`If the build defines ${listed(macros)}, add ${macros.map((macro) => `-D ${macro}=VALUE`).join(" ")}.`);
+  }
+  const lacking = absentBuiltins.flatMap(named);
+  if (lacking.length > 0) {
+    lines.push(`cotune has no model of ${listed(lacking)}. Write what the kernel needs of that in plain code.`);
   }
   return lines.join("\n");
 }

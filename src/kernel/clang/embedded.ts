@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Directory } from "@bjorn3/browser_wasi_shim";
 import { parseTar } from "nanotar";
-import { type Files, folderOf, type Run, runProgram } from "./wasi.js";
+import { type Files, folderOf, type Invocation, type Run, runProgram } from "./wasi.js";
 
 /**
  * A compile calls few of clang's functions, so V8 need not validate them all. And at the usual budget, which is how long
@@ -34,13 +34,17 @@ function loadLlvm(): Llvm {
   };
 }
 
-export function runEmbeddedClang(args: readonly string[], files: Files, mostSeconds: number): Run {
+export function runEmbeddedClang(
+  args: readonly string[],
+  files: Files,
+  options: Omit<Invocation, "args" | "root">,
+): Run {
   setFlagsFromString(v8Flags.clang);
   try {
     llvm ??= loadLlvm();
     const root = folderOf(files);
     root.contents.set("usr", llvm.usr);
-    return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, mostSeconds });
+    return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, ...options });
   } finally {
     setFlagsFromString(v8Flags.usual);
   }

@@ -1,41 +1,79 @@
-import { posix } from "node:path";
-import { pathToFileURL } from "node:url";
+import { dirname } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Kernel } from "../program.js";
 import type { KernelSource } from "../workload.js";
 import type { Diagnostic } from "./clang.js";
-import { includeFolders, type SourceFile, type Sources } from "./sources.js";
+import { preludeFiles, type Dialect } from "./dialects.js";
+import type { SourceFile, Sources } from "./sources.js";
 
 /** A source as clang sees it, in a file system of its own. */
 export interface Sandbox {
   /** The main file's path as the user gave it, and then in the sandbox. */
   readonly name: string;
   readonly main: string;
+  readonly linked: readonly string[];
+  readonly dialect: Dialect;
+  /** The user's files, in the order of `Sources.files`, and then the headers that stand in for the system's. */
   readonly files: ReadonlyMap<string, string>;
-  /** The user's macros and include folders. */
+  /** The user's macros, and the folders of headers. */
   readonly flags: readonly string[];
-  readonly absentHeaders: readonly string[];
+}
+
+/** A function that was left out because it does not compile. */
+export interface Dropped {
+  readonly name: string;
+  readonly isKernel: boolean;
+  readonly errors: readonly Diagnostic[];
+}
+
+export interface Template {
+  readonly name: string;
+  readonly signature: string;
+  /** How the host code spells the instances that only its own types or variables decide. */
+  readonly unresolved: readonly string[];
+}
+
+export interface Compiled {
+  readonly ir: string;
+  /** Those with which the source's macros were expanded. */
+  readonly flags: readonly string[];
+  readonly dropped?: readonly Dropped[];
+  /** The kernels that are templates. */
+  readonly templates?: readonly Template[];
+  /** Whether the source is HIP, by its name or by what it includes. */
+  readonly isHip?: boolean;
 }
 
 /** The IR of a source, or else its errors. */
-export type Translation = { readonly ignoredHeaders?: readonly string[] } & (
-  | { readonly errors: readonly Diagnostic[] }
-  | {
-      readonly ir: string;
-      readonly failedKernels?: readonly { readonly name: string; readonly errors: readonly Diagnostic[] }[];
-      /** The kernels that are templates. */
-      readonly templates?: readonly { readonly name: string; readonly signature: string }[];
-    }
-);
+export type Translation = Compiled | { readonly errors: readonly Diagnostic[] };
 
-export function sandboxOf(source: KernelSource, { files, absentHeaders }: Sources): Sandbox {
+/** The system's headers that count as empty. The others come with clang, or are not part of the language. */
+const emptied: Record<Kernel["language"], RegExp> = {
+  opencl: /^$/,
+  cuda: /^(?!(?:float|limits|std(?:def|int|arg|bool))\.h$)/,
+  c: /^(?:omp|signal|setjmp|sys\/(?:resource|mman|times))\.h$/,
+};
+export const hipRuntime = "/system/hip/hip_runtime.h";
+
+export function sandboxOf(source: KernelSource, sources: Sources): Sandbox {
+  const { language, dialect, files, linkedCount, systemHeaders } = sources;
+  const [main, ...linked] = files.slice(0, 1 + linkedCount).map(({ path }) => sandboxPath(path));
+  const standIns = systemHeaders.filter((name) => emptied[language].test(name)).map((name) => `/system/${name}`);
   return {
     name: source.path,
-    main: sandboxPath(files[0]!.path),
-    files: new Map(files.map((file) => [sandboxPath(file.path), withPlainPaths(file)])),
+    main: main!,
+    linked,
+    dialect,
+    files: new Map([
+      ...files.map((file) => [sandboxPath(file.path), withPlainPaths(file)] as const),
+      ...standIns.map((path) => [path, path === hipRuntime ? '#include "/cuda/hip-macros.h"' : ""] as const),
+      ...preludeFiles(dialect),
+    ]),
     flags: [
       ...source.defines.flatMap((define) => ["-D", define]),
-      ...includeFolders(source).flatMap((folder) => ["-I", sandboxPath(folder)]),
+      ...[...source.includeFolders.map(sandboxPath), "/system"].flatMap((folder) => ["-I", folder]),
+      ...["-idirafter", sandboxPath(dirname(source.path))],
     ],
-    absentHeaders,
   };
 }
 
@@ -43,28 +81,15 @@ export function sandboxPath(path: string): string {
   return `/disk${decodeURIComponent(pathToFileURL(path).pathname).replace(/\/$/, "")}`;
 }
 
-/** Empty files that stand for the headers that are not on disk, but for those that clang brings. */
-export function emptyHeaders(
-  { absentHeaders }: Sandbox,
-  brought: RegExp,
-): { flags: string[]; files: [string, string][] } {
-  const names = absentHeaders.filter((name) => !brought.test(name));
-  // A header such as <cuda/atomic> makes a folder of what may be another header's name.
-  const leaves = names.filter((name) => !names.some((other) => other.startsWith(`${name}/`)));
-  // Deep enough for the name that climbs furthest.
-  const depth = leaves.reduce((most, name) => Math.max(most, name.split("../").length - 1), 0);
-  const folder = `/absent${"/_".repeat(depth)}`;
-  return { flags: ["-I", folder], files: [".keep", ...leaves].map((name) => [posix.join(folder, name), ""]) };
-}
-
-/** The names of the empty headers that a preprocessed source has included. */
-export function emptyHeadersIn(preprocessed: string): string[] {
-  return [...new Set([...preprocessed.matchAll(/^# 1 "\/absent(?:\/_)*\/(.*)" 1/gm)].map(([, name]) => name!))];
+/** The path on disk that a path in the sandbox stands for, if any. */
+export function diskPath(path: string): string | undefined {
+  if (!path.startsWith("/disk/") || path.includes("\\")) return undefined;
+  return fileURLToPath(`file://${path.slice("/disk".length).replace(/[%?#]/g, encodeURIComponent)}`);
 }
 
 /** Gives each header one spelling, with no `..`, and no backslash, which the sandbox does not know. */
 function withPlainPaths({ text, headers }: SourceFile): string {
-  return text.replace(/["<]([^"<>\n]+)[">]/g, (written, name: string) =>
-    headers.has(name) && /\.\.|\\/.test(name) ? `"${sandboxPath(headers.get(name)!)}"` : written,
+  return text.replace(/["<][^"<>\n]+[">]/g, (written) =>
+    headers.has(written) && /\.\.|\\/.test(written) ? `"${sandboxPath(headers.get(written)!)}"` : written,
   );
 }

@@ -1,9 +1,13 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, extname, resolve } from "node:path";
-import { LimitError } from "../../support/errors.js";
+import { statSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { InputError, LimitError } from "../../support/errors.js";
 import { readText } from "../../support/files.js";
 import type { Kernel } from "../program.js";
 import type { KernelSource } from "../workload.js";
+import { dialectOf, languageOf, type Dialect } from "./dialects.js";
+import { hasComputedInclude, includedNames, isFile, pathsSought } from "./includes.js";
+import { sandboxOf } from "./sandbox.js";
+import { comesWithCompiler, isSystemHeader } from "./system-headers.js";
 
 export const mostSourceBytes = 16 * 2 ** 20;
 
@@ -11,7 +15,7 @@ export interface SourceFile {
   /** Absolute. */
   readonly path: string;
   readonly text: string;
-  /** The paths of the headers that it names, by their spelling. */
+  /** The paths of the headers that it names, by their spelling with its quotes or angle brackets. */
   readonly headers: Map<string, string>;
 }
 
@@ -21,81 +25,103 @@ export interface SourceFile {
  */
 export interface Sources {
   readonly language: Kernel["language"];
-  /** The main file, then every header on disk that it may include. */
+  readonly dialect: Dialect;
+  /** The main file, the linked files, then every header on disk that they may include. */
   readonly files: readonly SourceFile[];
-  readonly absentHeaders: readonly string[];
+  readonly linkedCount: number;
+  /** The headers of C, C++ or a toolkit that the files name. */
+  readonly systemHeaders: readonly string[];
 }
 
-const languages: Partial<Record<string, Kernel["language"]>> = {
-  ".cu": "cuda",
-  ".cuh": "cuda",
-  ".hip": "cuda",
-  ".c": "c",
-};
-
-function languageOf({ path, text }: KernelSource): Kernel["language"] {
-  const extension = extname(path).toLowerCase();
-  if (extension === ".cl") return "opencl";
-  if (/^\s*__kernel\s+(?:void|__attribute__)/m.test(text)) return "opencl";
-  return languages[extension] ?? (/\b__global__\b/.test(text) ? "cuda" : "opencl");
-}
+const lastGathered = new WeakMap<KernelSource, Sources>();
 
 export function gatherSources(source: KernelSource): Sources {
-  const main = { path: resolve(source.path), text: source.text, headers: new Map<string, string>() };
-  const files = new Map<string, SourceFile>([[main.path, main]]);
-  let total = 0;
-  const count = (bytes: number): void => {
-    total += bytes;
-    if (total <= mostSourceBytes) return;
-    throw new LimitError(
-      `${source.path} and its headers are larger than ${mostSourceBytes / 2 ** 20} MiB. Move the kernel to a file of its own.`,
-    );
-  };
-  count(main.text.length);
-  const absent = new Set<string>();
-  for (const file of files.values()) {
-    for (const { name, isCertain } of includedNames(file.text, source.defines)) {
-      const path = [dirname(file.path), ...includeFolders(source)]
-        .map((folder) => resolve(folder, name.replaceAll("\\", "/")))
-        .find(isFile);
-      if (path === undefined && isCertain) absent.add(name);
-      if (path === undefined) continue;
-      file.headers.set(name, path);
-      if (files.has(path)) continue;
-      count(statSync(path).size);
-      files.set(path, { path, text: readText(path, "header"), headers: new Map() });
-    }
-  }
-  return { language: languageOf(source), files: [...files.values()], absentHeaders: [...absent] };
+  const sources = readSources(source);
+  lastGathered.set(source, sources);
+  return sources;
 }
 
-/** All that decides what clang makes of a source. No path is in it, so that a cache can move between machines. */
-export function cacheKey({ defines }: KernelSource, { language, files }: Sources): unknown {
+/** The texts that were last compiled, even if a header has changed since. */
+export function compiledSources(source: KernelSource): Sources {
+  return lastGathered.get(source) ?? gatherSources(source);
+}
+
+function readSources(source: KernelSource): Sources {
+  const dialect = dialectOf(source);
+  const files = new Map<string, SourceFile>();
+  let total = 0;
+  const add = (path: string, bytes: number, read: () => string): void => {
+    if (files.has(path)) return;
+    total += bytes;
+    if (total > mostSourceBytes) {
+      throw new LimitError(
+        `${source.path} and its headers are larger than ${mostSourceBytes / 2 ** 20} MiB. Move the kernel to a file of its own.`,
+      );
+    }
+    files.set(path, { path, text: read(), headers: new Map() });
+  };
+  const addHeader = (path: string): void => add(path, statSync(path).size, () => headerText(path));
+
+  add(resolve(source.path), source.text.length, () => source.text);
+  for (const path of source.linked ?? []) {
+    const text = readText(path, "source file", mostSourceBytes);
+    add(resolve(path), text.length, () => text);
+  }
+  const linkedCount = files.size - 1;
+  for (;;) {
+    for (const file of files.values()) {
+      for (const { name, isAngled, use } of includedNames(file.text)) {
+        const path = use === "macro" ? undefined : findHeader(source, name, isAngled ? undefined : file.path);
+        if (path === undefined) continue;
+        file.headers.set(isAngled ? `<${name}>` : `"${name}"`, path);
+        addHeader(path);
+      }
+    }
+    const found = [...files.values()];
+    const systemHeaders = systemHeadersOf(source, found, dialect);
+    const sources = { language: languageOf(dialect), dialect, files: found, linkedCount, systemHeaders };
+    if (!found.some(({ text }) => hasComputedInclude(text))) return sources;
+    for (const path of pathsSought(sandboxOf(source, sources), headerText)) addHeader(path);
+    if (files.size === found.length) return sources;
+  }
+}
+
+/** All that decides what clang makes of a source. No absolute path is in it, so that a cache can move between machines. */
+export function cacheKey(source: KernelSource, { dialect, files, linkedCount }: Sources): unknown {
   const paths = files.map(({ path }) => path);
   const contents = files.map(({ text, headers }) => [
     text,
     [...headers].map(([name, path]) => [name, paths.indexOf(path)]),
   ]);
-  return [language, defines, contents];
-}
-
-/** Where headers are looked for, after the folder of the file that includes them. */
-export function includeFolders(source: KernelSource): string[] {
-  return [...source.includeFolders, dirname(source.path)].map((folder) => resolve(folder));
-}
-
-/** `#include MACRO` may name any header that a macro's definition does. */
-export function includedNames(text: string, defines: readonly string[]): { name: string; isCertain: boolean }[] {
-  const written = text.matchAll(/^\uFEFF?[ \t]*#[ \t]*(include[ \t]*|define[ \t]+\w+[ \t]+)["<]([^">\n]+)[">]/gm);
-  const given = /#[ \t]*include[ \t]+\w/.test(text)
-    ? defines.flatMap((define) => /=["<]?([^">]+)/.exec(define)?.[1] ?? [])
+  // Which file a computed name finds depends on where they all lie.
+  const layout = files.some(({ text }) => hasComputedInclude(text))
+    ? [...paths, ...source.includeFolders].map((path) => relative(dirname(source.path), path))
     : [];
-  return [
-    ...[...written].map(([, directive, name]) => ({ name: name!, isCertain: directive!.startsWith("include") })),
-    ...given.map((name) => ({ name, isCertain: false })),
-  ];
+  return [dialect, source.defines, linkedCount, contents, layout];
 }
 
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
+/** In clang's order. `includer` is given for a quoted name. The source's own folder comes after the system's headers. */
+function findHeader(source: KernelSource, name: string, includer: string | undefined): string | undefined {
+  return [includer && dirname(includer), ...source.includeFolders, dirname(source.path)]
+    .flatMap((folder) => (folder === undefined ? [] : [resolve(folder, name.replaceAll("\\", "/"))]))
+    .find(isFile);
+}
+
+function systemHeadersOf({ defines }: KernelSource, files: readonly SourceFile[], dialect: Dialect): string[] {
+  const given = defines.map((define) => `#define ${define.replace("=", " ")}`);
+  const named = [...given, ...files.map(({ text }) => text)].flatMap(includedNames);
+  const lacking = named.filter(({ name, use }) => use === "test" && !comesWithCompiler(name, dialect === "hip"));
+  const names = new Set(named.map(({ name }) => name).filter(isSystemHeader));
+  for (const { name } of lacking) names.delete(name);
+  return [...names];
+}
+
+/** A header that cannot be read is an error only where it is included, which may be under a false condition. */
+function headerText(path: string): string {
+  try {
+    return readText(path, "header", mostSourceBytes);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return `#error ${error.message.replaceAll(path, "This header")}`;
+  }
 }

@@ -10,6 +10,8 @@ export interface Invocation {
   /** All the files that the program sees. */
   readonly root: Directory;
   readonly mostSeconds: number;
+  /** Gives the files to add when the program looks at a path. */
+  readonly supply?: (path: string) => Files;
 }
 
 /** How a program ended, and what it wrote, a byte to a character. A crash is a lack of stack or memory. */
@@ -19,9 +21,8 @@ export interface Run {
   readonly stderr: string;
 }
 
-/** The files as a folder in memory, which shares their bytes. */
-export function folderOf(files: Files): Directory {
-  const root = new Directory([]);
+/** The files in a folder in memory, which shares their bytes. */
+export function folderOf(files: Files, root = new Directory([])): Directory {
   for (const [path, contents] of files) {
     const parts = path.split("/").slice(1);
     const name = parts.pop()!;
@@ -37,9 +38,14 @@ function subfolder({ contents }: Directory, name: string): Directory {
 }
 
 /** As on a real disk, `..` in the root is the root. The library would refuse such a path. */
-function rootDescriptor({ contents }: Directory): PreopenDirectory {
+function rootDescriptor(root: Directory, supply: Invocation["supply"]): PreopenDirectory {
+  const { contents } = root;
   const [plain, lenient] = [new PreopenDirectory("/", contents), new PreopenDirectory("/", contents)];
-  const within = (path: string): string => posix.join("/", path).slice(1);
+  const within = (path: string): string => {
+    const absolute = posix.join("/", path);
+    if (supply) folderOf(supply(absolute), root);
+    return absolute.slice(1);
+  };
   lenient.path_open = (flags, path, ...rest) => plain.path_open(flags, within(path), ...rest);
   lenient.path_filestat_get = (flags, path) => plain.path_filestat_get(flags, within(path));
   return lenient;
@@ -56,10 +62,10 @@ function collector(): { descriptor: ConsoleStdout; text(): string } {
   return { descriptor, text: () => buffer.toString("latin1", 0, length) };
 }
 
-export function runProgram(program: WebAssembly.Module, { args, root, mostSeconds }: Invocation): Run {
+export function runProgram(program: WebAssembly.Module, { args, root, mostSeconds, supply }: Invocation): Run {
   const [stdout, stderr] = [collector(), collector()];
   const written = (): Omit<Run, "ending"> => ({ stdout: stdout.text(), stderr: stderr.text() });
-  const descriptors = [new OpenFile(new File([])), stdout.descriptor, stderr.descriptor, rootDescriptor(root)];
+  const descriptors = [new OpenFile(new File([])), stdout.descriptor, stderr.descriptor, rootDescriptor(root, supply)];
   const wasi = new WASI(args, [], descriptors, { debug: false });
   // The library's own counts characters, which leaves too little room for arguments beyond ASCII.
   wasi.wasiImport["args_sizes_get"] = (countAt: number, bytesAt: number) => {

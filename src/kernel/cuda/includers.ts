@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { includedNames, mostSourceBytes } from "../clang/sources.js";
+import { noteInput } from "../../support/inputs.js";
+import { includedNames } from "../clang/includes.js";
+import { mostSourceBytes } from "../clang/sources.js";
 import type { KernelSource } from "../workload.js";
 
 const mostFilesPerFolder = 200;
@@ -14,11 +16,13 @@ export function includersOf(source: KernelSource): KernelSource[] {
   const chain = new Map([[resolve(source.path), source]]);
   for (const included of chain.keys()) {
     for (const { path, text } of candidates) {
-      const includes = includedNames(text, []).some(({ name }) => resolve(dirname(path), name) === included);
+      const includes = includedNames(text).some(({ name }) => resolve(dirname(path), name) === included);
       if (includes && !chain.has(resolve(path))) chain.set(resolve(path), { ...source, path, text });
     }
   }
-  return [...chain.values()].slice(1).reverse();
+  const includers = [...chain.values()].slice(1).reverse();
+  for (const { path } of includers) noteInput(path, "kernel source");
+  return includers;
 }
 
 function cudaFilesIn(folder: string): { path: string; text: string }[] {

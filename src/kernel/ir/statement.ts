@@ -175,11 +175,12 @@ export class Statement extends Tokens {
     const type = this.type();
     this.skipGroup();
     let callee: string | undefined;
-    let assembly: string | undefined;
+    let assembly: Instruction["assembly"];
     if (this.accept("asm")) {
       while (!this.peek().startsWith('"')) this.next();
-      assembly = this.name();
-      while (this.peek() !== "(") this.next();
+      const text = this.name();
+      this.expect(",");
+      assembly = { text, constraints: this.name().split(",").filter(Boolean) };
     } else {
       const target = this.value(pointerType);
       if (target.kind === "global") callee = target.name;

@@ -26,7 +26,7 @@ export interface Instruction {
   readonly path?: readonly number[];
   /** Absent in a call through a pointer or of inline assembly. */
   readonly callee?: string;
-  readonly assembly?: string;
+  readonly assembly?: { readonly text: string; readonly constraints: readonly string[] };
   /** That of a load or store, or the least among a call's pointer arguments. */
   readonly alignment?: number;
   /** Metadata attachments, such as `dbg` and `llvm.loop`. */
@@ -75,3 +75,13 @@ export interface IrGlobal {
 
 /** The kernel is valid but uses something that cotune cannot model. The message completes "uses ...". */
 export class Unsupported extends Error {}
+
+/** The kernel calls a function that is declared but not defined. */
+export class NoBody extends Unsupported {
+  readonly functionName: string;
+
+  constructor(functionName: string) {
+    super(`${functionName}, which has no body here. Add the file that defines it with --source FILE`);
+    this.functionName = functionName;
+  }
+}

@@ -1,11 +1,12 @@
 import type { IrModule } from "../ir/module.js";
 import type { SourceTypes } from "../ir/source-types.js";
-import type { Argument, ValueId } from "../program.js";
+import type { Argument, Kernel, ValueId } from "../program.js";
 import type { Builder } from "./builder.js";
 import type { Memory } from "./memory.js";
 
 /** What the lowering of one kernel shares. */
 export interface Context {
+  readonly language: Kernel["language"];
   readonly module: IrModule;
   readonly types: SourceTypes;
   readonly build: Builder;

@@ -2,7 +2,7 @@ import { Unsupported, type Instruction, type IrBlock, type IrFunction, type Oper
 import { sizeOf } from "../ir/types.js";
 import type { ValueId } from "../program.js";
 import { slotsOf } from "./bits.js";
-import { lowerBuiltin } from "./builtins/builtins.js";
+import { lowerExternalCall } from "./calls.js";
 import type { Context, Scalars } from "./context.js";
 import { reversePostorder, successors } from "./graph.js";
 import { lowerInstruction, lowerOperand } from "./instructions.js";
@@ -87,7 +87,7 @@ class FunctionLowering {
     const context = this.#context;
     const { build, memory } = context;
     const callee = context.module.function(instruction.callee ?? "");
-    if (!callee) return lowerBuiltin(context, instruction, operands);
+    if (!callee) return lowerExternalCall(context, instruction, operands);
     const args = callee.parameters.map(({ name, byValue }, index) => {
       if (!byValue) return operands[index]!;
       const address = privateAddress(context, name, byValue);

@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import { LimitError } from "../../support/errors.js";
 import type { IrModule } from "../ir/module.js";
 import { SourceTypes } from "../ir/source-types.js";
-import { Unsupported, type IrFunction } from "../ir/syntax.js";
-import type { Kernel } from "../program.js";
+import { NoBody, Unsupported, type IrFunction } from "../ir/syntax.js";
+import type { Kernel, Value } from "../program.js";
 import type { Refusal } from "../translate.js";
 import { Builder } from "./builder.js";
+import { decisiveCall } from "./calls.js";
 import type { Context } from "./context.js";
 import { finish } from "./finish.js";
 import { lowerFunction } from "./function.js";
@@ -13,6 +14,9 @@ import { Memory } from "./memory.js";
 import { mergeAccesses } from "./merge-accesses.js";
 import { lowerParameters } from "./parameters.js";
 import { bindStoredPointers } from "./stored-pointers.js";
+
+/** The language fixes it, whatever the chip. HIP takes the chip's. */
+const cudaWarpSize = 32;
 
 export interface EntryPoint {
   /** With its namespaces and template arguments. */
@@ -50,11 +54,13 @@ export function lowerKernel(
   module: IrModule,
   { name, symbol, debug, file }: EntryPoint,
   language: Kernel["language"],
+  { isHip = false } = {},
 ): Kernel | Refusal {
   const { metadata } = module;
   const build = new Builder();
   build.line = Number(metadata.node(debug).line ?? 1);
   const context: Context = {
+    language,
     module,
     types: new SourceTypes(metadata),
     build,
@@ -74,7 +80,7 @@ export function lowerKernel(
     lowerFunction(context, source, values);
     if (language === "cuda") mergeAccesses(build);
     const warnings = language === "c" ? [] : bindStoredPointers(context);
-    return {
+    const kernel: Kernel = {
       name,
       language,
       parameters,
@@ -83,12 +89,25 @@ export function lowerKernel(
       ...launchBounds(module, source),
       ...(warnings.length > 0 && { warnings }),
     };
+    const call = language === "c" ? undefined : decisiveCall(kernel);
+    if (call) {
+      build.line = call.line;
+      throw new Unsupported(call.use);
+    }
+    const required = Number(metadata.list(source.attachments.intel_reqd_sub_group_size)[0]);
+    const subGroupSize = language === "cuda" && !isHip && kernel.values.some(seesWarp) ? cudaWarpSize : required;
+    return subGroupSize ? { ...kernel, subGroupSize } : kernel;
   } catch (error) {
     const place = { file, line: build.line };
     if (error instanceof LimitError) return { name, errors: [{ place, message: error.message }], isLimit: true };
     if (!(error instanceof Unsupported)) throw error;
-    return { name, errors: [{ place, message: `cotune cannot model ${name}: it uses ${error.message}.` }] };
+    const errors = [{ place, message: `cotune cannot model ${name}: it uses ${error.message}.` }];
+    return { name, errors, ...(error instanceof NoBody && { lacks: error.functionName }) };
   }
+}
+
+function seesWarp(value: Value): boolean {
+  return value.op === "warp" || (value.op === "launch" && (value.query === "lane" || value.query === "warpWidth"));
 }
 
 function launchBounds({ metadata }: IrModule, source: IrFunction): Pick<Kernel, "requiredLocalSize" | "maxGroupSize"> {

@@ -1,4 +1,4 @@
-import type { ValueId } from "../program.js";
+import type { Region, ValueId } from "../program.js";
 import type { Builder } from "./builder.js";
 import { widestRequestBytes } from "./memory.js";
 
@@ -16,33 +16,56 @@ interface Access {
 export function mergeAccesses(build: Builder): void {
   build.blocks.forEach((block, index) => {
     build.block = index;
-    for (const run of reorderableRuns(build, block.values)) {
-      const sorted = run.toSorted((a, b) => a.base - b.base || a.offset - b.offset);
-      for (let first = 0; first < sorted.length;) {
-        const group = leadingGroup(build, sorted.slice(first, first + widestRequestBytes));
-        if (group.length > 1) merge(build, group);
-        first += group.length;
+    for (const op of ["read", "write"] as const) {
+      for (const run of reorderableRuns(build, block.values, op)) {
+        const sorted = run.toSorted((a, b) => a.offset - b.offset);
+        for (let first = 0; first < sorted.length;) {
+          const group = leadingGroup(build, sorted.slice(first, first + widestRequestBytes));
+          if (group.length > 1) merge(build, group);
+          first += group.length;
+        }
       }
     }
   });
 }
 
-/** Reads with no write between them, and writes from one base with nothing else between them. */
-function reorderableRuns(build: Builder, values: readonly ValueId[]): Access[][] {
-  const runs: Access[][] = [[]];
+/** The reads, or the writes, from one base that can be brought together without passing an access that they depend on. */
+function reorderableRuns(build: Builder, values: readonly ValueId[], op: "read" | "write"): Access[][] {
+  const runs: Access[][] = [];
+  // By base. `passed` has the writes from that base which a later read would have to move above.
+  const open = new Map<ValueId, { members: Access[]; passed: Access[] }>();
   for (const value of values.map((id) => build.values[id]!)) {
-    if (value.op === "barrier" || value.op === "call") runs.push([]);
+    if (value.op === "barrier" || value.op === "call" || value.op === "atomic") open.clear();
     if (value.op !== "access") continue;
     const access = { site: value.site, ...build.splitAddress(value.operands[0]!) };
-    const { op } = build.sites[value.site]!;
-    const run = runs.at(-1)!;
-    const joins = (other: Access): boolean =>
-      build.sites[other.site]!.op === op &&
-      (op === "read" || (op === "write" && other.base === access.base && !overlap(build, other, access)));
-    if (run.length > 0 && (op === "write" ? run.every(joins) : joins(run[0]!))) run.push(access);
-    else runs.push([access]);
+    const own = build.sites[value.site]!.op;
+    if (op === "write" || own === "write") {
+      for (const base of open.keys()) if (base !== access.base && mayAlias(build, base, access.base)) open.delete(base);
+    }
+    const run = open.get(access.base);
+    const obstacles = op === "write" ? run?.members : own === "read" ? run?.passed : [];
+    if (obstacles?.some((other) => overlap(build, other, access))) open.delete(access.base);
+    if (own !== op) open.get(access.base)?.passed.push(access);
+    else if (open.has(access.base)) run!.members.push(access);
+    else {
+      runs.push([access]);
+      open.set(access.base, { members: runs.at(-1)!, passed: [] });
+    }
   }
   return runs;
+}
+
+/** Two buffers may be the same memory unless one is `__restrict__`. */
+function mayAlias(build: Builder, a: ValueId, b: ValueId): boolean {
+  const [first, second] = [regionOf(build, a), regionOf(build, b)];
+  if (!first || !second || first === second) return true;
+  return first.space === second.space && !first.restrict && !second.restrict;
+}
+
+function regionOf(build: Builder, address: ValueId): Region | undefined {
+  const value = build.values[address]!;
+  if (value.op === "region") return build.regions[value.region];
+  return build.pointerSums.has(address) ? regionOf(build, value.operands[0]!) : undefined;
 }
 
 function overlap(build: Builder, a: Access, b: Access): boolean {
@@ -59,7 +82,7 @@ function leadingGroup(build: Builder, [first, ...rest]: readonly Access[]): Acce
   const group = [first!];
   for (const next of rest) {
     const fits = endOf(build, next) <= first!.offset + Math.min(alignment, widestRequestBytes);
-    if (next.base !== first!.base || !fits || (op === "write" && next.offset !== endOf(build, group.at(-1)!))) break;
+    if (!fits || (op === "write" && next.offset !== endOf(build, group.at(-1)!))) break;
     group.push(next);
   }
   return group;

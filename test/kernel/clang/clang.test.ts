@@ -3,7 +3,7 @@ import { runClang } from "../../../src/kernel/clang/clang.js";
 import { LimitError } from "../../../src/support/errors.js";
 
 const run = (flags: string[], text: string, seconds?: number) =>
-  runClang("my.cu", ["-x", "c++", ...flags, "/main"], new Map([["/main", text]]), seconds);
+  runClang("my.cu", ["-x", "c++", ...flags, "/main"], new Map([["/main", text]]), { mostSeconds: seconds });
 
 const doublings = Array.from({ length: 50 }, (_, level) => `#define M${level + 1} M${level} M${level}`);
 

@@ -9,7 +9,7 @@ const PROGRAM = source(
   `#include <cuda_runtime.h>
 #include <iostream>
 #include <vector>
-#include "../timer.h"
+#include <sys/time.h>
 using namespace std;
 #define SCALE(x) (2 * (x))
 static __constant__ float weights[4], bias;
@@ -60,6 +60,9 @@ __global__ void extras(double *out) {
   out[lane] = curand_uniform(&state);
   out[32] = (float)__float2bfloat16(out[33] + 259) + (float)__float2half(out[33] + 2051);
 }
+__global__ void update(float4 *p, float d) { p->x += d; p->y += d; p->z += d; p->w += d; }
+__global__ void apart(float2 *__restrict__ to, float2 *from) { to->x = from->y + 1; to->y = from->x + 1; }
+__global__ void aliased(float2 *to, float2 *from) { to->x = from->y + 1; to->y = from->x + 1; }
 namespace tiles {
 template <class T, int Step> __global__ void strided(T *out) { out[threadIdx.x * Step] = Step; }
 template <int Step> __global__ void unused(int *out) { *out = Step; }
@@ -78,7 +81,7 @@ async function kernel(name: string) {
   return compiled;
 }
 
-describe("a CUDA file with host code and absent headers", () => {
+describe("a CUDA file with host code and the system's headers", () => {
   test("exchanges values within a warp", async () => {
     const expected = [...Array(32).keys()].map((lane) => 496 + (lane % 8 === 0 ? lane : lane - 1) + 3);
     expect(outputOf(await kernel("warp_sum"), 32, { global: 32, local: 32 })).toEqual(expected);
@@ -118,8 +121,10 @@ describe("a CUDA file with host code and absent headers", () => {
     expect(output[32]).toBe(260 + 2052);
   });
 
-  test("warns of the user's absent header, and of no other", async () => {
-    expect((await kernel("tables")).warnings).toEqual([expect.stringMatching(/without \.\.\/timer\.h, not found/)]);
+  test("joins the fields of a float4 that is updated in place, unless another pointer may come between", async () => {
+    expect(accesses(await kernel("update"))).toEqual(["read p 16", "write p 16"]);
+    expect(accesses(await kernel("apart"))).toEqual(["read from 8", "write to 8"]);
+    expect(accesses(await kernel("aliased"))).toEqual(["read from 4", "write to 4", "read from 4", "write to 4"]);
   });
 
   test("fails only the kernel that needs a broken function, at the column as written", async () => {

@@ -1,8 +1,8 @@
-import { Unsupported, type Instruction } from "../../ir/syntax.js";
+import type { Instruction } from "../../ir/syntax.js";
 import { slotsOf } from "../bits.js";
 import type { Context, Scalars } from "../context.js";
 import { atomicBuiltins } from "./atomics.js";
-import { effect, type Builtin, type Builtins, type Call } from "./call.js";
+import { effect, type Builtins, type Call } from "./call.js";
 import { collectiveBuiltins } from "./collectives.js";
 import { conversionBuiltins } from "./conversions.js";
 import { floatBuiltins } from "./floats.js";
@@ -36,12 +36,13 @@ const builtins = [
   .flat()
   .map(([name, lower]) => ({ pattern: new RegExp(`^(?:${name})$`), lower }));
 
-/** Lowers a call of a function that has no body. One that is no builtin becomes a `call` with an unknown result. */
-export function lowerBuiltin(context: Context, instruction: Instruction, args: readonly Scalars[]): Scalars {
-  if (instruction.callee === undefined && instruction.assembly === undefined) {
-    throw new Unsupported("a call through a function pointer");
-  }
-  const { name, signature } = demangle(instruction.callee ?? intrinsicOf(instruction.assembly!));
+/** Lowers a call of a function that has no body, if it is a builtin. */
+export function lowerBuiltin(
+  context: Context,
+  instruction: Instruction,
+  args: readonly Scalars[],
+): Scalars | undefined {
+  const { name, signature } = demangle(instruction.callee!);
   const call: Call = {
     ...context,
     name,
@@ -55,26 +56,14 @@ export function lowerBuiltin(context: Context, instruction: Instruction, args: r
   // Only an overloadable function is mangled: a plain one that shares a builtin's name is the user's own.
   const isCandidate = signature !== "" || name.startsWith("llvm.") || name.startsWith("__");
   const spelling = isCandidate ? name : libraryName(name, call);
-  const lower = builtins.find(({ pattern }) => spelling !== undefined && pattern.test(spelling))?.lower ?? unknownCall;
-  return lower({ ...call, name: spelling ?? name });
+  const lower = builtins.find(({ pattern }) => spelling !== undefined && pattern.test(spelling))?.lower;
+  return lower?.({ ...call, name: spelling ?? name });
 }
-
-const unknownCall: Builtin = ({ build, name, args, result }) => {
-  const emit = (type: (typeof result)[number] | "void"): number => build.emit({ op: "call", name }, type, args.flat());
-  if (result.length === 0) emit("void");
-  return build.components(result.length, (index) => emit(result[index]!));
-};
 
 /** The OpenCL name of a function of C's maths library, such as `sin` for `sinf`. */
 function libraryName(name: string, { build, args }: Call): string | undefined {
   const type = args[0]?.length === 1 ? build.typeOf(args[0][0]!) : undefined;
   return type === "f64" ? name : type === "f32" && name.endsWith("f") ? name.slice(0, -1) : undefined;
-}
-
-/** The two pieces of inline PTX that decide addresses or order. Any other has an unknown result. */
-function intrinsicOf(assembly: string): string {
-  if (/^\s*mov\.\w+\s+\$0,\s*%laneid;\s*$/.test(assembly)) return "llvm.nvvm.read.ptx.sreg.laneid";
-  return /^\s*bar\.sync\s+0;\s*$/.test(assembly) ? "llvm.nvvm.barrier0" : "asm";
 }
 
 /** The CUDA prelude declares OpenCL's builtins with the prefix `__cl_`. */

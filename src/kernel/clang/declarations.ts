@@ -1,4 +1,4 @@
-/** One declaration at namespace scope in preprocessed C++. Only its brackets are matched; nothing is parsed. */
+/** One declaration at namespace scope in preprocessed C or C++. Only its brackets are matched; nothing is parsed. */
 export interface Declaration {
   readonly start: number;
   readonly end: number;
@@ -6,6 +6,8 @@ export interface Declaration {
   readonly outline: readonly Token[];
   /** Every identifier in it. */
   readonly mentions: ReadonlySet<string>;
+  /** Those that it may call: the ones before a parenthesis or template arguments that are not members. */
+  readonly calls: ReadonlySet<string>;
   /** The enclosing namespaces, outermost first. */
   readonly namespaces: readonly string[];
   /** Whether it defines a function. */
@@ -27,16 +29,22 @@ const tokenPattern =
 const attributeNames = /^(?:__attribute__|alignas|__declspec|decltype|noexcept|throw)$/;
 const classKeys = /^(?:struct|class|union|enum)$/;
 
-export function declarationsOf(text: string): Declaration[] {
+const closers: Partial<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
+
+/** With a `stray` bracket, which has no partner, the declarations mean nothing. */
+export function declarationsOf(text: string): { declarations: Declaration[]; stray?: Token } {
+  let stray: Token | undefined;
   const root: Token = { text: "", start: 0, end: text.length, inside: [] };
   const open = [root];
   for (const { 0: word, index } of text.matchAll(tokenPattern)) {
     const token = { text: word, start: index, end: index + word.length, inside: [] };
-    if (/^[)\]}]$/.test(word) && open.length > 1) open.pop()!.end = token.end;
-    else if (!word.startsWith("#")) open.at(-1)!.inside.push(token);
+    const innermost = open.at(-1)!;
+    if (word === closers[innermost.text]) open.pop()!.end = token.end;
+    else if (/^[)\]}]$/.test(word)) stray ??= word === "}" && innermost !== root ? innermost : token;
+    else if (!word.startsWith("#")) innermost.inside.push(token);
     if (/^[([{]$/.test(word)) open.push(token);
   }
-  return split(root.inside, []);
+  return { declarations: split(root.inside, []), stray: stray ?? open[1] };
 }
 
 export function has({ outline }: Declaration, ...words: string[]): boolean {
@@ -75,7 +83,7 @@ function split(tokens: readonly Token[], namespaces: readonly string[]): Declara
         start: outline[0]!.start,
         end: token.end,
         outline,
-        mentions: identifiers(outline),
+        ...identifiers(outline),
         namespaces,
         hasBody,
         members,
@@ -104,12 +112,32 @@ function significant(outline: readonly Token[]): Token[] {
   });
 }
 
-function identifiers(outline: readonly Token[]): Set<string> {
-  const found = new Set<string>();
-  const pending = [...outline];
-  for (const { text, inside } of pending) {
-    if (/^[A-Za-z_]/.test(text)) found.add(text);
-    for (const token of inside) pending.push(token);
+function identifiers(outline: readonly Token[]): Pick<Declaration, "mentions" | "calls"> {
+  const [mentions, calls] = [new Set<string>(), new Set<string>()];
+  for (const tokens of tokenLists(outline)) {
+    tokens.forEach(({ text }, index) => {
+      if (!/^[A-Za-z_]/.test(text)) return;
+      mentions.add(text);
+      const isMember = /^(?:\.|->)$/.test(tokens[index - 1]?.text ?? "");
+      if (!isMember && /^[(<]$/.test(tokens[index + 1]?.text ?? "")) calls.add(text);
+    });
   }
-  return found;
+  return { mentions, calls };
+}
+
+/** The outline, and what each bracket in it holds, at any depth. */
+export function tokenLists(outline: readonly Token[]): (readonly Token[])[] {
+  const lists = [outline];
+  for (const tokens of lists) for (const { inside } of tokens) if (inside.length > 0) lists.push(inside);
+  return lists;
+}
+
+export function isKernel(declaration: Declaration): boolean {
+  // In CUDA, `kernel` is an ordinary name.
+  const hasShortKeyword = has(declaration, "kernel") && has(declaration, "void") && nameOf(declaration) !== "kernel";
+  return declaration.hasBody && (has(declaration, "__global__", "__kernel") || hasShortKeyword);
+}
+
+export function qualifiedName(declaration: Declaration): string {
+  return [...declaration.namespaces, nameOf(declaration)].join("::");
 }
