@@ -36,7 +36,7 @@ export default tseslint.config(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
   {
-    files: ["src/**"],
+    files: ["src/**", "bench/**"],
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "max-lines": ["error", 400],

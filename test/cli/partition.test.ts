@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { afterTimings, h100Sweeps, meanOfBest } from "../../bench/partition-measured.js";
 import { cotune, scratch } from "../helpers.js";
 
 const { write } = scratch();
@@ -30,8 +30,7 @@ test.each([
 });
 
 test("on the sweeps measured on an H100, the end points reach 0.90 of the best, and two more timings 0.95", () => {
-  const rows = execFileSync(process.execPath, ["bench/partition-measured.js"], { encoding: "utf8" }).split("\n");
-  const score = (rule) => Number(rows.find((row) => row.startsWith(`| ${rule} |`)).split("|")[2]);
-  expect(score("`partition`")).toBeGreaterThanOrEqual(0.9);
-  expect(score("`partition` with two further timings")).toBeGreaterThanOrEqual(0.95);
+  const sweeps = h100Sweeps();
+  expect(meanOfBest(sweeps, afterTimings(0))).toBeGreaterThanOrEqual(0.9);
+  expect(meanOfBest(sweeps, afterTimings(2))).toBeGreaterThanOrEqual(0.95);
 });

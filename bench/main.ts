@@ -1,0 +1,40 @@
+import { program } from "commander";
+import { onlyOption } from "./shared/subset.js";
+
+/** A part is the module of that name in this folder. Its default export gives the command its arguments and action. */
+const PARTS = {
+  "advice-quality": "How near the simulated best the advice comes",
+  "advice-speed": "The time that prediction and training take (needs npm run build)",
+  analysis: "The analysis's cost, and its agreement with a full trace",
+  "applications-stream": "The strategies for STREAM in a loop, with and without syncs",
+  cachegrind: "The CPU caches' misses against cachegrind's (needs gcc and valgrind)",
+  coverage: "How many kernels of each set can be read, split and simulated",
+  devices: "Predicted beside measured times, on this machine's devices",
+  effects: "The published effects of group shape and of using less of the chip",
+  "h100-split": "The advised split against co-runs measured on an H100",
+  hardware: "The simulator against times and counters measured on an H100",
+  nested: "The nested examples at each published launch latency",
+  "partition-measured": "Partitions scored on sweeps that were measured on real machines",
+  "partition-uneven": "The split by cost against the split by count and the best one",
+  "peak-rates": "The presets' simulated peak rates against clpeak's measurements",
+  "pipeline-accuracy": "The advised run-ahead distances against the simulated best",
+  "pipeline-published": "The published pipelines, and two mechanisms switched off",
+  "pipeline-sampling": "Sampled against exact sweeps of pipelines",
+  ranking: "How well the simulator ranks measured variants of a kernel",
+  sampling: "Sampled against exact simulation of kernels",
+  "schedule-savings": "What each algorithm's schedule saves on the irregular examples",
+  "schedule-speed": "The scheduler's time, and its distance from the lower bound",
+  "simulator-speed": "The simulator's time and memory",
+  throttles: "What each throttle costs on this machine's GPU",
+  "tracer-speed": "The tracer's speed against Oclgrind's",
+};
+
+program.name("npm run bench --").usage("PART [--help] [ARGUMENTS]").addOption(onlyOption);
+program.helpCommand(false).configureHelp({ showGlobalOptions: true });
+for (const [name, description] of Object.entries(PARTS)) {
+  const command = program.command(name).description(description);
+  // Only the chosen part is loaded, so that the others add nothing to the memory that it measures.
+  if (name === process.argv[2]) (await import(new URL(`${name}.js`, import.meta.url).href)).default(command);
+}
+if (process.argv.length > 2) await program.parseAsync();
+else program.outputHelp();
