@@ -11,23 +11,26 @@ import {
   fromAtom,
   hasSlot,
   isConstant,
+  isSafe,
   nonAffineSlots,
   linear,
   makeAtom,
+  mix,
   ONE,
+  type PureFunction,
   scale,
   shift,
   soleAtom,
   subtract,
   type Term,
-  UNBOUNDED,
   ZERO,
 } from "./expression.js";
+import { asDivision, flattened, type Fraction, tightBounds, valueAt } from "./fractions.js";
 
 export const CONDITION: Bounds = { low: 0, high: 1 };
 
 /** The bounds of a function that is monotonic in each operand. */
-function cornerBounds(operands: readonly Bounds[], apply: (...values: number[]) => number): Bounds {
+export function cornerBounds(operands: readonly Bounds[], apply: (...values: number[]) => number): Bounds {
   const values = Array.from({ length: 2 ** operands.length }, (_, corner) =>
     finite(apply(...operands.map(({ low, high }, index) => ((corner >> index) & 1 ? high : low)))),
   );
@@ -59,23 +62,106 @@ function takeMultiples(a: Expression, divisor: number): { whole: Expression; res
   return { whole, rest: add(a, whole, -divisor) };
 }
 
+/** A constant. One that a double cannot hold counts as a hash, except in what is worked out from its `value`. */
+export function integer(value: bigint): Expression {
+  const near = Number(value);
+  if (isSafe(near)) return constant(near);
+  const salt = mix(Number(BigInt.asIntN(32, value)), Number(value >> 32n));
+  const error = Math.abs(near) * Number.EPSILON;
+  const bounds = { low: near - error, high: near + error };
+  return makeAtom({ kind: "unknown", salt, value }, [], bounds, { certainty: Certainty.scrambled });
+}
+
+export function integerIn(a: Expression): bigint | undefined {
+  if (isConstant(a)) return Number.isInteger(a.constant) ? BigInt(a.constant) : undefined;
+  const atom = soleAtom(a);
+  return atom?.kind === "unknown" ? atom.value : undefined;
+}
+
 export function divide(a: Expression, b: Expression): Expression {
   if (!isConstant(b)) return binary("div", a, b);
   if (b.constant <= 0) return b.constant === 0 ? ZERO : divide(scale(a, -1), scale(b, -1));
-  const { whole, rest } = takeMultiples(a, b.constant);
-  return add(whole, binary("div", rest, b));
+  const scaled =
+    mayHideDivision(a, b.constant) && simplest({ of: a, multiplier: 1n, addend: 0n, divisor: BigInt(b.constant) });
+  return scaled || quotient(a, b.constant);
+}
+
+function quotient(a: Expression, divisor: number): Expression {
+  const { whole, rest } = takeMultiples(a, divisor);
+  return add(whole, binary("div", rest, constant(divisor)));
+}
+
+/** No multiplier that stands for a reciprocal is smaller. */
+const LEAST_MULTIPLIER = 8;
+
+/** A right shift of a product, or of a value plus a fraction of it. */
+function mayHideDivision({ terms }: Expression, divisor: number): boolean {
+  if (terms.length === 0 || !Number.isInteger(Math.log2(divisor))) return false;
+  if (terms.some(({ atom }) => atom.kind === "apply" && atom.ratio)) return true;
+  if (terms.length > 1 && terms.some(({ atom, factor }) => factor === 1 && atom.kind === "div")) return true;
+  return (
+    terms.every(({ factor }) => Math.abs(factor) > LEAST_MULTIPLIER) &&
+    terms.some(({ factor }) => !Number.isInteger(Math.log2(Math.abs(factor))))
+  );
+}
+
+/** The fraction as a plain division if it is one, or as an atom if a double cannot hold its numerator. */
+function simplest(fraction: Fraction): Expression | undefined {
+  let wide: Fraction | undefined;
+  for (const flat of flattened(fraction)) {
+    if (isConstant(flat.of)) return integer(valueAt(flat, 0));
+    const division = flat.multiplier > 1n ? asDivision(flat) : undefined;
+    if (division) {
+      const dividend = shift(flat.of, division.offset);
+      const plain = quotient(dividend, division.divisor);
+      return division.signed
+        ? select(nonNegative(dividend), plain, quotient(shift(dividend, -1), division.divisor))
+        : plain;
+    }
+    const size = Number(flat.multiplier) * Math.max(1, -flat.of.low, flat.of.high) + Math.abs(Number(flat.addend));
+    if (flat.multiplier > LEAST_MULTIPLIER && flat.divisor % flat.multiplier !== 0n && !isSafe(size)) wide = flat;
+  }
+  return wide && fractionAtom(wide);
+}
+
+function fractionAtom({ of, ...ratio }: Fraction): Expression {
+  const apply = (x: number): number => Number(valueAt(ratio, x));
+  const rebuild = ([other]: readonly Expression[]): Expression => fractionOf({ ...ratio, of: other! });
+  const bounds = cornerBounds([tightBounds(of)], apply);
+  const name = `${ratio.multiplier} x + ${ratio.addend} over ${ratio.divisor}`;
+  return bounds.low === bounds.high && isSafe(bounds.low) && of.certainty === Certainty.known
+    ? constant(bounds.low)
+    : applied({ name, apply, rebuild, ratio }, [of], bounds);
+}
+
+/** Exact, however wide the numerator. */
+export function fractionOf(fraction: Fraction): Expression {
+  const { of, multiplier, addend, divisor } = fraction;
+  if (isConstant(of)) return integer(valueAt(fraction, of.constant));
+  const product = scale(of, Number(multiplier));
+  const numerator = shift(product, Number(addend));
+  const isNarrow = [product.constant, Number(addend), numerator.low, numerator.high].every(isSafe);
+  return simplest(fraction) ?? (isNarrow ? quotient(numerator, Number(divisor)) : fractionAtom(fraction));
 }
 
 export function remainder(a: Expression, b: Expression): Expression {
-  if (!isConstant(b)) return makeAtom({ kind: "mod" }, [a, b], { low: 0, high: Math.max(0, b.high - 1) });
+  if (!isConstant(b)) return makeAtom({ kind: "mod" }, [a, b], { low: 0, high: Math.max(0, b.high - 1, -b.low - 1) });
   const divisor = Math.abs(b.constant);
   if (divisor === 0) return ZERO;
   // A double has lost the low bits of a 64-bit hash.
-  if (a.certainty === Certainty.scrambled && a.high > Number.MAX_SAFE_INTEGER)
+  if (
+    a.certainty !== Certainty.known &&
+    a.terms.some(
+      ({ atom }) => atom.kind !== "variable" && !isSafe(atom.high - atom.low) && atom.certainty !== Certainty.known,
+    )
+  )
     return unknown(2, [a], { low: 0, high: divisor - 1 }, a.certainty);
   const { rest } = takeMultiples(a, divisor);
-  const quotient = Math.floor(rest.low / divisor);
-  if (quotient === Math.floor(rest.high / divisor)) return shift(rest, -quotient * divisor);
+  const inner = soleAtom(rest);
+  if (inner?.kind === "mod" && isConstant(inner.operands[1]!) && inner.operands[1]!.constant % divisor === 0)
+    return remainder(inner.operands[0]!, b);
+  const times = Math.floor(rest.low / divisor);
+  if (times === Math.floor(rest.high / divisor)) return shift(rest, -times * divisor);
   return makeAtom({ kind: "mod" }, [rest, constant(divisor)], { low: 0, high: divisor - 1 });
 }
 
@@ -111,21 +197,9 @@ export function unknown(
   return makeAtom({ kind: "unknown", salt }, operands, bounds, { certainty });
 }
 
-const BITWISE = new Set(["and", "or", "xor"]);
-
-/** Any other pure function. Unless it is bitwise or a comparison, its bounds are those of a monotonic one. */
-export function applied(
-  name: string,
-  apply: (...values: number[]) => number,
-  operands: readonly Expression[],
-): Expression {
-  if (operands.every(isConstant)) return constant(finite(apply(...operands.map((operand) => operand.constant))));
-  const shape = { kind: "apply", name, apply } as const;
-  if (name.startsWith("fcmp")) return makeAtom(shape, operands, CONDITION);
-  if (!BITWISE.has(name)) return makeAtom(shape, operands, cornerBounds(operands, apply));
-  const highs = operands.map(({ low, high }) => (low < 0 ? UNBOUNDED : high));
-  const high = name === "and" ? Math.min(...highs) : 2 ** Math.ceil(Math.log2(Math.max(...highs) + 1)) - 1;
-  return makeAtom(shape, operands, { low: 0, high });
+export function applied(pure: PureFunction, operands: readonly Expression[], bounds: Bounds): Expression {
+  if (operands.every(isConstant)) return constant(pure.apply(...operands.map((operand) => operand.constant)));
+  return makeAtom({ kind: "apply", ...pure }, operands, bounds);
 }
 
 /** The condition `a >= 0`, with minima, maxima and quotients multiplied out so that it is affine where it can be. */
@@ -256,7 +330,7 @@ function rebuild(atom: Atom, operands: readonly Expression[]): Expression {
     case "unknown":
       return unknown(atom.salt, operands, atom, atom.certainty);
     case "apply":
-      return applied(atom.name, atom.apply, operands);
+      return atom.rebuild(operands);
     case "nonNegative":
       return nonNegative(operands[0]!);
     case "all":

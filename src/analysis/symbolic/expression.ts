@@ -19,14 +19,29 @@ interface Summary extends Bounds {
   readonly size: number;
 }
 
+/** `floor((multiplier * x + addend) / divisor)`. */
+export interface Ratio {
+  readonly multiplier: bigint;
+  readonly addend: bigint;
+  readonly divisor: bigint;
+}
+
+export interface PureFunction {
+  readonly name: string;
+  readonly apply: (...operands: number[]) => number;
+  /** The same function of other operands, simplified as far as they allow. */
+  readonly rebuild: (operands: readonly Expression[]) => Expression;
+  readonly ratio?: Ratio;
+}
+
 export type Shape =
   /** Runs from 0 to `high`. */
   | { readonly kind: "variable"; readonly slot: number }
   /** A value carried round a loop, until its recurrence is solved. */
   | { readonly kind: "carried"; readonly phi: number }
-  /** Some function of its operands. Its bounds are a guess when it comes from data. */
-  | { readonly kind: "unknown"; readonly salt: number }
-  | { readonly kind: "apply"; readonly name: string; readonly apply: (...operands: number[]) => number }
+  /** Some function of its operands, or a `value` too wide for a double. Its bounds are a guess when it comes from data. */
+  | { readonly kind: "unknown"; readonly salt: number; readonly value?: bigint }
+  | ({ readonly kind: "apply" } & PureFunction)
   /** `div` and `mod` round down. Conditions are 0 or 1. */
   | { readonly kind: "mul" | "div" | "mod" | "pow" | "min" | "max" | "select" | "nonNegative" | "all" | "any" };
 
@@ -49,8 +64,20 @@ export type Point = number[];
 
 export const SLOTS = 31;
 
+/** Whether a double holds every integer up to this one. */
+export function isSafe(value: number): boolean {
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+}
+
+const double = new Float64Array(1);
+const words = new Int32Array(double.buffer);
+
 export function mix(hash: number, value: number): number {
-  const bits = Math.imul(hash ^ value, 0x9e3779b1) ^ Math.imul(value / 2 ** 32, 0x7feb352d) ^ ((value % 1) * 2 ** 30);
+  if (!Number.isSafeInteger(value)) {
+    double[0] = value;
+    return mix(mix(~hash, words[0]!), words[1]!);
+  }
+  const bits = Math.imul(hash ^ value, 0x9e3779b1) ^ Math.imul(value / 2 ** 32, 0x7feb352d);
   return (Math.imul(bits ^ (bits >>> 15), 0x85ebca6b) + 0x632be5ab) | 0;
 }
 
@@ -209,7 +236,7 @@ function evaluateAtom(atom: Atom, point: Point): number {
       return atom.low + Math.floor(randomAt(atom.salt, key >>> 0) * (atom.high - atom.low + 1));
     }
     case "apply":
-      return finite(atom.apply(...operands.map((operand) => evaluate(operand, point))));
+      return atom.apply(...operands.map((operand) => evaluate(operand, point)));
     case "nonNegative":
       return evaluate(operands[0]!, point) >= 0 ? 1 : 0;
     case "all":

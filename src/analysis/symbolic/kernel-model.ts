@@ -20,7 +20,9 @@ import {
 } from "./expression.js";
 import { counter, endingAt, type LoopEnd, solveExits, solveRecurrence } from "./induction.js";
 import { type Context, instructionExpression, unforeseeable } from "./instructions.js";
+import type { Setting } from "./integers.js";
 import { offsetOf, regionsOf } from "./pointers.js";
+import { holdsThroughout, type Premise, showsNonNegative } from "./ranges.js";
 import { counterSlot, DIMENSIONS, groupSlot, ID_SLOTS, localSlot, MAX_LOOP_DEPTH } from "./slots.js";
 
 /** A launch as expressions in the work-item's ids and the counters of its loops. */
@@ -55,11 +57,15 @@ const DIVISIONS = new Set(["sdiv", "udiv", "srem", "urem"]);
 
 export function modelKernel(workload: Workload, warpWidth: number, measuredTrips?: readonly number[]): KernelModel {
   const solved = new Map<ValueId, Expression>();
-  // An inner loop is solved before the one around it, so one that depends on it needs a further pass.
+  const refuted = new Set<string>();
+  // An inner loop is solved before the one around it, so one that depends on it needs a further pass. So does a value
+  // that turns out to leave its type's range.
   for (;;) {
-    const builder = new ModelBuilder(workload, warpWidth, measuredTrips, solved);
+    const builder = new ModelBuilder(workload, warpWidth, measuredTrips, solved, refuted);
     const model = builder.build();
-    if (!builder.addSolvedPhis()) return model;
+    if (builder.addSolvedPhis()) continue;
+    if (!builder.addRefutedPremises(model)) return model;
+    solved.clear();
   }
 }
 
@@ -74,7 +80,19 @@ function neededValues({ values, blocks, sites }: Kernel): Set<ValueId> {
   return needed;
 }
 
-const shapes = new WeakMap<Kernel, { flow: ControlFlow; needed: Set<ValueId> }>();
+const ADDRESS_ARITHMETIC = /^(?:add|sub|mul|shl|phi|select|trunc|[sz]ext|access|load|store|atomic)$/;
+
+/** Of the needed values, those that go into something other than the sums and products that make an address. */
+function examinedValues({ values }: Kernel, needed: ReadonlySet<ValueId>): Set<ValueId> {
+  const examined = new Set(
+    [...needed].filter((id) => !ADDRESS_ARITHMETIC.test(values[id]!.op)).flatMap((id) => values[id]!.operands),
+  );
+  for (const id of examined)
+    if (!("site" in values[id]!)) for (const operand of values[id]!.operands) examined.add(operand);
+  return examined;
+}
+
+const shapes = new WeakMap<Kernel, { flow: ControlFlow; needed: Set<ValueId>; examined: Set<ValueId> }>();
 
 class ModelBuilder {
   readonly #workload: Workload;
@@ -83,6 +101,7 @@ class ModelBuilder {
   readonly #measuredTrips: readonly number[] | undefined;
   readonly #flow: ControlFlow;
   readonly #needed: Set<ValueId>;
+  readonly #examined: Set<ValueId>;
   readonly #ids: Expression[];
   readonly #values: Expression[] = [];
   /** Per block: whether it runs, given that its anchor does. */
@@ -90,6 +109,9 @@ class ModelBuilder {
   readonly #loops: LoopModel[] = [];
   /** Closed forms from earlier passes. */
   readonly #solved: Map<ValueId, Expression>;
+  /** Per block. */
+  readonly #premises: Premise[][] = [];
+  readonly #refuted: Set<string>;
   #hasDependentLoops = false;
 
   constructor(
@@ -97,11 +119,15 @@ class ModelBuilder {
     warpWidth: number,
     measuredTrips: readonly number[] | undefined,
     solved: Map<ValueId, Expression>,
+    refuted: Set<string>,
   ) {
     const { kernel, launch } = workload;
-    this.#solved = solved;
-    if (!shapes.has(kernel)) shapes.set(kernel, { flow: controlFlow(kernel), needed: neededValues(kernel) });
-    ({ flow: this.#flow, needed: this.#needed } = shapes.get(kernel)!);
+    [this.#solved, this.#refuted] = [solved, refuted];
+    if (!shapes.has(kernel)) {
+      const needed = neededValues(kernel);
+      shapes.set(kernel, { flow: controlFlow(kernel), needed, examined: examinedValues(kernel, needed) });
+    }
+    ({ flow: this.#flow, needed: this.#needed, examined: this.#examined } = shapes.get(kernel)!);
     [this.#workload, this.#kernel, this.#warpWidth, this.#measuredTrips] = [workload, kernel, warpWidth, measuredTrips];
     this.#ids = [...launch.local, ...groupCounts(launch)].map((count, slot) => variable(slot, Math.max(1, count)));
     if (this.#flow.nests.some((nest) => nest.length > MAX_LOOP_DEPTH)) {
@@ -141,6 +167,40 @@ class ModelBuilder {
     return this.#hasDependentLoops && this.#solved.size > before;
   }
 
+  /** Notes the premises that fail in some iteration, and says whether there are any. */
+  addRefutedPremises({ conditions }: KernelModel): boolean {
+    const before = this.#refuted.size;
+    this.#premises.forEach((premises, block) => {
+      if (conditions[block]!.high === 0) return;
+      const lasts = this.#flow.nests[block]!.map((loop) => this.#loops[loop]!.last);
+      for (const premise of premises) if (!holdsThroughout(premise, lasts)) this.#refuted.add(premise.key);
+    });
+    return this.#refuted.size > before;
+  }
+
+  #setting(id: ValueId, block: number): Setting {
+    let asked = 0;
+    return {
+      salt: id,
+      isIndex: !this.#examined.has(id),
+      isGuarded: (a) => showsNonNegative(this.#entered(block), a),
+      surely: (value, test) => {
+        const key = `${id} ${asked++}`;
+        if (value.certainty === Certainty.data || test(value)) return true;
+        if ((value.slots & ~ID_SLOTS) === 0 || this.#refuted.has(key)) return false;
+        this.#premises[block]!.push({ key, value, test });
+        return true;
+      },
+    };
+  }
+
+  /** What holds where the block runs, but for the ends of the loops around it. */
+  #entered(block: number): Expression {
+    const guards: Expression[] = [];
+    for (let step = block; step > 0; step = this.#flow.anchors[step]!) guards.push(this.#guards[step]!);
+    return all(guards);
+  }
+
   #phis(header: number): ValueId[] {
     return this.#kernel.blocks[header]!.values.filter(
       (id) => this.#needed.has(id) && this.#kernel.values[id]!.op === "phi",
@@ -171,6 +231,7 @@ class ModelBuilder {
     let arrivals: Expression[] | undefined;
     const arrivalConditions = (): Expression[] => (arrivals ??= predecessors.map((from) => this.#arrival(from, block)));
     this.#guards[block] = this.#flow.follows[block] ? ONE : limited(any(arrivalConditions()), block);
+    this.#premises[block] = [];
 
     for (const id of values) {
       if (!this.#needed.has(id)) continue;
@@ -183,7 +244,9 @@ class ModelBuilder {
       }
       const inputs = operands.map((operand) => this.#valueIn(operand, block));
       const result =
-        op === "phi" ? merged(arrivalConditions(), inputs, type === "i1") : instructionExpression(id, inputs, context);
+        op === "phi"
+          ? merged(arrivalConditions(), inputs, type === "i1")
+          : instructionExpression(id, inputs, context, this.#setting(id, block));
       this.#values[id] = limited(result, id);
     }
   }
@@ -234,6 +297,7 @@ class ModelBuilder {
       const held = this.#kernel.blocks[block]!;
       for (const id of held.values) if (this.#values[id]) this.#values[id] = limited(resolved(this.#values[id]), id);
       this.#guards[block] = resolved(this.#guards[block]!);
+      this.#premises[block] = this.#premises[block]!.map((premise) => ({ ...premise, value: resolved(premise.value) }));
       if (held.loop !== loop && this.#kernel.loops[held.loop!]!.header === block) {
         const inner = this.#loops[held.loop!]!;
         this.#loops[held.loop!] = { ...inner, last: resolved(inner.last), runs: resolved(inner.runs) };
@@ -244,9 +308,7 @@ class ModelBuilder {
       }
     }
     this.#hasDependentLoops ||= exits.some(({ slots }) => (slots & ~ID_SLOTS & ~(1 << slot)) !== 0);
-    const entered: Expression[] = [];
-    for (let step = header; step > 0; step = this.#flow.anchors[step]!) entered.push(this.#guards[step]!);
-    this.#loops[loop] = this.#end(loop, slot, exits, all(entered), hasOtherExits);
+    this.#loops[loop] = this.#end(loop, slot, exits, this.#entered(header), hasOtherExits);
   }
 
   #end(loop: number, slot: number, exits: Expression[], entered: Expression, hasOtherExits: boolean): LoopModel {
