@@ -40,5 +40,5 @@ powerLimit: 95 W
 sources:
   - "Cores, GPU units and clock, and DRAM speed: guru3d.com, review of the A10-7860K."
   - "CPU cache sizes and ways: InstLatx64's CPUID dump of Kaveri."
-  - "Launch latencies, and floatPipes (two cores share one floating-point unit; 63 GFLOP/s): clpeak on this chip (data/measurements/public)."
+  - "Launch latencies, and floatPipes (two cores share one floating-point unit; 63 GFLOP/s): clpeak on this chip (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: the other figures here, including the GPU's second-level cache and the DDR3 timings and energies."

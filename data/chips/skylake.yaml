@@ -8,5 +8,5 @@ dram: { bandwidth: 34.1 GB/s, latency: 52 ns }
 sources:
   - "Cores and threads: toUpperCase78/intel-processors. GPU clock and DRAM: notebookinfo.de, Intel Core i7-6700."
   - "Cache size: InstLatx64's CPUID dump of the i7-6700K, a sibling."
-  - "GPU launch latency: clpeak on an HD Graphics 530 (data/measurements/public)."
+  - "GPU launch latency: clpeak on an HD Graphics 530 (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: the all-core clock, latencies, cache bandwidth and power."

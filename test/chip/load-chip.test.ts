@@ -5,7 +5,6 @@ import { chipHash } from "../../src/chip/chip-hash.js";
 import { chipToJson, chipToYaml } from "../../src/chip/chip-text.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { expandSettings } from "../../src/chip/settings.js";
-import { readCsv } from "../../src/support/csv.js";
 import { InputError } from "../../src/support/errors.js";
 import { scratch } from "../helpers.js";
 
@@ -126,17 +125,15 @@ test("lists of values expand to every combination", () => {
   ]);
 });
 
+// GFLOP/s at the best vector width, from results/old in github.com/krrishnarraj/clpeak at commit 18c668f.
 test.each([
-  ["kaveri", "Spectre"],
-  ["comet-lake", "Intel(R) Graphics Gen9 [0x9bc4]"],
-])("the GPU of %s has the arithmetic rates that clpeak measured on %s", async (name, device) => {
-  const { rows } = readCsv("data/measurements/public/clpeak-integrated.csv", "table", ["device"]);
-  const measured = rows.find((row) => row.text("device") === device)!;
+  ["kaveri", "an A10-7850K", 733.13, 45.98],
+  ["comet-lake", "an i7-10875H", 451.13, 113.61],
+])("the GPU of %s has the arithmetic rates that clpeak measured on %s", async (name, _, single, double) => {
   const { gpu } = await loadChip(name);
-  const error = (lanes: number, column: string) =>
-    Math.abs((2 * gpu.units * lanes * gpu.clock) / 1e9 / measured.number(column) - 1);
-  expect(error(gpu.lanes, "fp32_best_gflops")).toBeLessThan(0.15);
-  expect(error(gpu.doubleLanes, "fp64_best_gflops")).toBeLessThan(0.15);
+  const error = (lanes: number, measured: number) => Math.abs((2 * gpu.units * lanes * gpu.clock) / 1e9 / measured - 1);
+  expect(error(gpu.lanes, single)).toBeLessThan(0.15);
+  expect(error(gpu.doubleLanes, double)).toBeLessThan(0.15);
 });
 
 // Never edit the file or the hash: users' models and datasets are tied to hashes like it.
