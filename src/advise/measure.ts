@@ -2,6 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import type { Resources } from "../chip/configuration.js";
 import type { Devices } from "../device/rig.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../device/testbed.js";
+import { checkOnly } from "../kernel/workload.js";
 import { isRagged } from "../rewrite/added-arguments.js";
 import type { ModelOptions } from "./predict/choose-model.js";
 import { assumptionsOf, warningsOf } from "./subject.js";
@@ -34,6 +35,7 @@ export function measure(subject: Subject, options: MeasureOptions = {}): Promise
       ? undefined
       : await (await import("./predict/predict.js")).predict(subject, options);
     const config = options.config ?? prediction!.config;
+    checkOnly(subject.workload, config);
     const measurement = await testbed.measure(subject, config);
     return {
       ...measurement,

@@ -1,8 +1,8 @@
 import type { Subject } from "../analysis/analysis.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { checkConfiguration, type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
-import { groupCount } from "../kernel/workload.js";
-import { checkSplit, type KernelLaunch, launchOf, rewriteKernels } from "../rewrite/rewrite.js";
+import { checkOnly, groupCount } from "../kernel/workload.js";
+import { checkSplit, type KernelLaunch, launchOf, rewriteKernels, type RewrittenKernel } from "../rewrite/rewrite.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
 import { formatBytes, KiB } from "../support/units.js";
@@ -36,19 +36,29 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
   const prediction = isGiven ? undefined : await (await import("./predict/predict.js")).predict(subject, options);
   const config = prediction?.config ?? givenConfiguration(subject, options);
   checkSplit(subject, config.gpuShare);
-  const throttle = config.gpuLevel === 0 ? NO_THROTTLE : throttleFor(subject, config.gpuLevel, options);
   const groups = groupCount(workload.launch);
   const boundary = gpuGroups(config.gpuShare, groups);
   const isSplit = boundary > 0 && boundary < groups;
-  const [throttled, sliced] = await rewriteKernels(workload, isSplit ? [throttle, NO_THROTTLE] : [throttle]);
-  const split = sliced && {
-    gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
-    cpu: launchOf(sliced, workload, NO_THROTTLE, { first: boundary, end: groups }),
+  const rewritten = async (throttle: Throttle): Promise<[Throttle, ...RewrittenKernel[]]> => {
+    const throttles = isSplit && throttle.kind !== "none" ? [throttle, NO_THROTTLE] : [throttle];
+    return [throttle, ...(await rewriteKernels(subject, throttles, isSplit))];
   };
+  const wanted = config.gpuLevel === 0 ? NO_THROTTLE : throttleFor(subject, config.gpuLevel, options);
+  const [throttle, throttled, sliced = throttled] = await rewritten(wanted).catch((error: unknown) => {
+    // The whole GPU needs no throttle, so a kernel that cannot have persistent groups goes without.
+    if (error instanceof InputError && config.gpuLevel === FULL_GPU && !options.throttle) return rewritten(NO_THROTTLE);
+    throw error;
+  });
+  const split = isSplit
+    ? {
+        gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
+        cpu: launchOf(sliced!, workload, NO_THROTTLE, { first: boundary, end: groups }),
+      }
+    : undefined;
   const warnings = [...(prediction?.warnings ?? warningsOf(subject))];
   const localBytes = throttle.kind === "local-memory" ? throttle.bytes + analysis.localBytes : 0;
   if (localBytes > PORTABLE_LOCAL_BYTES) {
-    warnings.push(`A group now takes ${formatBytes(localBytes)} of local memory, which not every driver allows.`);
+    warnings.push(`A group takes ${formatBytes(localBytes)} of local memory, which not every driver allows.`);
   }
   return {
     ...launchOf(throttled!, workload, throttle),
@@ -61,12 +71,13 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
 }
 
 function givenConfiguration(subject: Subject, options: RewriteOptions): Configuration {
-  const { gpuLevel = FULL_GPU } = options;
+  const { gpuLevel = subject.workload.only === "cpu" ? 0 : FULL_GPU } = options;
   if (options.gpuShare === undefined && gpuLevel > 0 && (options.cpuThreads ?? 0) > 0) {
     throw new InputError("Both devices are on. Add --gpu-share, or drop --cpu and --gpu to apply the prediction.");
   }
   const { gpuShare = gpuLevel === 0 ? 0 : 1, cpuThreads = gpuShare < 1 ? hardwareThreads(subject.chip) : 0 } = options;
   const config = { cpuThreads, gpuLevel, gpuShare };
   checkConfiguration(subject.chip, config);
+  checkOnly(subject.workload, config);
   return config;
 }

@@ -12,7 +12,7 @@ export interface DeviceChoice {
   readonly gpuDevice?: string;
 }
 
-export type DeviceLaunch = KernelLaunch & { readonly offset?: readonly number[] };
+export type DeviceLaunch = KernelLaunch & { readonly offset?: readonly number[]; readonly buildOptions?: string };
 
 export interface JobBuffer {
   readonly region: number;

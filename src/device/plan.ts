@@ -1,9 +1,11 @@
+import { dirname, resolve } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
 import { type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
-import { groupCount, type GroupRange } from "../kernel/workload.js";
+import { sourceInputs } from "../kernel/clang/source-inputs.js";
+import { groupCount, type GroupRange, type KernelSource } from "../kernel/workload.js";
 import { isRagged } from "../rewrite/added-arguments.js";
-import { launchOf, rewriteKernel } from "../rewrite/rewrite.js";
-import { standaloneText } from "../rewrite/standalone.js";
+import { launchOf, rewriteKernels } from "../rewrite/rewrite.js";
+import { ownText } from "../rewrite/standalone.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { formatBytes, GiB, MiB } from "../support/units.js";
@@ -49,14 +51,16 @@ function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
 }
 
 /** The kernel as its author would launch it. Few drivers take a ragged launch, so that runs as a slice of itself. */
-async function plainLaunch({ workload }: Subject): Promise<DeviceLaunch> {
+async function plainLaunch(subject: Subject): Promise<DeviceLaunch> {
+  const { workload } = subject;
   const { kernel, launch, source } = workload;
-  if (isRagged(launch)) return launchOf(await rewriteKernel(workload, NO_THROTTLE), workload, NO_THROTTLE);
+  if (isRagged(launch)) return rewrittenLaunch(subject, NO_THROTTLE, { first: 0, end: groupCount(launch) });
   const [global, local, offset] = [launch.global, launch.local, launch.offset].map((size) =>
     size.slice(0, launch.dimensions),
   );
   return {
-    source: await standaloneText(source),
+    source: ownText(source),
+    buildOptions: buildOptions(source),
     kernel: kernel.name,
     global: global!,
     local: local!,
@@ -64,6 +68,21 @@ async function plainLaunch({ workload }: Subject): Promise<DeviceLaunch> {
     args: {},
     addedArgs: {},
   };
+}
+
+/** The digest keeps a driver from taking a build out of its cache after a header has changed. */
+function buildOptions(source: KernelSource): string {
+  const folders = [source.path, ...(source.linked ?? [])].map((path) => dirname(path)).concat(source.includeFolders);
+  const includes = folders
+    .map((folder) => resolve(folder))
+    .map((folder) => (/\s/.test(folder) ? `-I "${folder}"` : `-I ${folder}`));
+  return [...includes, `-D COTUNE_SOURCE_${sourceInputs(source).digest}`].join(" ");
+}
+
+async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {
+  const { workload } = subject;
+  const [rewritten] = await rewriteKernels(subject, [throttle], range.end - range.first < groupCount(workload.launch));
+  return launchOf(rewritten!, workload, throttle, range);
 }
 
 /** What each device does under a configuration, the GPU first. */
@@ -80,7 +99,7 @@ export async function planParts(
   const launch = async (throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> =>
     throttle.kind === "none" && range.end - range.first === groups
       ? job.plain
-      : launchOf(await rewriteKernel(workload, throttle), workload, throttle, range);
+      : rewrittenLaunch(subject, throttle, range);
   const evictedBytes = (device: DeviceFacts, ...caches: (number | undefined)[]): number =>
     workload.warm
       ? 0

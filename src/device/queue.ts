@@ -45,10 +45,10 @@ export class Queue {
   }
 
   /** Builds the kernel, the first time that it is asked for. */
-  kernel(source: string, name: string): Handle {
+  kernel(source: string, name: string, buildOptions = ""): Handle {
     const key = `${name} ${source}`;
     if (!this.#kernels.has(key)) {
-      const program = this.#build(source);
+      const program = this.#build(source, buildOptions);
       const kernel = create("clCreateKernel", program, name);
       this.#kernels.set(key, kernel);
       this.#releases.push(() => (call("clReleaseKernel", kernel), call("clReleaseProgram", program)));
@@ -140,11 +140,12 @@ export class Queue {
     if (event) this.#pending.push({ event: event[0]!, args });
   }
 
-  #build(source: string): Handle {
+  #build(source: string, buildOptions: string): Handle {
     const logs: string[] = [];
     for (const options of LANGUAGE_OPTIONS) {
       const program = create("clCreateProgramWithSource", this.#context, 1, [source], null);
-      if (statusOf("clBuildProgram", program, 0, null, `-w ${options}`, null, null) === 0) return program;
+      if (statusOf("clBuildProgram", program, 0, null, `-w ${options} ${buildOptions}`, null, null) === 0)
+        return program;
       logs.push(infoText("clGetProgramBuildInfo", program, this.device.handle, BUILD_LOG));
       call("clReleaseProgram", program);
     }

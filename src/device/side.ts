@@ -80,7 +80,11 @@ export class Side {
   #prepare(launch: DeviceLaunch): () => void {
     const own = this.job.workload.kernel.parameters.map((parameter, index) => this.#argument(parameter, index));
     const added = Object.values(launch.addedArgs).map((value) => Uint32Array.of(value));
-    return this.queue.prepare(this.queue.kernel(launch.source, launch.kernel), [...own, ...added], launch);
+    return this.queue.prepare(
+      this.queue.kernel(launch.source, launch.kernel, launch.buildOptions),
+      [...own, ...added],
+      launch,
+    );
   }
 
   #argument({ name, kind, bytes }: Parameter, index: number): KernelArgument {

@@ -30,7 +30,7 @@ export interface Dialect {
   localSize(dimension: number): string;
 }
 
-export type PlaceField = "group" | "item" | "groups" | "size" | "offset";
+export type PlaceField = "group" | "item" | "width" | "groups" | "size" | "offset";
 
 function query(name: string, parameters: string, value: string): [string, PlaceQuery] {
   const replacement = name.replace("get", "cotune");
@@ -43,9 +43,8 @@ function queryByDimension(name: string, value: string, beyond: 0 | 1): [string, 
   return query(name, ", uint d", `d < 3 ? ${value} : ${beyond}`);
 }
 
-const position = (d: number | "d"): string => `at.group[${d}] * get_local_size(${d}) + at.item[${d}]`;
-const groupWidth = (d: number | "d"): string =>
-  `min(get_local_size(${d}), at.size[${d}] - at.group[${d}] * get_local_size(${d}))`;
+const position = (d: number | "d"): string => `at.group[${d}] * at.width[${d}] + at.item[${d}]`;
+const groupWidth = (d: number | "d"): string => `min(at.width[${d}], at.size[${d}] - at.group[${d}] * at.width[${d}])`;
 
 const OPENCL: Dialect = {
   kernelQualifiers: ["__kernel", "kernel"],
@@ -62,8 +61,8 @@ const OPENCL: Dialect = {
     query("get_global_linear_id", "", `${position(0)} + at.size[0] * (${position(1)} + at.size[1] * (${position(2)}))`),
     query("get_local_linear_id", "", `at.item[0] + ${groupWidth(0)} * (at.item[1] + ${groupWidth(1)} * at.item[2])`),
   ]),
-  placeDefinition: `typedef struct {\n    size_t group[3], item[3], groups[3], size[3], offset[3];\n} ${PLACE_TYPE};`,
-  placeFields: ["group", "item", "groups", "size", "offset"],
+  placeDefinition: `typedef struct {\n    size_t group[3], item[3], width[3], groups[3], size[3], offset[3];\n} ${PLACE_TYPE};`,
+  placeFields: ["group", "item", "width", "groups", "size", "offset"],
   groupId: "get_group_id(0)",
   groupCount: "get_num_groups(0)",
   barrier: "barrier(CLK_LOCAL_MEM_FENCE);",
@@ -72,15 +71,27 @@ const OPENCL: Dialect = {
   localSize: (dimension) => `get_local_size(${dimension})`,
 };
 
+/** HIP also has a macro for each component, such as `hipBlockIdx_x`. */
+function builtInVariable(name: string, hipName: string, field: PlaceField): [string, PlaceQuery][] {
+  const replacement = `${PLACE}.${field}`;
+  return [
+    [name, { replacement }],
+    ...[..."xyz"].map((axis): [string, PlaceQuery] => [
+      `${hipName}_${axis}`,
+      { replacement: `${replacement}.${axis}` },
+    ]),
+  ];
+}
+
 const CUDA: Dialect = {
   kernelQualifiers: ["__global__"],
   functionHead: "static __device__ void",
   unsigned: "unsigned",
-  queries: {
-    blockIdx: { replacement: `${PLACE}.group` },
-    threadIdx: { replacement: `${PLACE}.item` },
-    gridDim: { replacement: `${PLACE}.groups` },
-  },
+  queries: Object.fromEntries([
+    ...builtInVariable("blockIdx", "hipBlockIdx", "group"),
+    ...builtInVariable("threadIdx", "hipThreadIdx", "item"),
+    ...builtInVariable("gridDim", "hipGridDim", "groups"),
+  ]),
   placeDefinition: `struct ${PLACE_TYPE} {\n    uint3 group, item, groups;\n};`,
   placeFields: ["group", "item", "groups"],
   groupId: "blockIdx.x",
@@ -95,9 +106,9 @@ const CUDA: Dialect = {
 export function dialectOf({ kernel, launch }: Workload, throttle: Throttle): Dialect {
   const dialect = kernel.language === "cuda" ? CUDA : OPENCL;
   const unchanged = [
-    ...(throttle.kind === "lanes" ? [] : ["get_local_id", "threadIdx"]),
+    ...(throttle.kind === "lanes" ? [] : ["get_local_id", "threadIdx", "hipThreadIdx"]),
     ...(isRagged(launch) ? [] : ["get_local_size"]),
   ];
-  const queries = Object.entries(dialect.queries).filter(([name]) => !unchanged.includes(name));
+  const queries = Object.entries(dialect.queries).filter(([name]) => !unchanged.some((each) => name.startsWith(each)));
   return { ...dialect, queries: Object.fromEntries(queries) };
 }

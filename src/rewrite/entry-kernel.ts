@@ -1,3 +1,4 @@
+import type { Kernel } from "../kernel/program.js";
 import type { Launch, Workload } from "../kernel/workload.js";
 import { END_GROUP, FIRST_GROUP, isRagged, launchArguments } from "./added-arguments.js";
 import { type Dialect, PLACE, PLACE_TYPE, type PlaceField } from "./dialect.js";
@@ -22,28 +23,21 @@ export function entryKernel(
   { kernel, launch }: Workload,
   throttle: Throttle,
   dialect: Dialect,
+  usesLocalMemory: boolean,
 ): string {
   const { unsigned } = dialect;
   const added = [FIRST_GROUP, END_GROUP, ...Object.keys(launchArguments(launch))];
-  const parameters = [...item.parameters, ...added.map((each) => `${unsigned} ${each}`)];
-  const locals = item.locals.map((each) => (each.onlyIndexed ? each.name : `&${each.name}`));
-  const passed = [PLACE, ...kernel.parameters.map((each) => each.name), ...locals];
   const place = placeOf(launch, throttle, dialect);
-  const call = `${item.callee}(${passed.join(", ")});`;
+  const call = callOf(item, kernel);
   const inRange = [0, 1, 2]
     .filter((d) => isRagged(launch, d))
     .map((d) => `${PLACE}.group[${d}] * ${dialect.localSize(d)} + ${PLACE}.item[${d}] < ${PLACE}.size[${d}]`);
   const work = [
-    ...block(
-      `const ${PLACE_TYPE} ${PLACE} =`,
-      dialect.placeFields.map((field) => `/* ${field} */ {${[0, 1, 2].map(place[field]).join(", ")}},`),
-      ";",
-    ),
+    ...placeDeclaration(dialect, (field, d) => place[field](d)),
     ...(inRange.length === 0 ? [call] : block(`if (${inRange.join(" && ")})`, [call])),
   ];
 
   const first = `${unsigned} ${GROUP} = ${FIRST_GROUP} + ${dialect.groupId}`;
-  const usesLocalMemory = kernel.regions.some(({ space }) => space === "local");
   const handOver = usesLocalMemory ? ["/* The next group reuses this one's local memory. */", dialect.barrier] : [];
   const body =
     throttle.kind === "persistent"
@@ -52,14 +46,37 @@ export function entryKernel(
   return [
     `/* Runs the groups of the original launch from ${FIRST_GROUP} up to ${END_GROUP}.`,
     `   ${PURPOSES[throttle.kind]} */`,
-    `${item.head} ${name}(`,
-    `${indent(parameters).join(",\n")}) ${item.tail}`.trimEnd(),
-    ...block("", [
-      ...item.locals.map((each) => `${each.declaredAs(each.name)};`),
+    kernelText(name, item, dialect, added, [
       ...(throttle.kind === "local-memory" ? padding(throttle.bytes, dialect) : []),
       ...body,
     ]),
   ].join("\n");
+}
+
+/** An entry that takes the whole place as arguments, and so asks nothing about its own launch. It is only compiled. */
+export function probeKernel(name: string, item: ItemFunction, { kernel }: Workload, dialect: Dialect): string {
+  const argument = (field: PlaceField, d: number): string => `cotune_${field}_${d}`;
+  const added = dialect.placeFields.flatMap((field) => [0, 1, 2].map((d) => argument(field, d)));
+  return kernelText(name, item, dialect, added, [...placeDeclaration(dialect, argument), callOf(item, kernel)]);
+}
+
+function kernelText(name: string, item: ItemFunction, { unsigned }: Dialect, added: string[], body: string[]): string {
+  const parameters = [...item.parameters, ...added.map((each) => `${unsigned} ${each}`)];
+  return [
+    `${item.head} ${name}(`,
+    `${indent(parameters).join(",\n")}) ${item.tail}`.trimEnd(),
+    ...block("", [...item.locals.map((each) => `${each.declaredAs(each.name)};`), ...body]),
+  ].join("\n");
+}
+
+function callOf({ callee, locals }: ItemFunction, { parameters }: Kernel): string {
+  const variables = locals.map((each) => (each.onlyIndexed ? each.name : `&${each.name}`));
+  return `${callee}(${[PLACE, ...parameters.map((each) => each.name), ...variables].join(", ")});`;
+}
+
+function placeDeclaration({ placeFields }: Dialect, value: (field: PlaceField, d: number) => string): string[] {
+  const fields = placeFields.map((field) => `/* ${field} */ {${[0, 1, 2].map((d) => value(field, d)).join(", ")}},`);
+  return block(`const ${PLACE_TYPE} ${PLACE} =`, fields, ";");
 }
 
 function placeOf(launch: Launch, throttle: Throttle, dialect: Dialect): Record<PlaceField, (d: number) => string> {
@@ -75,6 +92,7 @@ function placeOf(launch: Launch, throttle: Throttle, dialect: Dialect): Record<P
   return {
     group: coordinate(GROUP, groups),
     item: throttle.kind === "lanes" ? coordinate(ITEM, (d) => `(${dialect.unsigned})${dialect.localSize(d)}`) : ownId,
+    width: (d) => (d < launch.dimensions ? dialect.localSize(d) : "1"),
     groups,
     size: (d) => argument(`cotune_size_${d}`, d < launch.dimensions ? `${groups(d)} * ${dialect.localSize(d)}` : "1"),
     offset: (d) => argument(`cotune_offset_${d}`, "0"),

@@ -1,4 +1,5 @@
 import { InputError } from "../support/errors.js";
+import { definedName } from "./conditionals.js";
 import { type Dialect, PLACE, PLACE_TYPE } from "./dialect.js";
 import { type KernelDeclaration, kernelDeclarations, type KernelVariable } from "./kernel-variables.js";
 import { type FunctionOutline, mentionsOf, namesUsedBy, outlineFunctions, usersOf } from "./outline.js";
@@ -29,8 +30,6 @@ export interface ItemFunction {
   readonly callee: string;
   /** The new kernel declares these, and passes them after the parameters. */
   readonly locals: readonly KernelVariable[];
-  /** Every name that the kernel's body leads to. */
-  readonly usedNames: ReadonlySet<string>;
 }
 
 const SEAM = "\0";
@@ -40,6 +39,11 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
   const functions = outlineFunctions(source.code);
   const [kernel, second] = functions.filter((each) => each.name.text === name && each.body.length > 1);
   if (!kernel || second) throw new InputError(`the source does not hold exactly one plain definition of ${name}`);
+
+  const redefined = source.directives
+    .flatMap(definedName)
+    .find((macro) => Object.hasOwn(dialect.queries, macro) && !macro.startsWith("hip"));
+  if (redefined) throw new InputError(`it has a macro called ${redefined}. Rename that`);
 
   const mentions = mentionsOf(source, functions);
   const usedNames = namesUsedBy(mentions, name);
@@ -93,7 +97,6 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
     tail: textOf(text, kernel.tail),
     callee: template.length === 0 ? callee : `${callee}<${templateArguments.join(", ")}>`,
     locals: variablesIn(declarations, "local"),
-    usedNames,
   };
 }
 

@@ -81,6 +81,27 @@ export function namesUsedBy(mentions: Mentions, root: string): Set<string> {
   return used;
 }
 
+/**
+ * The names that a kernel may lead to, and the tokens of the functions that it cannot. All that stands outside the
+ * functions counts as reached, since members and operators are not followed.
+ */
+export function reachedFrom(
+  source: TokenizedSource,
+  functions: readonly FunctionOutline[],
+  kernel: string,
+): { names: Set<string>; unreached: Set<Token> } {
+  const tokensOf = (each: readonly FunctionOutline[]): Set<Token> =>
+    new Set(each.flatMap(({ head, name, parameters, tail, body }) => [...head, name, ...parameters, ...tail, ...body]));
+  const mentions = mentionsOf(
+    source,
+    functions.map((each) => ({ ...each, body: [...each.head, ...each.parameters, ...each.tail, ...each.body] })),
+  );
+  const inFunctions = tokensOf(functions);
+  const outside = source.code.filter((token) => isName(token) && !inFunctions.has(token)).map(({ text }) => text);
+  const names = namesUsedBy(new Map([...mentions, ["", new Set([kernel, ...outside])]]), "");
+  return { names, unreached: tokensOf(functions.filter(({ name }) => !names.has(name.text))) };
+}
+
 /** `targets` and every function or macro that leads to one of them. */
 export function usersOf(mentions: Mentions, targets: Iterable<string>): Set<string> {
   const users = new Set(targets);

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { loadSubject, rewrite, type ThrottleChoice } from "../../index.js";
 import { launchFlags, rewrittenFile } from "../../report/rewrite.js";
 import { writeAtomically } from "../../support/files.js";
-import { checkOutputs } from "../check-outputs.js";
 import { addThrottleOptions } from "../device-options.js";
 import { modelOptions } from "../model-options.js";
 import { addExamples, addWorkloadOptions, number, wholeNumber, type WorkloadFlags, workloadSpec } from "../options.js";
@@ -34,8 +33,7 @@ export function define(command: Command): void {
   command.action(async (file: string, flags: Flags) => {
     const { cpu: cpuThreads, gpu: gpuLevel, gpuShare, throttle, mod, out } = flags;
     const subject = await loadSubject(workloadSpec(file, flags));
-    const { kernel, source } = subject.workload;
-    checkOutputs(command, [source.path]);
+    const { kernel } = subject.workload;
     const result = await rewrite(subject, {
       cpuThreads,
       gpuLevel,
