@@ -9,6 +9,7 @@ import type { RewriteOptions, Rewriting } from "./rewrite.js";
 
 export type { TestbedOptions as DeviceOptions } from "../device/testbed.js";
 export type { ThrottleChoice } from "../rewrite/throttle.js";
+export type { Slice } from "./slices.js";
 export type {
   CalibrateOptions,
   Calibration,

@@ -1,12 +1,13 @@
 import type { Subject } from "../analysis/analysis.js";
 import { hardwareThreads } from "../chip/chip.js";
-import { checkConfiguration, type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
-import { checkOnly, groupCount } from "../kernel/workload.js";
+import { checkConfiguration, type Configuration, FULL_GPU } from "../chip/configuration.js";
+import { checkOnly } from "../kernel/workload.js";
 import { checkSplit, type KernelLaunch, launchOf, rewriteKernels, type RewrittenKernel } from "../rewrite/rewrite.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
 import { formatBytes, KiB } from "../support/units.js";
 import type { ModelOptions } from "./predict/choose-model.js";
+import { type Slice, slicesAt } from "./slices.js";
 import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface RewriteOptions extends ThrottleChoice, ModelOptions {
@@ -22,6 +23,8 @@ export interface Rewriting extends KernelLaunch {
   readonly throttle: Throttle;
   /** When both devices have work: the two launches that together do the same. */
   readonly split?: { readonly gpu: KernelLaunch; readonly cpu: KernelLaunch };
+  /** With `split`: the bytes that each side writes, and how to merge them. */
+  readonly slices?: readonly Slice[];
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -36,9 +39,8 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
   const prediction = isGiven ? undefined : await (await import("./predict/predict.js")).predict(subject, options);
   const config = prediction?.config ?? givenConfiguration(subject, options);
   checkSplit(subject, config.gpuShare);
-  const groups = groupCount(workload.launch);
-  const boundary = gpuGroups(config.gpuShare, groups);
-  const isSplit = boundary > 0 && boundary < groups;
+  const slices = slicesAt(subject, config.gpuShare);
+  const isSplit = slices !== undefined;
   const rewritten = async (throttle: Throttle): Promise<[Throttle, ...RewrittenKernel[]]> => {
     const throttles = isSplit && throttle.kind !== "none" ? [throttle, NO_THROTTLE] : [throttle];
     return [throttle, ...(await rewriteKernels(subject, throttles, isSplit))];
@@ -49,12 +51,10 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
     if (error instanceof InputError && config.gpuLevel === FULL_GPU && !options.throttle) return rewritten(NO_THROTTLE);
     throw error;
   });
-  const split = isSplit
-    ? {
-        gpu: launchOf(throttled!, workload, throttle, { first: 0, end: boundary }),
-        cpu: launchOf(sliced!, workload, NO_THROTTLE, { first: boundary, end: groups }),
-      }
-    : undefined;
+  const split = slices && {
+    gpu: launchOf(throttled!, workload, throttle, slices[0]),
+    cpu: launchOf(sliced!, workload, NO_THROTTLE, slices[1]),
+  };
   const warnings = [...(prediction?.warnings ?? warningsOf(subject))];
   const localBytes = throttle.kind === "local-memory" ? throttle.bytes + analysis.localBytes : 0;
   if (localBytes > PORTABLE_LOCAL_BYTES) {
@@ -65,6 +65,7 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
     config,
     throttle,
     split,
+    slices,
     assumptions: assumptionsOf(subject),
     warnings,
   };

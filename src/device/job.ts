@@ -1,4 +1,4 @@
-import type { MovedRange } from "../analysis/analysis.js";
+import type { MovedRange, WrittenRange } from "../analysis/analysis.js";
 import type { Workload } from "../kernel/workload.js";
 import type { KernelLaunch } from "../rewrite/rewrite.js";
 import type { DeviceKind } from "./devices.js";
@@ -38,6 +38,8 @@ export interface Part {
   /** For the CPU. */
   readonly threads?: number;
   readonly launch: DeviceLaunch;
+  /** In a split: what is taken from this device's copy of the buffers. */
+  readonly writes?: readonly WrittenRange[];
   /** Over the link, before and after the kernel. They are timed with it. */
   readonly copies: readonly MovedRange[];
   /** For the CPU, when the data lives on a discrete GPU: what it fetches from there and gives back. */

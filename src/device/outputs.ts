@@ -1,3 +1,4 @@
+import type { WrittenRange } from "../analysis/analysis.js";
 import type { Region, ScalarType } from "../kernel/program.js";
 import { isFloat, scalarBytes } from "../kernel/scalars.js";
 import { readScalar } from "../trace/memory.js";
@@ -20,12 +21,19 @@ export interface OutputCheck {
 /** A compiler may fuse other multiply-adds once a kernel is inside a loop, and atomics add in any order. */
 const TOLERANCES: Partial<Record<ScalarType, number>> = { f16: 1e-2, f32: 1e-4, f64: 1e-10 };
 
-/** One buffer as several devices left their copies of it: each byte comes from the device that changed it. */
-export function mergeCopies(initial: Uint8Array, [first, ...others]: readonly Uint8Array[]): Uint8Array {
-  for (const copy of others) {
-    for (let at = 0; at < initial.length; at++) if (copy[at] !== initial[at]) first![at] = copy[at]!;
+/** One buffer from several devices' copies of it, merged just as the user is told to. */
+export function mergeCopies(
+  initial: Uint8Array,
+  slices: readonly { readonly copy: Uint8Array; readonly range?: WrittenRange }[],
+): Uint8Array {
+  const merged = new Uint8Array(initial);
+  for (const { copy, range } of slices) {
+    if (!range) continue;
+    const [start, end] = [range.offset, Math.min(range.offset + range.bytes, initial.length)];
+    if (range.merge === "copy") merged.set(copy.subarray(start, end), Math.min(start, end));
+    else for (let at = start; at < end; at++) if (copy[at] !== initial[at]) merged[at] = copy[at]!;
   }
-  return first!;
+  return merged;
 }
 
 /** Devices round differently, so each number may equal any of the `references`. */

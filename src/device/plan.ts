@@ -106,6 +106,7 @@ export async function planParts(
       : Math.min(MOST_EVICTED_BYTES, 2 * Math.max(MiB, device.cacheBytes, ...caches.map((size) => size ?? 0)));
 
   const isDiscrete = devices.gpu?.sharesHostMemory === false;
+  const isSplit = boundary > 0 && boundary < groups;
   const parts: Part[] = [];
   if (boundary > 0) {
     const range = { first: 0, end: boundary };
@@ -115,6 +116,7 @@ export async function planParts(
     parts.push({
       side: "gpu",
       launch: await launch(throttle, range),
+      writes: isSplit ? analysis.writes(range) : undefined,
       copies: isDiscrete && workload.dataOn === "host" ? analysis.transfers(range).ranges : [],
       evictedBytes: evictedBytes(device, chip.gpu.l2.size, chip.llc?.gpu === "none" ? 0 : chip.llc?.size),
     });
@@ -125,6 +127,7 @@ export async function planParts(
       side: "cpu",
       threads: cpuThreads,
       launch: await launch(NO_THROTTLE, range),
+      writes: isSplit ? analysis.writes(range) : undefined,
       copies: [],
       borrowed: isDiscrete && workload.dataOn === "device" ? analysis.transfers(range).ranges : undefined,
       evictedBytes: evictedBytes(devices.cpu!),

@@ -91,7 +91,11 @@ export class Rig {
     const copies = parts.map((part) => this.#side(part).outputsOf(part.launch));
     const checks = [...copies[0]!.keys()].map((region) => {
       const of = (contents: Contents): Uint8Array => contents.get(region)!;
-      const merged = mergeCopies(of(initial), copies.map(of));
+      const slices = parts.map(({ writes }, at) => ({
+        copy: of(copies[at]!),
+        range: writes?.find((range) => range.region === region),
+      }));
+      const merged = parts.length === 1 ? slices[0]!.copy : mergeCopies(of(initial), slices);
       return checkOutput(job.workload.kernel.regions[region]!, merged, references.map(of));
     });
     return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };

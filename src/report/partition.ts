@@ -3,6 +3,7 @@ import type { TimedPartition } from "../advise/partition/from-timings.js";
 import type { Split } from "../analytic/glinda.js";
 import { counted } from "../support/wording.js";
 import { formatJoules, formatRatio, formatSeconds, paragraphs } from "./format.js";
+import { mergeText } from "./slices.js";
 import { bold } from "./style.js";
 import { labelled, table } from "./table.js";
 
@@ -62,6 +63,7 @@ export function kernelPartitionText(result: KernelPartition): string {
       ]),
     ),
     sorted && "The groups are sorted by cost: --out FILE writes the group at each place.",
+    mergeText(result.slices),
     labelled([
       ["Kernel", `${kernel} on ${chip}, ${counted(groups, "work-group")}`],
       ["Work", COSTS[result.costs]],

@@ -1,12 +1,15 @@
 import type { Rewriting } from "../advise/rewrite.js";
 import type { Kernel } from "../kernel/program.js";
+import type { Workload } from "../kernel/workload.js";
 import type { KernelLaunch } from "../rewrite/rewrite.js";
 import type { Throttle } from "../rewrite/throttle.js";
 import { formatBytes, formatConfiguration, paragraphs } from "./format.js";
+import { mergeText } from "./slices.js";
 
 /** A source file that builds as it stands, headed by a comment with the host lines that launch it. */
-export function rewrittenFile(rewriting: Rewriting, original: Kernel, assumptions: readonly string[] = []): string {
-  const { config, throttle, split, source } = rewriting;
+export function rewrittenFile(rewriting: Rewriting, workload: Workload, assumptions: readonly string[] = []): string {
+  const { config, throttle, split, slices, source } = rewriting;
+  const original = workload.kernel;
   const lines = original.language === "cuda" ? cudaLines : openClLines;
   const launches = split
     ? [
@@ -20,6 +23,8 @@ export function rewrittenFile(rewriting: Rewriting, original: Kernel, assumption
       original.language !== "cuda" &&
       `The CPU's sub-device:\n${subDeviceLines(config.cpuThreads)}`,
     ...launches,
+    mergeText(slices),
+    checkedText(rewriting, workload),
     assumptions.length > 0 && `Assumptions:\n${indented(assumptions)}`,
   );
   // A user's text must not carry the comment on into the code, as a backslash at the end of a line would.
@@ -30,6 +35,16 @@ export function rewrittenFile(rewriting: Rewriting, original: Kernel, assumption
 export function launchFlags({ kernel, global, local, args }: KernelLaunch): string {
   const given = Object.entries(args).map(([name, value]) => `--arg ${name}=${value}`);
   return [`--kernel '${kernel}'`, `--global ${global.join()}`, `--local ${local.join()}`, ...given].join(" ");
+}
+
+/** Safety may rest on the launch and on what the user gave. */
+function checkedText({ args, addedArgs }: KernelLaunch, { assumedArguments, launch }: Workload): string {
+  const size = (sizes: readonly number[]): string => sizes.slice(0, launch.dimensions).join(" x ");
+  const given = Object.entries(args)
+    .filter(([name]) => !(name in addedArgs) && !assumedArguments.includes(name))
+    .map(([name, value]) => `${name}=${value}`);
+  const launched = `${size(launch.global)} work-items in groups of ${size(launch.local)}`;
+  return `It was checked for ${[launched, ...given].join(", ")}. For other values, rewrite it again.`;
 }
 
 function throttleText(throttle: Throttle, { global, local }: KernelLaunch): string {

@@ -70,9 +70,9 @@ export class Draft {
     );
   }
 
-  /** Why the kernel itself is not safe under these throttles, or split, in any branch that a driver may take. */
+  /** Why it is not safe in what that compile does not show: fences, and the branches that a driver may take. */
   async obstacle(isSplit: boolean): Promise<Obstacle | undefined> {
-    const own = this.#throttleObstacle(this.#workload) ?? (await this.#fenceObstacle(this.text));
+    const own = await this.#fenceObstacle(this.text);
     if (own) return own;
     for (const choice of this.#choices) {
       const text = choice.apply(this.text);
@@ -87,7 +87,8 @@ export class Draft {
     return undefined;
   }
 
-  #throttleObstacle(workload: Workload): Obstacle | undefined {
+  /** Why the kernel, as it was compiled, is not safe under these throttles. */
+  throttleObstacle(workload = this.#workload): Obstacle | undefined {
     return this.throttles.map((throttle) => findObstacle(workload, throttle, this.#names)).find(Boolean);
   }
 
@@ -96,7 +97,7 @@ export class Draft {
     if (signature(kernel) !== signature(this.#workload.kernel)) return { reason: "it takes other parameters" };
     const workload = { ...this.#workload, kernel };
     const splitObstacle = isSplit ? analyze(workload, this.subject.chip).splitObstacle : undefined;
-    if (splitObstacle === undefined) return this.#throttleObstacle(workload);
+    if (splitObstacle === undefined) return this.throttleObstacle(workload);
     const reason = splitObstacle.replace(/ \(line \d+\)/g, "").replace(/\bline \d+/g, "a line");
     return { reason: `it cannot be split: ${reason}. Give --gpu-share 0 or 1` };
   }

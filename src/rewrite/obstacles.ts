@@ -49,13 +49,13 @@ export function findObstacle(workload: Workload, throttle: Throttle, names: Read
     };
   }
   if (throttle.kind !== "persistent") return undefined;
-  const barrier = missedBarrier(kernel);
+  const barrier = missedBarrier(workload);
   return barrier ? earlyReturn(barrier.line, "group", "barrier") : warpObstacle(workload);
 }
 
 /** A CUDA warp does not wait for lanes that have returned, but in a persistent group they have only gone ahead. */
-export function warpObstacle({ kernel, launch }: Workload): Obstacle | undefined {
-  const exchange = kernel.language === "cuda" ? missedExchange(kernel, launch) : undefined;
+export function warpObstacle(workload: Workload): Obstacle | undefined {
+  const exchange = workload.kernel.language === "cuda" ? missedExchange(workload) : undefined;
   return exchange && earlyReturn(exchange.line, "warp", "exchange");
 }
 

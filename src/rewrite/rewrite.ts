@@ -55,8 +55,9 @@ export async function rewriteKernels(
       flaw = { reason: error.message.replace(/\.$/, "") };
       continue;
     }
-    if ((flaw = await draft.flaw())) continue;
-    const obstacle = await draft.obstacle(isSplit);
+    const plain = draft.throttleObstacle();
+    if (!plain && (flaw = await draft.flaw())) continue;
+    const obstacle = plain ?? (await draft.obstacle(isSplit));
     if (obstacle) throw refusal(obstacle, kernel.definedIn);
     return draft.kernels.map((name) => ({ source: draft.source, kernel: name }));
   }

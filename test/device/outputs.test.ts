@@ -5,8 +5,16 @@ const region = (type) => ({ name: "out", space: "global", element: { bytes: 4, f
 const floats = (...values) => new Uint8Array(Float32Array.from(values).buffer);
 const integers = (...values) => new Uint8Array(Int32Array.from(values).buffer);
 
-test("each byte comes from the copy that changed it", () => {
-  expect(mergeCopies(integers(1, 2, 3), [integers(9, 2, 3), integers(1, 2, 0)])).toEqual(integers(9, 2, 0));
+const slice = (copy, merge, first, end) => ({ copy, range: { merge, offset: 4 * first, bytes: 4 * (end - first) } });
+
+test("interleaved writes are merged by the bytes that changed", () => {
+  const slices = [slice(integers(9, 2, 8), "changed-bytes", 0, 3), slice(integers(1, 0, 3), "changed-bytes", 0, 3)];
+  expect(mergeCopies(integers(1, 2, 3), slices)).toEqual(integers(9, 0, 8));
+});
+
+test("only a slice's own range is taken, so a write outside it shows as a mismatch", () => {
+  const slices = [slice(integers(9, 7, 3), "copy", 0, 1), slice(integers(1, 2, 0), "copy", 2, 3)];
+  expect(mergeCopies(integers(1, 2, 3), slices)).toEqual(integers(9, 2, 0));
 });
 
 test("a split is identical when each number is one device's", () => {

@@ -93,11 +93,11 @@ test("the source keeps its macros and comments, and loses the other kernels", as
 });
 
 test.each([
-  [{ kernel: "skips_barrier", args: { count: 100 } }, "persistent", /unsafe.cl:5: .*return before this barrier/],
+  [{ kernel: "skips_barrier", args: { count: 100 } }, "persistent", /unsafe.cl:5: .*skip this barrier/],
   [{ kernel: "skips_barrier", args: { count: 96 }, global: 100 }, "persistent", /last group is not whole/],
   [{ kernel: "skips_barrier", args: { count: 128 } }, "lanes", /unsafe.cl:5: .*meet at a barrier/],
   [{ kernel: "copies_together" }, "lanes", /meet at async_work_group_copy/],
-  [{ kernel: "waits_for_all" }, "persistent", /unsafe.cl:12: .*waits for another work-item/],
+  [{ kernel: "waits_for_all" }, "persistent", /unsafe.cl:12: .*may wait for another work-item/],
 ])("%j is refused the %s throttle", async (spec, throttle, reason) => {
   const subject = await load("unsafe.cl", { global: 128, local: 32, ...spec });
   await expect(rewrite(subject, { gpuLevel: 2, throttle })).rejects.toThrow(reason);

@@ -18,6 +18,7 @@ import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../c
 import { checkOnly, type GroupRange } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
+import { type Slice, slicesOf } from "../slices.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
 import { type DeviceTimes, deviceTimes, profilesExactly, type TimeSource } from "./device-times.js";
 import { type LaunchCosts, launchCosts } from "./launch-costs.js";
@@ -69,6 +70,8 @@ export interface KernelPartition extends Outcome, Resources {
   readonly objective: SplitObjective;
   /** When `sorted`, the group at each place. */
   readonly order?: readonly number[];
+  /** When several devices have work: the bytes that each writes, and how to merge them. */
+  readonly slices?: readonly Slice[];
   /** The inputs of Glinda's formula for the CPU and the first GPU, and what it gives. */
   readonly times: Required<SplitTimes> & { readonly source: TimeSource };
   readonly predictor: Predictor;
@@ -124,6 +127,7 @@ export async function partition(subject: Subject, options: PartitionOptions = {}
     ...resources,
     objective,
     ...verified(choices[objective]),
+    slices: slicesOf(subject, outcomeOf(choices[objective]).ranges, sorted),
     times: { source, ...whole },
     predictor: predictorOf(whole),
     formulaShare: glindaShare(whole),

@@ -7,6 +7,7 @@ import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { devicesUsed, type DevicesUsed, outputWarnings } from "../measure.js";
+import { type Slice, slicesAt } from "../slices.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
 import { partitionFromTimings, type TimedPartition } from "./from-timings.js";
 
@@ -14,6 +15,7 @@ export interface DevicePartitionOptions extends TestbedOptions, Partial<Resource
 
 export interface DevicePartition extends TimedPartition, Resources {
   readonly devices: DevicesUsed;
+  readonly slices?: readonly Slice[];
   readonly warnings: readonly string[];
 }
 
@@ -50,6 +52,7 @@ export function partitionOnDevices(subject: Subject, options: DevicePartitionOpt
       seconds,
       decision: decisionOf(config.gpuShare),
       ...(splitObstacle && { reason: `It cannot be split: ${splitObstacle}.`, nextShare: undefined }),
+      slices: slicesAt(subject, config.gpuShare),
       devices: devicesUsed(testbed.devices, [resources]),
       assumptions: assumptionsOf(subject),
       warnings: [

@@ -8,6 +8,7 @@ import type { Model } from "../../learn/model.js";
 import { sameResources } from "../../learn/swept-workload.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { listed } from "../../support/wording.js";
+import { type Slice, slicesAt } from "../slices.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
 import { chooseModel, type ModelOptions } from "./choose-model.js";
 import { otherShapes, shapeObstacle } from "./local-shapes.js";
@@ -43,6 +44,8 @@ export interface Prediction extends Outcome {
   readonly local: readonly number[];
   /** Of `seconds`, when a model predicted it. */
   readonly interval?: Interval;
+  /** When both devices have work: the bytes that each writes, and how to merge them. */
+  readonly slices?: readonly Slice[];
   readonly reason: string;
   readonly influences: readonly Influence[];
   /** Both devices in full at their best share, in the work-group shape that was given. */
@@ -142,6 +145,7 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     verified: verification !== undefined,
     ...outcome(chosen),
     local: localOf(ranking),
+    slices: slicesAt(ranking.subject, chosen.config.gpuShare),
     interval: verification ? undefined : ranking.learned?.interval(chosen.config, chosen.seconds),
     reason: reasonFor(ranking, chosen.config, objective),
     influences: ranking.learned?.influences(chosen.config, INFLUENCES) ?? [],

@@ -33,7 +33,7 @@ export function define(command: Command): void {
   command.action(async (file: string, flags: Flags) => {
     const { cpu: cpuThreads, gpu: gpuLevel, gpuShare, throttle, mod, out } = flags;
     const subject = await loadSubject(workloadSpec(file, flags));
-    const { kernel } = subject.workload;
+    const { workload } = subject;
     const result = await rewrite(subject, {
       cpuThreads,
       gpuLevel,
@@ -42,7 +42,7 @@ export function define(command: Command): void {
       mod,
       ...modelOptions(flags, flags),
     });
-    if (out !== undefined) await writeAtomically(out, rewrittenFile(result, kernel));
+    if (out !== undefined) await writeAtomically(out, rewrittenFile(result, workload));
     if (flags.json || out !== undefined) {
       print(
         result,
@@ -51,7 +51,7 @@ export function define(command: Command): void {
       );
     } else {
       // The assumptions go in the comment, so that what is printed can be built.
-      print({ warnings: result.warnings }, flags, () => rewrittenFile(result, kernel, result.assumptions));
+      print({ warnings: result.warnings }, flags, () => rewrittenFile(result, workload, result.assumptions));
     }
   });
 }

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { rewrite } from "../../src/advise/rewrite.js";
+import { loadSubject } from "../../src/advise/subject.js";
+import { groupCount } from "../../src/kernel/workload.js";
+import { Tracer } from "../../src/trace/tracer.js";
+
+const load = (file: string, text: string, spec = {}) =>
+  loadSubject({ file, text, chip: "comet-lake", global: 4096, local: 64, ...spec });
+
+const guarded = (guard: string, meeting = "__syncthreads()") => `
+  __global__ void k(const float *x, float *o, float least, int n) {
+    __shared__ float s[64];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float own = s[threadIdx.x] = x[i];
+    if (${guard}) return;
+    ${meeting};
+    o[i] = own + s[63 - threadIdx.x];
+  }`;
+const SHUFFLE = "own += __shfl_down_sync(0xffffffff, own, 1)";
+
+test.each([
+  ["x[i] < 0.0f", undefined, /k.cu:7: .*part of a group may skip this barrier/],
+  ["threadIdx.x * least > 100.0f", undefined, /part of a group/],
+  ["i >= n - 1", undefined, /part of a group/],
+  ["i > n", undefined, /part of a group/],
+  ["i >= n / 2 + 32", undefined, /part of a group/],
+  ["x[i] < 0.0f", SHUFFLE, /part of a warp may skip this exchange/],
+  ["x[i] < 0.0f", "__syncwarp()", /part of a warp/],
+])("a return when %s, before %s, is refused persistent groups", async (guard, meeting, reason) => {
+  const subject = await load("k.cu", guarded(guard, meeting), { args: { n: 2048 } });
+  await expect(rewrite(subject, { gpuLevel: 4 })).rejects.toThrow(reason);
+});
+
+test.each([
+  ["x[blockIdx.x] < least", undefined],
+  ["i >= n", undefined],
+  ["n <= i", undefined],
+  ["threadIdx.x >= 32", SHUFFLE],
+  ["x[i / 32] < 0.0f", SHUFFLE],
+])("a return when %s, before %s, parts no team", async (guard, meeting) => {
+  const subject = await load("k.cu", guarded(guard, meeting), { args: { n: 2048 } });
+  expect((await rewrite(subject, { gpuLevel: 4 })).kernel).toBe("k_persistent");
+});
+
+test("a bound that cuts through a group is refused", async () => {
+  const subject = await load("k.cu", guarded("i >= n"), { args: { n: 2000 } });
+  await expect(rewrite(subject, { gpuLevel: 4 })).rejects.toThrow(/part of a group/);
+  expect((await rewrite(subject, { gpuLevel: 4, throttle: "local-memory" })).kernel).toBe("k_padded");
+});
+
+test.each(["persistent", "lanes"])("HIP's macros give the original ids under the %s throttle", async (throttle) => {
+  const text = `#include <hip/hip_runtime.h>
+    __global__ void k(int *o) { int i = hipBlockIdx_x * hipBlockDim_x + hipThreadIdx_x; o[i] = i + hipGridDim_x; }`;
+  const subject = await load("k.hip", text);
+  const { source, kernel, global, args } = await rewrite(subject, { gpuLevel: 1, throttle });
+  const { workload } = await load("k.hip", source, { kernel, global, args });
+  const tracer = new Tracer(workload, { mode: "full", warpWidth: 32, bufferBytes: subject.analysis.regionBytes });
+  for (let group = 0; group < groupCount(workload.launch); group++) tracer.runGroup(group);
+  const written = new Int32Array(new Uint8Array(tracer.contents("o")).buffer);
+  expect([...written]).toEqual(Array.from({ length: 4096 }, (_, i) => i + 64));
+});
+
+test.each([
+  ["a pasted name", "#define OF(x) block##x\n", "b = OF(Idx).x"],
+  ["a compiler's built-in", "", "b = __nvvm_read_ptx_sreg_ctaid_x()"],
+  ["cooperative groups", "#include <cooperative_groups.h>\n", "b = cooperative_groups::this_thread_block().group_index().x"],
+])("a group's index that is read through %s is refused", async (_, prelude, read) => {
+  const text = `${prelude}__global__ void k(int *o) { unsigned b; ${read}; o[blockIdx.x * 64 + threadIdx.x] = b; }`;
+  await expect(rewrite(await load("k.cu", text), { gpuLevel: 4 })).rejects.toThrow(/reads its group's index/);
+});
+
+test("a branch that only another driver takes is checked too", async () => {
+  const text = `kernel void k(global int *o) {
+      o[get_global_id(0)] = 1;
+    #ifdef __NV_CL_C_VERSION
+      atomic_inc(o);
+    #endif
+    }`;
+  await expect(rewrite(await load("k.cl", text), { gpuShare: 0.5 })).rejects.toThrow(
+    /__NV_CL_C_VERSION is defined, it cannot be split/,
+  );
+});
