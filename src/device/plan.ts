@@ -5,7 +5,7 @@ import { sourceInputs } from "../kernel/clang/source-inputs.js";
 import { groupCount, type GroupRange, type KernelSource } from "../kernel/workload.js";
 import { isRagged } from "../rewrite/added-arguments.js";
 import { launchOf, rewriteKernels } from "../rewrite/rewrite.js";
-import { ownText } from "../rewrite/standalone.js";
+import { ownText, standaloneText } from "../rewrite/standalone.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { formatBytes, GiB, MiB } from "../support/units.js";
@@ -59,8 +59,7 @@ async function plainLaunch(subject: Subject): Promise<DeviceLaunch> {
     size.slice(0, launch.dimensions),
   );
   return {
-    source: ownText(source),
-    buildOptions: buildOptions(source),
+    ...programOf(source),
     kernel: kernel.name,
     global: global!,
     local: local!,
@@ -70,13 +69,14 @@ async function plainLaunch(subject: Subject): Promise<DeviceLaunch> {
   };
 }
 
-/** The digest keeps a driver from taking a build out of its cache after a header has changed. */
-function buildOptions(source: KernelSource): string {
+/** The driver reads the headers itself. The digest keeps it from taking a build out of its cache after one has changed. */
+function programOf(source: KernelSource): Pick<DeviceLaunch, "source" | "buildOptions"> {
   const folders = [source.path, ...(source.linked ?? [])].map((path) => dirname(path)).concat(source.includeFolders);
-  const includes = folders
-    .map((folder) => resolve(folder))
-    .map((folder) => (/\s/.test(folder) ? `-I "${folder}"` : `-I ${folder}`));
-  return [...includes, `-D COTUNE_SOURCE_${sourceInputs(source).digest}`].join(" ");
+  const paths = folders.map((folder) => resolve(folder));
+  // Drivers disagree on how an option is quoted, so headers in such a folder are copied in as they stand.
+  if (paths.some((path) => /[\s"']/.test(path))) return { source: standaloneText(source) };
+  const options = [...paths.map((path) => `-I ${path}`), `-D COTUNE_SOURCE_${sourceInputs(source).digest}`];
+  return { source: ownText(source), buildOptions: options.join(" ") };
 }
 
 async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {

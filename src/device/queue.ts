@@ -46,7 +46,7 @@ export class Queue {
 
   /** Builds the kernel, the first time that it is asked for. */
   kernel(source: string, name: string, buildOptions = ""): Handle {
-    const key = `${name} ${source}`;
+    const key = `${name} ${buildOptions} ${source}`;
     if (!this.#kernels.has(key)) {
       const program = this.#build(source, buildOptions);
       const kernel = create("clCreateKernel", program, name);

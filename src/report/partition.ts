@@ -21,7 +21,7 @@ const SOURCES: Record<KernelPartition["times"]["source"], string> = {
   fit: "fitted to three simulated sizes",
 };
 
-export function timedPartitionText(result: TimedPartition): string {
+export function timedPartitionText(result: TimedPartition & Pick<KernelPartition, "slices">): string {
   const { timings, seconds, nextShare, formulaShare, predictor } = result;
   const against = (time: number): string => (seconds > 0 ? formatRatio(time / seconds) : "");
   return paragraphs(
@@ -30,6 +30,7 @@ export function timedPartitionText(result: TimedPartition): string {
       ["GPU share", "Your time", "Of the advice"],
       timings.map((timing) => [percent(timing.gpuShare), formatSeconds(timing.seconds), against(timing.seconds)]),
     ),
+    mergeText(result.slices),
     labelled([
       ["Formula", `${percent(formulaShare)} on the GPU (${predictor})`],
       [

@@ -84,9 +84,7 @@ function withoutIndex(workload: Workload, team: Team, value: Value): readonly Va
     if (isCast(each)) return known(each.operands[0]!) >= 0 ? known(each.operands[0]!) : NaN;
     const isGiven = each.op === "argument" && !assumedArguments.includes(kernel.arguments[each.argument]!.name);
     const number = Number(each.op === "constant" ? each.value : isGiven ? argumentValues[each.argument] : NaN);
-    return Math.abs(number) < 2 ** 31
-        ? number
-        : NaN;
+    return Math.abs(number) < 2 ** 31 ? number : NaN;
   };
   const isMultiple = (id: ValueId): boolean => {
     const each = values[id]!;

@@ -80,7 +80,7 @@ class HeaderCopier {
   #included({ headers }: SourceFile, text: string, line: readonly Token[], nest: string): Edit[] {
     const written = textOf(text, line.slice(2));
     const spelling = /^["<]/.test(written) ? written : this.#soleValue(written);
-    const header = this.#files.find(({ path }) => path === headers.get(spelling.replace(/^["<]|[">]$/g, "")));
+    const header = this.#files.find(({ path }) => path === headers.get(spelling));
     if (!header) return [];
     // A header that seems to include itself in angle brackets means the toolkit's of the same name.
     if (this.#open.includes(header.path)) return written.startsWith("<") ? [] : [replacing(line, "")];
@@ -102,6 +102,6 @@ function foundHeaders({ headers }: SourceFile, text: string, line: readonly Toke
   return line.flatMap((token, at) => {
     if (token.text !== "__has_include" || line[at + 1]?.text !== "(") return [];
     const test = line.slice(at, partnerOf(line, at + 1) + 1);
-    return headers.has(textOf(text, test.slice(2, -1)).slice(1, -1)) ? [replacing(test, "1")] : [];
+    return headers.has(textOf(text, test.slice(2, -1))) ? [replacing(test, "1")] : [];
   });
 }

@@ -61,9 +61,14 @@ test.each(["persistent", "lanes"])("HIP's macros give the original ids under the
 });
 
 test.each([
+  ["assembly", "", 'asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(b))'],
   ["a pasted name", "#define OF(x) block##x\n", "b = OF(Idx).x"],
   ["a compiler's built-in", "", "b = __nvvm_read_ptx_sreg_ctaid_x()"],
-  ["cooperative groups", "#include <cooperative_groups.h>\n", "b = cooperative_groups::this_thread_block().group_index().x"],
+  [
+    "cooperative groups",
+    "#include <cooperative_groups.h>\n",
+    "b = cooperative_groups::this_thread_block().group_index().x",
+  ],
 ])("a group's index that is read through %s is refused", async (_, prelude, read) => {
   const text = `${prelude}__global__ void k(int *o) { unsigned b; ${read}; o[blockIdx.x * 64 + threadIdx.x] = b; }`;
   await expect(rewrite(await load("k.cu", text), { gpuLevel: 4 })).rejects.toThrow(/reads its group's index/);
