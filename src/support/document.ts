@@ -4,7 +4,7 @@ import { InputError } from "./errors.js";
 import { readText } from "./files.js";
 import { type FieldPath, isMapping, type PlaceOf, validate } from "./schema.js";
 import { KiB } from "./units.js";
-import { quoted, sameName } from "./wording.js";
+import { quoted, sameName, withArticle } from "./wording.js";
 
 const MAX_DOCUMENT_BYTES = 256 * KiB;
 /** Text that is copied from a web page has no-break spaces in its indentation and after its colons. */
@@ -52,8 +52,8 @@ export function openDocument(path: string, what: string): Document {
   } catch (cause) {
     throw new InputError(`${path}: its aliases are undefined, circular or too many.`, { cause });
   }
-  if (data === null) throw new InputError(`${path} is empty, but should be a ${what}.`);
-  if (!isMapping(data)) throw new InputError(`${path} is not a ${what}: it has no \`name: value\` lines.`);
+  if (data === null) throw new InputError(`${path} is empty, but should be ${withArticle(what)}.`);
+  if (!isMapping(data)) throw new InputError(`${path} is not ${withArticle(what)}: it has no \`name: value\` lines.`);
   return { data, placeOf: (field) => placeAt(offsetOf(document.contents, field)) };
 }
 

@@ -5,6 +5,7 @@ import { getSystemErrorMap } from "node:util";
 import { InputError, LimitError } from "./errors.js";
 import { checkNoInput, noteInput } from "./inputs.js";
 import { formatBytes, MiB } from "./units.js";
+import { withArticle } from "./wording.js";
 
 const MAX_TEXT_BYTES = 4 * MiB;
 
@@ -14,9 +15,11 @@ export function readBytes(path: string, what: string, maxBytes: number): Uint8Ar
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new InputError(`${path} is a folder. Name the ${what} itself.`);
-    if (stats.isCharacterDevice()) throw new InputError(`${path} is a device, not a ${what}.`);
+    if (stats.isCharacterDevice()) throw new InputError(`${path} is a device, not ${withArticle(what)}.`);
     if (stats.size > maxBytes) {
-      throw new LimitError(`${path} holds ${formatBytes(stats.size)}; a ${what} may hold ${formatBytes(maxBytes)}.`);
+      throw new LimitError(
+        `${path} holds ${formatBytes(stats.size)}; ${withArticle(what)} may hold ${formatBytes(maxBytes)}.`,
+      );
     }
     return readFileSync(path);
   } catch (error) {
@@ -32,7 +35,7 @@ export function readText(path: string, what: string, maxBytes = MAX_TEXT_BYTES):
 export function decodeText(bytes: Uint8Array, path: string, what: string): string {
   const text = new TextDecoder().decode(bytes);
   if (text.includes("\0")) {
-    throw new InputError(`${path} is binary or UTF-16, but a ${what} is UTF-8 text. Save it as UTF-8.`);
+    throw new InputError(`${path} is binary or UTF-16, but ${withArticle(what)} is UTF-8 text. Save it as UTF-8.`);
   }
   return text.replace(/\r\n?/g, "\n");
 }

@@ -15,6 +15,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "a chip file" or "an application file". */
+export function withArticle(noun: string): string {
+  return `${/^[aeio]/i.test(noun) ? "an" : "a"} ${noun}`;
+}
+
 /** A user's value for a message: in quotes, on one line, and cut short. */
 export function quoted(value: unknown): string {
   const text = String(value);

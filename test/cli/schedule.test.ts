@@ -31,5 +31,9 @@ test.each([
 test("sizes are read as people type and save them", () => {
   expect(parseSizes(" 1, 2 KiB;3  4k,", "--sizes")).toEqual([1, 2048, 3, 4096]);
   expect(readSizes(write("sizes.csv", "\ufeffWorking sets\r\nbytes\r\n1\r\n\r\n2.5\r\n"))).toEqual([1, 2.5]);
+  expect(readSizes(write("quoted.csv", '"size"\n"12"\n"4 KiB"\n'))).toEqual([12, 4096]);
+  for (const first of ["NaN", "n/a", "#DIV/0!", "about 12", "１２", '""', '"1,200"']) {
+    expect(() => readSizes(write("damaged.csv", `size\n${first}\n8\n`)), first).toThrow("damaged.csv:2:");
+  }
   expect(() => readSizes(write("commas.csv", "1,5\n2,5\n"))).toThrow("decimal commas");
 });
