@@ -34,8 +34,9 @@ function checkApart({ path, option = "The output", renews }: Output, input: stri
 
 /** Records a file that is read, or that the user named as an input. */
 export function noteInput(path: string, what: string): void {
-  for (const output of reserved) checkApart(output, resolve(path), what);
+  // Recorded first, so that the write is still refused if a caller takes this error for an unreadable file.
   inputs.set(resolve(path), what);
+  for (const output of reserved) checkApart(output, resolve(path), what);
 }
 
 export function checkNoInput(output: Output): void {

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { InputError, LimitError } from "../../support/errors.js";
 import { readText } from "../../support/files.js";
+import { noteInput } from "../../support/inputs.js";
 import type { Kernel } from "../program.js";
 import type { KernelSource } from "../workload.js";
 import { dialectOf, languageOf, type Dialect } from "./dialects.js";
@@ -118,6 +119,8 @@ function systemHeadersOf({ defines }: KernelSource, files: readonly SourceFile[]
 
 /** A header that cannot be read is an error only where it is included, which may be under a false condition. */
 function headerText(path: string): string {
+  // Outside the try, since an output that would replace it is an error under any condition.
+  noteInput(path, "header");
   try {
     return readText(path, "header", mostSourceBytes);
   } catch (error) {
