@@ -4,6 +4,7 @@ import type { Resources } from "../chip/configuration.js";
 import { Testbed, type TestbedOptions } from "../device/testbed.js";
 import { DatasetFile } from "../learn/dataset-file.js";
 import { datasetRows, type NamedSubject, workloadId } from "../learn/dataset.js";
+import { storeWorkload } from "../learn/stored-workloads.js";
 import { legalGrid, trainingGrid } from "../learn/training-grid.js";
 import { loadSuite, suiteWorkloads } from "../microbench/suite.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
@@ -28,6 +29,8 @@ export interface MeasuredDataset {
   readonly workloads: number;
   readonly rows: number;
   readonly newRows: number;
+  /** False if any run's outputs differed from the plain launch's. Such a run gets no row. */
+  readonly outputsMatch: boolean;
   readonly devices: DevicesUsed;
   readonly warnings: readonly string[];
 }
@@ -35,11 +38,10 @@ export interface MeasuredDataset {
 /** Writes the dataset that `sweep` writes, with times from this machine's devices. */
 export async function measureDataset(options: MeasureDatasetOptions): Promise<MeasuredDataset> {
   const { subjects = [], suite } = options;
-  const microbenchmarks = suite ? loadSuite(suite.name, suite.seed ?? DEFAULT_SEED) : [];
+  const microbenchmarks = suite ? loadSuite(suite.name, suite.seed ?? DEFAULT_SEED, suite.chip) : [];
   const total = subjects.length + microbenchmarks.length;
   return Testbed.using(options, async (testbed) => {
     const recorder = new Recorder(testbed, await DatasetFile.open(options.out));
-    const rowsBefore = recorder.file.rows;
     let done = 0;
     const record = async (subject: Subject, family: string, grid: readonly Resources[]): Promise<void> => {
       await checkpoint(options, { task: "Measuring", done: done++, total });
@@ -55,7 +57,7 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
         await record(subject, family, trainingGrid(subject));
       } catch (error) {
         // A suite is made for no device in particular, and one that a driver refuses must not end the rest.
-        if (!(error instanceof InputError)) throw error;
+        if (!(error instanceof InputError) || recorder.isWriting) throw error;
         recorder.warnings.add(`${workload.name} is left out. ${error.message}`);
       }
     }
@@ -65,9 +67,10 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
       out: options.out,
       workloads: total,
       rows: file.rows,
-      newRows: file.rows - rowsBefore,
+      newRows: file.newRows,
+      outputsMatch: testbed.outputsMatch,
       devices: devicesUsed(testbed.devices, configs),
-      warnings: [...(chip ? testbed.caveats(chip, configs) : []), ...warnings],
+      warnings: [...(chip ? testbed.caveats(chip, configs) : []), ...file.warnings, ...warnings],
     };
   });
 }
@@ -75,6 +78,8 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
 class Recorder {
   readonly warnings = new Set<string>();
   readonly configs: Resources[] = [];
+  /** Stays true after a write that failed. */
+  isWriting = false;
 
   constructor(
     private readonly testbed: Testbed,
@@ -93,13 +98,21 @@ class Recorder {
     return runnable;
   }
 
+  async #written(write: Promise<void>): Promise<void> {
+    this.isWriting = true;
+    await write;
+    this.isWriting = false;
+  }
+
   /** A run whose outputs are wrong gets no row. */
   async record(named: NamedSubject, configs: readonly Resources[]): Promise<void> {
+    await this.#written(storeWorkload(this.file.path, named.id, named.subject.workload));
     for (const config of configs) {
       if (this.file.has(named.id, named.subject.chip, "measured", config)) continue;
       const measurement = await this.testbed.measure(named.subject, config);
       this.configs.push(config);
-      if (measurement.outputsMatch) await this.file.append(datasetRows(named, "measured", [measurement]));
+      if (measurement.outputsMatch)
+        await this.#written(this.file.append(datasetRows(named, "measured", [measurement])));
       for (const warning of outputWarnings(named.subject, measurement)) this.warnings.add(warning);
     }
   }

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
+import { basename } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
 import type { Slowdowns } from "../analytic/co-run.js";
 import { chipHash } from "../chip/chip-hash.js";
 import type { Configuration } from "../chip/configuration.js";
+import { sourceInputs } from "../kernel/clang/source-inputs.js";
 import type { Workload } from "../kernel/workload.js";
 import { SIMULATOR_VERSION } from "../sim/version.js";
 import { type Description, FEATURE_VERSION, ModelInputs } from "./model-inputs.js";
@@ -43,20 +45,38 @@ export interface NamedSubject {
 }
 
 /** A name that needs no quoting in a CSV file, and that no spreadsheet takes for a formula. */
-function plain(name: string): string {
+export function plain(name: string): string {
   return name.replace(/^\W|[^\w.=-]/g, "_");
 }
 
+const HASH_DIGITS = 10;
+
 /** The workload's name and a hash of all that decides its time, so that rows of an edited kernel are not mistaken for its own. */
 export function workloadId(workload: Workload): string {
-  const { source, kernel, launch, argumentValues, buffers, localBytes, registers, warm, dataOn, seed } = workload;
+  const others = sourceInputs(workload.source).files.slice(1);
+  const more = [...others.map(({ path, text }) => [basename(path), text]), ...(workload.independent ? [true] : [])];
+  return `${plain(workload.name)}.${workloadHash(workload, more)}`;
+}
+
+export function hashInId(id: string): string {
+  return id.slice(-HASH_DIGITS);
+}
+
+/**
+ * Datasets hold it, so it must never change. Without `more` it knows only the main source file, and is the hash by
+ * which cotune 0.1 named every workload.
+ */
+export function workloadHash(workload: Workload, more: readonly unknown[] = []): string {
+  const { source, kernel, argumentValues, buffers, localBytes, registers, warm, dataOn, seed } = workload;
+  const { dimensions, global, local, offset } = workload.launch;
+  const launch = { dimensions, global, local, offset };
   const hash = createHash("sha256");
   const facts = [source.text, source.defines, kernel.name, launch, [...localBytes], registers, warm, dataOn, seed];
-  hash.update(JSON.stringify([facts, argumentValues.map(String)]));
+  hash.update(JSON.stringify([facts, argumentValues.map(String), ...more]));
   for (const [name, { contents, assumed }] of buffers) {
     if (!assumed) hash.update(name).update(contents.kind === "data" ? contents.bytes : JSON.stringify(contents));
   }
-  return `${plain(workload.name)}.${hash.digest("hex").slice(0, 10)}`;
+  return hash.digest("hex").slice(0, HASH_DIGITS);
 }
 
 export function datasetRows(

@@ -3,9 +3,9 @@ import { InputError } from "./errors.js";
 import { readText } from "./files.js";
 import { leastBy } from "./least-by.js";
 import { MiB, parseNumber } from "./units.js";
-import { listed, quoted, sameName } from "./wording.js";
+import { counted, listed, quoted, sameName } from "./wording.js";
 
-const MAX_CSV_BYTES = 128 * MiB;
+export const MAX_CSV_BYTES = 128 * MiB;
 const MOST_TITLE_LINES = 20;
 const DELIMITERS = [",", ";", "\t", "|"];
 const DECIMAL_COMMA = /^[+-]?\d*,\d+(e[+-]?\d+)?$/i;
@@ -35,7 +35,16 @@ export function readCsv(
   required: readonly string[],
   optional: readonly string[] = [],
 ): CsvTable {
-  const text = readText(path, what, MAX_CSV_BYTES);
+  return parseCsv(readText(path, what, MAX_CSV_BYTES), path, what, required, optional);
+}
+
+export function parseCsv(
+  text: string,
+  path: string,
+  what: string,
+  required: readonly string[],
+  optional: readonly string[],
+): CsvTable {
   const header = findHeader(text, required);
   const missing = required.filter((name) => !sameName(name, header.names));
   if (text.trim() === "") throw new InputError(`${path} is empty, but should be a ${what}.`);
@@ -53,7 +62,7 @@ export function readCsv(
   const rows = body.map(({ cells, line }): CsvRow => {
     const place = `${path}:${line}`;
     if (cells.length < width || cells.slice(columns.length).some((cell) => cell !== "")) {
-      throw new InputError(`${place}: this row has ${cells.length} cells, but the header has ${width}.`);
+      throw new InputError(`${place}: this row has ${counted(cells.length, "cell")}, but the header has ${width}.`);
     }
     const cell = (column: string): string => cells[indexOf.get(column) ?? -1] ?? "";
     const number = (column: string): number => {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readDataset } from "../../src/learn/dataset-file.js";
+import { readDataset } from "../../src/learn/dataset-format.js";
 import { cotune, scratch } from "../helpers.js";
 
 const { folder, write } = scratch();

@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { loadSubject } from "../../src/advise/subject.js";
-import { DatasetFile, readDataset } from "../../src/learn/dataset-file.js";
+import { weaknesses } from "../../src/advise/train.js";
+import { DatasetFile } from "../../src/learn/dataset-file.js";
+import { readDataset } from "../../src/learn/dataset-format.js";
 import { datasetRows, workloadId } from "../../src/learn/dataset.js";
 import { scratch } from "../helpers.js";
 
@@ -44,6 +46,28 @@ test("a file cut at any point is completed to the same bytes", async () => {
   }
 });
 
+test("a last row with no line end is kept if it is whole, and reported if it is not", async () => {
+  const unended = write("unended.csv", text.trimEnd());
+  expect(readDataset(unended)).toHaveLength(3);
+  expect((await DatasetFile.open(unended)).rows).toBe(3);
+  expect(readFileSync(unended, "utf8")).toBe(text);
+  for (const lost of [2, 3, 4, 200]) {
+    const [cut, warnings] = [write("cut.csv", text.slice(0, -lost)), []];
+    expect([readDataset(cut, warnings).length, warnings]).toEqual([2, [expect.stringContaining("cut short")]]);
+    const file = await DatasetFile.open(cut);
+    expect([file.rows, ...file.warnings]).toEqual([2, expect.stringContaining("cut short")]);
+  }
+});
+
+test("two writers add each row once, and the lock of one that was killed is taken over", async () => {
+  const path = join(folder, "shared.csv");
+  mkdirSync(`${path}.lock`);
+  utimesSync(`${path}.lock`, 0, 0);
+  const [one, other] = [await DatasetFile.open(path), await DatasetFile.open(path)];
+  await Promise.all([one.append(rows.slice(0, 2)), other.append(rows.slice(1))]);
+  expect([readFileSync(path, "utf8"), one.newRows + other.newRows]).toEqual([text, 3]);
+});
+
 test("a spreadsheet's copy reads the same", () => {
   const saved = `\uFEFFMy runs\r\n${text.replaceAll(",", ";").replaceAll("\n", "\r\n").replace("cpuThreads", "CPUTHREADS")};;\r\n`;
   expect(readDataset(write("saved.csv", saved))).toEqual(readDataset(whole));
@@ -68,4 +92,32 @@ test("a workload's id changes with whatever changes its time", async () => {
     ),
   );
   expect(new Set(ids).size).toBe(3);
+});
+
+test("and with a header, a linked source or a buffer file, even while an earlier load is in use", async () => {
+  const files = { "k.h": "#define N 1", "more.cl": "int f(int i) { return i; }", "a.bin": "aaaa" };
+  const edits = { "k.h": "#define N 2", "more.cl": "int f(int i) { return 2 * i; }", "a.bin": "aaab" };
+  const [, more, a] = Object.entries(files).map(([name, contents]) => write(name, contents));
+  const file = write("k.cl", '#include "k.h"\nkernel void k(global int *a) { a[0] += N; }');
+  const load = async () => (await loadSubject({ file, global: 1, sources: [more], buffers: { a } })).workload;
+  const loads = [await load()];
+  for (const [name, contents] of Object.entries(edits)) {
+    write(name, contents);
+    loads.push(await load());
+  }
+  expect(new Set(loads.map(workloadId)).size).toBe(4);
+});
+
+test("any score below the formulas' earns a warning", () => {
+  const card = (mean: number) => ({
+    data: { families: 30 },
+    validation: {
+      learners: [
+        { learner: "Corrected formulas", ofBest: { mean, low: 0.9, high: 0.99 } },
+        { learner: "Formulas", ofBest: { mean: 0.95, low: 0.9, high: 0.99 } },
+      ],
+    },
+  });
+  expect(weaknesses(card(0.948))).toEqual([expect.stringMatching(/reaches 0.948 .* alone 0.950/)]);
+  expect(weaknesses(card(0.95))).toEqual([]);
 });

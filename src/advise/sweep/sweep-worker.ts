@@ -1,6 +1,6 @@
 import type { Chip } from "../../chip/chip.js";
 import type { Resources } from "../../chip/configuration.js";
-import { type DatasetRow, datasetRows, workloadId } from "../../learn/dataset.js";
+import { type DatasetRow, datasetRows } from "../../learn/dataset.js";
 import { legalGrid, trainingGrid } from "../../learn/training-grid.js";
 import type { FamilyWorkload } from "../../microbench/suite.js";
 import { Simulation } from "../../sim/simulation.js";
@@ -11,6 +11,7 @@ import { examine } from "../examine.js";
 export type GridChoice = "sampled" | "full";
 
 export interface SweepTask extends FamilyWorkload {
+  readonly id: string;
   readonly chip: Chip;
   readonly grid: GridChoice;
   /** Points that an earlier sweep has written. */
@@ -20,7 +21,7 @@ export interface SweepTask extends FamilyWorkload {
 /** An error loses its class on the way out of a worker, so a refusal comes back as a value. */
 export type SweepOutcome = { readonly rows: DatasetRow[] } | { readonly refusal: string };
 
-function simulate({ workload, family, chip, grid, done }: SweepTask): DatasetRow[] {
+function simulate({ workload, id, family, chip, grid, done }: SweepTask): DatasetRow[] {
   const subject = examine(workload, chip);
   const points = (grid === "full" ? legalGrid(subject) : trainingGrid(subject)).filter(
     (point) => !done.some(({ cpuThreads, gpuLevel }) => cpuThreads === point.cpuThreads && gpuLevel === point.gpuLevel),
@@ -33,7 +34,7 @@ function simulate({ workload, family, chip, grid, done }: SweepTask): DatasetRow
     const dramBytes = dram.readBytes + dram.writeBytes;
     return { config, seconds, cpuSeconds, gpuSeconds, transferSeconds, joules, dramBytes, slowdowns };
   });
-  return datasetRows({ subject, id: workloadId(workload), family }, "simulated", observations);
+  return datasetRows({ subject, id, family }, "simulated", observations);
 }
 
 export default function sweepWorkload(task: SweepTask): SweepOutcome {

@@ -1,11 +1,14 @@
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import type { Subject } from "../../analysis/analysis.js";
+import { chipHash } from "../../chip/chip-hash.js";
 import type { Chip } from "../../chip/chip.js";
 import { resourceGrid } from "../../chip/configuration.js";
 import { DEFAULT_SEED } from "../../kernel/workload-spec.js";
+import type { Workload } from "../../kernel/workload.js";
 import { DatasetFile } from "../../learn/dataset-file.js";
 import { workloadId } from "../../learn/dataset.js";
+import { storeWorkload } from "../../learn/stored-workloads.js";
 import { loadSuite, suiteWorkloads } from "../../microbench/suite.js";
 import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
@@ -42,17 +45,31 @@ export interface SweepSummary {
 
 /** Simulates workloads over the grid on all cores, writing each one's rows as it finishes. */
 export async function sweep(options: SweepOptions): Promise<SweepSummary> {
+  const { out } = options;
+  return sweepInto(options, {
+    open: () => DatasetFile.open(out),
+    keep: (id, workload) => storeWorkload(out, id, workload),
+  });
+}
+
+export interface SweepTarget {
+  /** Called once the suite is known to be sound. */
+  open(): Promise<DatasetFile>;
+  /** Stores a workload before its rows are. */
+  keep?(id: string, workload: Workload): Promise<void>;
+}
+
+export async function sweepInto(options: SweepOptions, target: SweepTarget): Promise<SweepSummary> {
   const { out, subjects = [], suite, grid, shard = { index: 1, count: 1 }, jobs = availableParallelism() } = options;
   const inShard = (_: unknown, at: number): boolean => at % shard.count === shard.index - 1;
   const own = subjects.filter(inShard);
-  const generated = suite ? loadSuite(suite.name, suite.seed ?? DEFAULT_SEED).filter(inShard) : [];
-  async function* tasks(): AsyncGenerator<Omit<SweepTask, "done">> {
+  const generated = suite ? loadSuite(suite.name, suite.seed ?? DEFAULT_SEED, suite.chip).filter(inShard) : [];
+  async function* tasks(): AsyncGenerator<Omit<SweepTask, "id" | "done">> {
     for (const { workload, chip } of own) yield { workload, chip, family: workload.kernel.name, grid: grid ?? "full" };
     for await (const next of suiteWorkloads(generated)) yield { ...next, chip: suite!.chip, grid: grid ?? "sampled" };
   }
 
-  const file = await DatasetFile.open(out);
-  const rowsBefore = file.rows;
+  const file = await target.open();
   const progress = { task: "Sweeping", done: 0, total: own.length + generated.length };
   const warnings: string[] = [];
   const started = new Set<string>();
@@ -67,9 +84,11 @@ export async function sweep(options: SweepOptions): Promise<SweepSummary> {
     for await (const task of queue) {
       const id = workloadId(task.workload);
       const done = resourceGrid(task.chip).filter((point) => file.has(id, task.chip, "simulated", point));
-      const isRepeat = started.has(`${id} ${task.chip.name}`);
-      started.add(`${id} ${task.chip.name}`);
-      const outcome = isRepeat ? { rows: [] } : await pool.run({ ...task, done }, { signal: options.signal });
+      const run = `${id} ${chipHash(task.chip)}`;
+      const isRepeat = started.has(run);
+      started.add(run);
+      await target.keep?.(id, task.workload);
+      const outcome = isRepeat ? { rows: [] } : await pool.run({ ...task, id, done }, { signal: options.signal });
       if ("rows" in outcome) await file.append(outcome.rows);
       else if (own.some(({ workload }) => workload === task.workload)) throw new InputError(outcome.refusal);
       else warnings.push(`${task.workload.name} is left out. ${outcome.refusal}`);
@@ -82,5 +101,11 @@ export async function sweep(options: SweepOptions): Promise<SweepSummary> {
   } finally {
     await pool.destroy();
   }
-  return { out, workloads: progress.total, rows: file.rows, newRows: file.rows - rowsBefore, warnings };
+  return {
+    out,
+    workloads: progress.total,
+    rows: file.rows,
+    newRows: file.newRows,
+    warnings: [...file.warnings, ...warnings],
+  };
 }

@@ -15,13 +15,14 @@ import {
 import { print, withProgress } from "../output.js";
 import { refuseFlags } from "../refuse-flags.js";
 
-const KERNEL_FLAGS = ["data", "rivals", "pipelines", "jobs", "html"];
+const KERNEL_FLAGS = ["data", "workloads", "rivals", "pipelines", "jobs", "html"];
 
 export function define(command: Command): void {
   command
     .description("train a model for a chip, and validate it on kernel families that it has not seen")
     .requiredOption("--out <file>", "the model file to write")
     .option("--data <csv...>", "datasets from sweep or measure, to merge (default: sweep the microbenchmarks)")
+    .option("--workloads <file...>", "the workload files of rows whose features must be worked out again")
     .option("--quick", "sweep the quick suite, a quarter of the full one")
     .option("--no-rivals", "skip validating the published models and the network")
     .option("--no-pipelines", "skip learning run-ahead distances")

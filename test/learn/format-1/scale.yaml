@@ -1,0 +1,3 @@
+file: scale.cl
+global: 4096
+local: 64
