@@ -1,4 +1,5 @@
 import { program } from "commander";
+import { InputError } from "../src/support/errors.js";
 import { onlyOption } from "./shared/subset.js";
 
 /** A part is the module of that name in this folder. Its default export gives the command its arguments and action. */
@@ -15,14 +16,14 @@ const PARTS = {
   hardware: "The simulator against times and counters measured on an H100",
   nested: "The nested examples at each published launch latency",
   "partition-measured": "Partitions scored on sweeps that were measured on real machines",
-  "partition-uneven": "The split by cost against the split by count and the best one",
+  "partition-uneven": "The split by cost against the split by count and the best one (needs npm run build)",
   "peak-rates": "The presets' simulated peak rates against clpeak's measurements",
   "pipeline-accuracy": "The advised run-ahead distances against the simulated best",
   "pipeline-published": "The published pipelines, and two mechanisms switched off",
   "pipeline-sampling": "Sampled against exact sweeps of pipelines",
   ranking: "How well the simulator ranks measured variants of a kernel",
   sampling: "Sampled against exact simulation of kernels",
-  "schedule-savings": "What each algorithm's schedule saves on the irregular examples",
+  "schedule-savings": "What each algorithm's schedule saves on the irregular examples (needs npm run build)",
   "schedule-speed": "The scheduler's time, and its distance from the lower bound",
   "simulator-speed": "The simulator's time and memory",
   throttles: "What each throttle costs on this machine's GPU",
@@ -36,5 +37,10 @@ for (const [name, description] of Object.entries(PARTS)) {
   // Only the chosen part is loaded, so that the others add nothing to the memory that it measures.
   if (name === process.argv[2]) (await import(new URL(`${name}.js`, import.meta.url).href)).default(command);
 }
-if (process.argv.length > 2) await program.parseAsync();
-else program.outputHelp();
+try {
+  if (process.argv.length > 2) await program.parseAsync();
+  else program.outputHelp();
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  program.error(error.message);
+}
