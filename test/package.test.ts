@@ -35,7 +35,10 @@ test("an installed copy predicts with its own chips and models, and writes nothi
     "--chip",
     "comet-lake",
     "--json",
+    "--html",
+    "report.html",
   );
+  expect(stderr).not.toContain("fault in cotune");
   expect(stdout, stderr).toContain('"method": "learned"');
   expect(snapshot()).toEqual(before);
 });

@@ -31,7 +31,8 @@ export function print<Result extends object>(
 /** Node's stream for a file does not notice when a filling disk takes only part of a write. */
 function writeResult(text: string): void {
   try {
-    if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, text);
+    // After a plain stat of a pipe, Node stops resolving links, and loads a linked package twice.
+    if (fstatSync(process.stdout.fd, { bigint: true }).isFile()) writeFileSync(process.stdout.fd, text);
     else process.stdout.write(text);
   } catch (error) {
     throw explained(error, "Cannot write the result");
