@@ -22,33 +22,48 @@ __API float __high2float(half2 a) { return a.y; }
 __REINTERPRET(__half_as_ushort, half, unsigned short)
 __REINTERPRET(__ushort_as_half, unsigned short, half)
 
-#define __HALF_ARITHMETIC(name, op)                                                   \
-  __API half __h##name(half x, half y) { return x op y; }                             \
-  __API half2 operator op(half2 a, half2 b) { return {a.x op b.x, a.y op b.y}; }      \
-  __API half2 &operator op##=(half2 &a, half2 b) { return a = a op b; }               \
-  __API half2 __h##name##2(half2 a, half2 b) { return a op b; }
-#define __HALF_COMPARISON(name, op) __API bool __h##name(half x, half y) { return x op y; }
-#define __HALF_FUNCTION(name) __API half h##name(half x) { return name##f(x); }
-
-__HALF_ARITHMETIC(add, +) __HALF_ARITHMETIC(sub, -) __HALF_ARITHMETIC(mul, *) __HALF_ARITHMETIC(div, /)
-__HALF_COMPARISON(eq, ==) __HALF_COMPARISON(ne, !=) __HALF_COMPARISON(lt, <)
-__HALF_COMPARISON(le, <=) __HALF_COMPARISON(gt, >) __HALF_COMPARISON(ge, >=)
-__HALF_FUNCTION(sqrt) __HALF_FUNCTION(rsqrt) __HALF_FUNCTION(exp) __HALF_FUNCTION(log) __HALF_FUNCTION(sin) __HALF_FUNCTION(cos)
-__API half __hneg(half x) { return -x; }
-__API half __habs(half x) { return __builtin_fabsf16(x); }
-__API half __hmin(half x, half y) { return __builtin_fminf16(x, y); }
-__API half __hmax(half x, half y) { return __builtin_fmaxf16(x, y); }
-__API half __hfma(half x, half y, half z) { return __builtin_fmaf16(x, y, z); }
-__API half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
-
-// The upper half of a float, as in cuda_bf16.h. Its arithmetic is that of float.
+// The upper half of a float, as in cuda_bf16.h.
 typedef struct __nv_bfloat16 {
   unsigned short bits;
   __nv_bfloat16() = default;
-  __device__ __nv_bfloat16(float x) : bits((__float_as_uint(x) + 0x7fff + (__float_as_uint(x) >> 16 & 1)) >> 16) {}
+  __device__ __nv_bfloat16(float x) : bits(x != x ? 0x7fff : (__float_as_uint(x) + 0x7fff + (__float_as_uint(x) >> 16 & 1)) >> 16) {}
   __device__ operator float() const { return __uint_as_float(bits << 16); }
 } nv_bfloat16;
 
 __API nv_bfloat16 __float2bfloat16(float x) { return x; }
 __API nv_bfloat16 __float2bfloat16_rn(float x) { return x; }
 __API float __bfloat162float(nv_bfloat16 x) { return x; }
+
+// Deducing T from both operands leaves a sum with a float to the built-in operator.
+#define __IF_BFLOAT(Result) __API_OF(class T) typename __only_if<__is_same(T, nv_bfloat16), Result>::type
+#define __HALF_OPERATOR(name, op)                                                     \
+  __API half2 operator op(half2 a, half2 b) { return {a.x op b.x, a.y op b.y}; }      \
+  __API half2 &operator op##=(half2 &a, half2 b) { return a = a op b; }               \
+  __API half2 __h##name##2(half2 a, half2 b) { return a op b; }                       \
+  __IF_BFLOAT(T) operator op(T x, T y) { return (float)x op (float)y; }               \
+  __IF_BFLOAT(T &) operator op##=(T &x, T y) { return x = x op y; }                   \
+  __API nv_bfloat16 __h##name(nv_bfloat16 x, nv_bfloat16 y) { return x op y; }        \
+  __API half __h##name(half x, half y) { return x op y; }
+
+__HALF_OPERATOR(add, +) __HALF_OPERATOR(sub, -) __HALF_OPERATOR(mul, *) __HALF_OPERATOR(div, /)
+
+// Each has a form for bfloat16, which would otherwise be converted to half and lose its range.
+#define __HALF_COMPARISON(name, holds) \
+  __API bool __h##name(half x, half y) { return holds; } __API bool __h##name(nv_bfloat16 x, nv_bfloat16 y) { return holds; }
+#define __HALF_FUNCTION(name) \
+  __API half h##name(half x) { return name##f(x); } __API nv_bfloat16 h##name(nv_bfloat16 x) { return name##f(x); }
+
+__HALF_COMPARISON(eq, x == y) __HALF_COMPARISON(ne, x < y || x > y) __HALF_COMPARISON(lt, x < y)
+__HALF_COMPARISON(le, x <= y) __HALF_COMPARISON(gt, x > y) __HALF_COMPARISON(ge, x >= y)
+__HALF_FUNCTION(sqrt) __HALF_FUNCTION(rsqrt) __HALF_FUNCTION(exp) __HALF_FUNCTION(log) __HALF_FUNCTION(sin) __HALF_FUNCTION(cos)
+
+#define __FOR_SHORT_FLOAT(T, f)                                           \
+  __API T __hneg(T x) { return -x; }                                      \
+  __API T __habs(T x) { return __builtin_fabs##f(x); }                    \
+  __API T __hmin(T x, T y) { return __builtin_fmin##f(x, y); }            \
+  __API T __hmax(T x, T y) { return __builtin_fmax##f(x, y); }            \
+  __API T __hfma(T x, T y, T z) { return __builtin_fma##f(x, y, z); }
+
+__FOR_SHORT_FLOAT(half, f16)
+__FOR_SHORT_FLOAT(nv_bfloat16, f)
+__API half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }

@@ -32,23 +32,29 @@ __BINARY_FUNCTIONS(__BINARY)
 __UNARY(rsqrt) __UNARY(exp10) __UNARY(sinpi) __UNARY(cospi)
 __API float pow(float x, int n) { return __cl_pow(x, (float)n); }
 
+template <class T> using __triple = T __attribute__((ext_vector_type(3)));
+__PURE float __cl_length(__triple<float>);
+__PURE double __cl_length(__triple<double>);
+
 #define __FOR_PRECISION(T, f)                                                                       \
   __PURE T __cl_ldexp(T, int);                                                                      \
+  __PURE int __cl_ilogb(T);                                                                         \
   __device__ T __cl_frexp(T, int *);                                                                \
+  __device__ T __cl_modf(T, T *);                                                                   \
   __API T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                               \
   __API T ldexp##f(T x, int n) { return __cl_ldexp(x, n); }                                         \
   __API T scalbn##f(T x, int n) { return __cl_ldexp(x, n); }                                        \
   __API T frexp##f(T x, int *exponent) { return __cl_frexp(x, exponent); }                          \
-  __API T modf##f(T x, T *whole) { return x - (*whole = trunc(x)); }                                \
-  __API int ilogb##f(T x) { return logb(x); }                                                       \
+  __API T modf##f(T x, T *whole) { return __cl_modf(x, whole); }                                    \
+  __API int ilogb##f(T x) { return x != x ? -__INT_MAX__ - 1 : __cl_ilogb(x); }                     \
   __API long lrint##f(T x) { return rint(x); }                                                      \
   __API long lround##f(T x) { return round(x); }                                                    \
   __API long long llrint##f(T x) { return rint(x); }                                                \
   __API long long llround##f(T x) { return round(x); }                                              \
   __API T rcbrt##f(T x) { return 1 / cbrt(x); }                                                     \
   __API T rhypot##f(T x, T y) { return 1 / hypot(x, y); }                                           \
-  __API T norm3d##f(T x, T y, T z) { return sqrt(x * x + y * y + z * z); }                          \
-  __API T rnorm3d##f(T x, T y, T z) { return rsqrt(x * x + y * y + z * z); }                        \
+  __API T norm3d##f(T x, T y, T z) { return __cl_length(__triple<T>{x, y, z}); }                    \
+  __API T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                              \
   __API T normcdf##f(T x) { return erfc(x * (T)-0.7071067811865476) / 2; }                          \
   __API T nan##f(const char *) { return __builtin_nan(""); }                                        \
   __API void sincos##f(T x, T *sine, T *cosine) { *sine = sin(x), *cosine = cos(x); }               \

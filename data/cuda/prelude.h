@@ -24,9 +24,12 @@ typedef unsigned long ulong, u_long, u_int64_t;
 
 #include "vectors.h"
 #include "math.h"
+#include "complex.h"
 #include "intrinsics.h"
 #include "half.h"
 #include "threads.h"
+#include "warps.h"
+#include "groups.h"
 #include "textures.h"
 #include "random.h"
 #include "std.h"

@@ -52,8 +52,9 @@ template <class T, size_t Size> struct array {
 };
 
 template <class T> struct numeric_limits {
+  static_assert(__is_integral(T), "cotune has no model of numeric_limits for this type");
   static constexpr T max() { return (T)(~0ul >> (64 - 8 * sizeof(T) + __is_signed(T))); }
-  static constexpr T min() { return (T)~max(); }
+  static constexpr T min() { return __is_signed(T) ? ~max() : 0; }
   static constexpr T lowest() { return min(); }
 };
 

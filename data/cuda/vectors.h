@@ -1,4 +1,4 @@
-// Vector types, aligned as the CUDA C++ Programming Guide tabulates them, and complex numbers.
+// Vector types, aligned as the CUDA C++ Programming Guide tabulates them.
 
 #define __VECTORS(name, T)                                                 \
   struct name##1 { T x; };                                                 \
@@ -29,27 +29,3 @@ struct dim3 {
   constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
   constexpr operator uint3() const { return {x, y, z}; }
 };
-
-#define __COMPLEX(api, Name, T, f)                                                                                  \
-  typedef T##2 api##Name##Complex;                                                                                  \
-  __API T##2 make_##api##Name##Complex(T x, T y) { return {x, y}; }                                                 \
-  __API T api##Creal##f(T##2 a) { return a.x; }                                                                     \
-  __API T api##Cimag##f(T##2 a) { return a.y; }                                                                     \
-  __API T api##Cabs##f(T##2 a) { return __builtin_sqrt##f(a.x * a.x + a.y * a.y); }                                 \
-  __API T##2 api##Conj##f(T##2 a) { return {a.x, -a.y}; }                                                           \
-  __API T##2 api##Cadd##f(T##2 a, T##2 b) { return {a.x + b.x, a.y + b.y}; }                                        \
-  __API T##2 api##Csub##f(T##2 a, T##2 b) { return {a.x - b.x, a.y - b.y}; }                                        \
-  __API T##2 api##Cmul##f(T##2 a, T##2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }                \
-  __API T##2 api##Cdiv##f(T##2 a, T##2 b) {                                                                         \
-    T norm = b.x * b.x + b.y * b.y;                                                                                 \
-    return {(a.x * b.x + a.y * b.y) / norm, (a.y * b.x - a.x * b.y) / norm};                                        \
-  }
-
-__COMPLEX(cu, Float, float, f)
-__COMPLEX(cu, Double, double, )
-__COMPLEX(hip, Float, float, f)
-__COMPLEX(hip, Double, double, )
-typedef float2 cuComplex, hipComplex, cufftComplex;
-typedef double2 cufftDoubleComplex;
-typedef float cufftReal;
-__API float2 make_cuComplex(float x, float y) { return {x, y}; }

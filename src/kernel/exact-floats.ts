@@ -8,7 +8,7 @@ export function copysign(x: number, y: number): number {
 }
 
 /** A finite double as `significand * 2 ** exponent`. */
-function decompose(x: number): [significand: bigint, exponent: number] {
+export function decompose(x: number): [significand: bigint, exponent: number] {
   scratch.setFloat64(0, x);
   const biased = (scratch.getUint16(0) >> 4) & 0x7ff;
   const size = BigInt.asUintN(52, scratch.getBigUint64(0)) + (biased > 0 ? 2n ** 52n : 0n);

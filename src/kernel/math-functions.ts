@@ -1,3 +1,4 @@
+import { roundedDivide, roundedFma, roundedSqrt } from "./directed-rounding.js";
 import { copysign, fma, ldexp, remainder, remainderQuotient } from "./exact-floats.js";
 import { roundHalfToEven } from "./scalars.js";
 import {
@@ -25,6 +26,7 @@ type Formulas = Record<string, MathFunction["evaluate"]>;
 
 const simple: Formulas = {
   fma,
+  rounded_fma: roundedFma,
   fabs: Math.abs,
   copysign,
   fmin: (a, b) => (Number.isNaN(a) || b < a ? b : a),
@@ -62,6 +64,8 @@ const approximable: Formulas = {
 
 const special: Formulas = {
   sqrt: Math.sqrt,
+  rounded_sqrt: roundedSqrt,
+  rounded_divide: roundedDivide,
   vectorLength,
   rsqrt: (x) => 1 / Math.sqrt(x),
   native_divide: (a, b) => a / b,

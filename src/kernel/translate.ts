@@ -36,7 +36,7 @@ export function translate(source: KernelSource, sources: Sources, instance: stri
     throw new InputError(describeErrors(source, sources, sourceErrors(sources, compiled.errors)));
 
   const module = new IrModule(compiled.ir);
-  const { dropped = [], templates = [], isHip } = compiled;
+  const { dropped = [], templates = [], warpSize } = compiled;
   const requested = instance === undefined ? undefined : module.global(requestedKernel)?.initialiser;
   const entries = entryPoints(module, language, [...sandbox.files.keys()]).filter(({ symbol, file }) =>
     requested?.kind === "global" ? symbol === requested.name : file === 0 || file > sources.linkedCount,
@@ -44,7 +44,7 @@ export function translate(source: KernelSource, sources: Sources, instance: stri
   const assumptions = macroAssumptions(source, sources, sandbox, compiled.flags);
   const warnings = language === "opencl" ? buildWarnings(compiled) : [];
   const kernels = entries.map((entry): Lowered | Refusal => {
-    const kernel = lowerKernel(module, entry, language, { isHip });
+    const kernel = lowerKernel(module, entry, language, warpSize);
     if (!("errors" in kernel)) return { ...withNotes(kernel, assumptions, warnings), file: entry.file };
     const broken = dropped.find(({ name }) => name === kernel.lacks);
     return broken ? { name: kernel.name, errors: sourceErrors(sources, broken.errors) } : kernel;

@@ -14,6 +14,7 @@ const scratch = new DataView(new ArrayBuffer(8));
 const high = (x: number): number => Math.floor(x / TWO_32);
 const unsigned = (x: number): bigint => BigInt.asUintN(64, BigInt(x));
 const signed = (x: bigint): number => Number(BigInt.asIntN(64, x));
+const whole = (x: number, least: number, end: number): number => Math.trunc(Math.max(least, Math.min(x, end - 1))) || 0;
 
 /** What the expressions below call, as `$.name`. */
 export const helpers = {
@@ -30,7 +31,9 @@ export const helpers = {
     a >= 0 ? Math.floor(a / 2 ** (b & 63)) : signed(unsigned(a) >> BigInt(b & 63)),
   udiv: (a: number, b: number): number => (a >= 0 && b > 0 ? Math.floor(a / b) : signed(unsigned(a) / unsigned(b))),
   urem: (a: number, b: number): number => (a >= 0 && b > 0 ? a % b : signed(unsigned(a) % unsigned(b))),
-  whole: (x: number): number => (Number.isFinite(x) ? Math.trunc(x) : 0),
+  whole,
+  wideWhole: (x: number, least: number, end: number): bigint =>
+    x >= end ? BigInt(end) - 1n : BigInt(whole(x, least, end)),
   f32Bits: (x: number): number => (scratch.setFloat32(0, x), scratch.getInt32(0)),
   f32From: (bits: number): number => (scratch.setInt32(0, bits), scratch.getFloat32(0)),
   f64Bits: (x: number): bigint => (scratch.setFloat64(0, x), scratch.getBigInt64(0)),
@@ -147,8 +150,13 @@ export function cast(op: string, from: Held, to: Held, x: string): string {
     case "sext":
       return from === "i1" ? `(0-${x}|0)` : x;
     case "fptosi":
-    case "fptoui":
-      return normalize(to, to === "wide" ? `BigInt($.whole(${x}))` : `$.whole(${x})`);
+    case "fptoui": {
+      // A GPU clamps what does not fit: CUDA C++ Programming Guide, "Floating-Point Standard".
+      const size = 2 ** (to === "wide" || to === "i64" ? 64 : 32);
+      const [least, end] =
+        op === "fptosi" || integerBits(to === "wide" ? "i64" : to) < 32 ? [-size / 2, size / 2] : [0, size];
+      return normalize(to, `$.${to === "wide" ? "wideWhole" : "whole"}(${x},${least},${end})`);
+    }
     case "sitofp":
       // Adding 0 turns the -0 that a product of doubles can leave into 0.
       return from === "wide" ? rounded(to, x) : normalize(to, from === "i1" ? `0-${x}` : `${x}+0`);

@@ -53,6 +53,10 @@ export function describeErrors(source: KernelSource, sources: Sources, errors: r
   if (macros.length > 0) {
     lines.push(`If the build defines ${listed(macros)}, add ${macros.map((macro) => `-D ${macro}=VALUE`).join(" ")}.`);
   }
+  const needsConstant = distinct.some(({ message }) => /constant expression|variable.length|variably/.test(message));
+  if (needsConstant && sources.files.some(({ text }) => /\bwarpSize\b/.test(text))) {
+    lines.push("In HIP, warpSize is the chip's. To use it as a constant, add -D __AMDGCN_WAVEFRONT_SIZE__=64, or 32.");
+  }
   const lacking = absentBuiltins.flatMap(named);
   if (lacking.length > 0) {
     lines.push(`cotune has no model of ${listed(lacking)}. Write what the kernel needs of that in plain code.`);

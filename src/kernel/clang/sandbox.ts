@@ -40,8 +40,8 @@ export interface Compiled {
   readonly dropped?: readonly Dropped[];
   /** The kernels that are templates. */
   readonly templates?: readonly Template[];
-  /** Whether the source is HIP, by its name or by what it includes. */
-  readonly isHip?: boolean;
+  /** The width of a warp, where the source's language or its macros fix it. */
+  readonly warpSize?: number | undefined;
 }
 
 /** The IR of a source, or else its errors. */

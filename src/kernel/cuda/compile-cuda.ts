@@ -8,6 +8,7 @@ import { hipRuntime, type Sandbox, type Translation } from "../clang/sandbox.js"
 import { instancesNamed, keepDeviceCode } from "./device-code.js";
 
 const instancesFile = "instances";
+const cudaWarpSize = 32;
 
 /** The variable that points to the template kernel that the user named. */
 export const requestedKernel = "__cotune_instance0";
@@ -28,6 +29,7 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
   if (code.strayBracket) return { errors: [code.strayBracket] };
 
   const isHip = sandbox.dialect === "hip" || preprocessed.output.includes(`"${hipRuntime}"`);
+  const warpSize = isHip ? wavefrontSize(sandbox) : cudaWarpSize;
   const templates = [...code.declarations].filter(
     (each) => unit.index === 0 && isKernel(each) && has(each, "template"),
   );
@@ -38,6 +40,7 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
   const failures = new Failures(code);
   const options = [
     ...(isHip ? ["-D__HIPCC__"] : []),
+    ...(warpSize ? [`-D__WARP_SIZE=${warpSize}`] : []),
     // What stands for `static` keeps each file's variables apart.
     `-D__mine=${unit.index > 0 ? `__attribute__((abi_tag("file${unit.index}")))` : ""}`,
   ];
@@ -55,7 +58,7 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
       return {
         ir: output,
         flags,
-        isHip,
+        warpSize,
         dropped: failures.functions(),
         templates: usable.map((template) => ({
           name: qualifiedName(template),
@@ -83,6 +86,11 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
         : code.asWritten(error);
     return { errors: earlier.length > 0 ? earlier : errors.map(inPlainWords) };
   }
+}
+
+/** The width that the user builds for, if they give it by AMD's macro. */
+function wavefrontSize({ flags }: Sandbox): number | undefined {
+  return flags.flatMap((flag) => /^__AMDGCN_WAVEFRONT_SIZE(?:__)?=(32|64)$/.exec(flag)?.[1] ?? []).map(Number)[0];
 }
 
 /** `k`, of `tiles::k<float>`. */

@@ -15,9 +15,6 @@ import { mergeAccesses } from "./merge-accesses.js";
 import { lowerParameters } from "./parameters.js";
 import { bindStoredPointers } from "./stored-pointers.js";
 
-/** The language fixes it, whatever the chip. HIP takes the chip's. */
-const cudaWarpSize = 32;
-
 export interface EntryPoint {
   /** With its namespaces and template arguments. */
   readonly name: string;
@@ -54,7 +51,7 @@ export function lowerKernel(
   module: IrModule,
   { name, symbol, debug, file }: EntryPoint,
   language: Kernel["language"],
-  { isHip = false } = {},
+  warpSize?: number,
 ): Kernel | Refusal {
   const { metadata } = module;
   const build = new Builder();
@@ -95,7 +92,7 @@ export function lowerKernel(
       throw new Unsupported(call.use);
     }
     const required = Number(metadata.list(source.attachments.intel_reqd_sub_group_size)[0]);
-    const subGroupSize = language === "cuda" && !isHip && kernel.values.some(seesWarp) ? cudaWarpSize : required;
+    const subGroupSize = warpSize && kernel.values.some(seesWarp) ? warpSize : required;
     return subGroupSize ? { ...kernel, subGroupSize } : kernel;
   } catch (error) {
     const place = { file, line: build.line };
