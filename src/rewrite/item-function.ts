@@ -49,10 +49,12 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
   const usedNames = namesUsedBy(mentions, name);
   const isQualifier = (token: Token): boolean => dialect.kernelQualifiers.includes(token.text);
   const kernels = functions.filter(({ head }) => head.some(isQualifier));
-  const launchers = usersOf(
-    mentions,
-    kernels.map((each) => each.name.text),
+  const kernelNames = kernels.map((each) => each.name.text);
+  // CUDA host code also names a kernel without launching it, as to ask for its occupancy.
+  const namers = functions.filter(
+    ({ body }) => dialect.localSpace === "__shared__" && body.some(({ text }) => kernelNames.includes(text)),
   );
+  const launchers = usersOf(mentions, [...kernelNames, ...namers.map((each) => each.name.text)]);
   const dropped = functions.filter(
     ({ name: { text } }) => launchers.has(text) && (text === name || !usedNames.has(text)),
   );
@@ -66,6 +68,8 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
   const template = kernel.head.slice(0, templateLength(kernel.head));
   const queries = Object.entries(dialect.queries).filter(([query]) => mentionedIn(source, query));
   const prelude = [
+    // Unlike nvcc, hipcc knows no uint3 before this header.
+    ...(/^\s*#\s*include\s*.hip\/hip_runtime\.h/m.test(text) ? ["#include <hip/hip_runtime.h>"] : []),
     `/* Where a work-item stands in the original launch. */\n${dialect.placeDefinition}`,
     ...queries.flatMap(([, { definition }]) => definition ?? []),
   ];
@@ -78,6 +82,7 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
       `${textOf(text, template)}\n${dialect.functionHead} ${callee}`.trimStart(),
       declarations,
     ),
+    ...kernel.parameters.filter(({ text }) => text === "__grid_constant__").map((token) => replacing([token], "")),
     ...kept
       .filter((each) => each !== kernel)
       .flatMap(({ head }) => head.filter(isQualifier).map((token) => replacing([token], ""))),
