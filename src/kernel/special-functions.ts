@@ -81,7 +81,7 @@ const LEAST_SURE_SQUARE = 2 ** -10;
 
 /** A vector's length, from the sum of its squares unless that overflowed or underflowed. */
 export function vectorLength(square: number, ...vector: number[]): number {
-  return square >= LEAST_SURE_SQUARE && square < Infinity ? Math.sqrt(square) : Math.hypot(...vector);
+  return square < LEAST_SURE_SQUARE || square === Infinity ? Math.hypot(...vector) : Math.sqrt(square);
 }
 
 /** Component `x` of a normalised vector: `x * scale`, unless the sum of squares behind `scale` overflowed or underflowed. */

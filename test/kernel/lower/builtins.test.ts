@@ -50,6 +50,14 @@ const ANSWERS: [string, number][] = [
   ["vload3(1 + z, table).z", 13],
   ["sum_below(100000 + z)", 4999950000],
   ["low_bits(9 + z)", 40],
+  // The signs of zero in section 7.5.1, which PoCL does not keep to.
+  ["fract(-INFINITY + z, &part)", -0],
+  ["sinpi(1.0f + z)", 0],
+  ["sinpi(-3.0 + z)", -0],
+  ["cospi(0.5f + z)", 0],
+  ["tanpi(1.0f + z)", -0],
+  ["tanpi(2.0 + z)", 0],
+  ["atanpi(-(double)z)", -0],
 ];
 
 const EXPRESSIONS = `
