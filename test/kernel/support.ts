@@ -10,9 +10,9 @@ export function source(text: string, path = "k.cl", rest = {}) {
 }
 
 /** Runs a kernel in the tracer and gives the first `count` doubles of its buffer `out`. */
-export function outputOf(kernel: Kernel, count: number, spec = {}) {
+export function outputOf(kernel: Kernel, count: number, spec = {}, warpWidth = 32) {
   const workload = bindWorkload(kernel, source(""), { global: 1, local: 1, ...spec });
-  const tracer = new Tracer(workload, { mode: "full", warpWidth: 32, bufferBytes: new Map([["out", count * 8]]) });
+  const tracer = new Tracer(workload, { mode: "full", warpWidth, bufferBytes: new Map([["out", count * 8]]) });
   for (let group = 0; group < groupCount(workload.launch); group++) tracer.runGroup(group);
   return [...new Float64Array(tracer.contents("out").slice(0, count * 8).buffer)];
 }

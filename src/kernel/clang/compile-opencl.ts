@@ -21,12 +21,18 @@ export function compileOpencl(sandbox: Sandbox): Translation {
     const [first, second] = readingFlags[sandbox.dialect];
     let best = compile(first);
     if (best.output === undefined && second) {
-      const newer = compile([...second, ...mixedOperandFlags(best.errors)]);
+      const newer = compile([...withIntelFunctions(second, best.errors), ...mixedOperandFlags(best.errors)]);
       if (newer.errors.length < best.errors.length) best = newer;
     }
     if (best.output !== undefined) return { ir: best.output, flags: best.flags };
     return withoutBroken(sandbox, { ...unit, flags: action }, best.flags) ?? { errors: best.errors };
   });
+}
+
+/** Clang's table of built-ins lacks Intel's. Without the table it reads its whole header, which is slower and has them. */
+function withIntelFunctions(flags: readonly string[], errors: readonly Diagnostic[]): readonly string[] {
+  const areNeeded = errors.some(({ message }) => /undeclared identifier 'intel_/.test(message));
+  return areNeeded ? flags.filter((flag) => flag !== "-fdeclare-opencl-builtins") : flags;
 }
 
 /** Vendors' compilers take `min(int, uint)` or `pow(float, double)` at the operands' common type, where clang refuses. */
