@@ -3,7 +3,12 @@ import { holds } from "../kernel/uniformity.js";
 import type { Workload } from "../kernel/workload.js";
 import { LimitError } from "../support/errors.js";
 
-export function endlessLoop(workload: Workload, index: number, budget: number): LimitError {
+export function endlessLoop(
+  workload: Workload,
+  index: number,
+  iterations: number,
+  within: "work-group" | "work-item",
+): LimitError {
   const { loops, blocks } = workload.kernel;
   const loop = loops[index]!;
   const tests = blocks.flatMap(({ exit }, block) =>
@@ -17,6 +22,6 @@ export function endlessLoop(workload: Workload, index: number, budget: number): 
       ? `It depends on assumed data: supply ${assumed.map((name) => `--buffer ${name}=FILE`).join(" and ")}.`
       : `Check ${suspects.length > 0 ? suspects.join(", ") : "its condition"}.`;
   return new LimitError(
-    `${place(workload, loop.line)}: this loop had not ended after ${budget.toLocaleString("en-US")} iterations in one work-group. ${remedy}`,
+    `${place(workload, loop.line)}: this loop had not ended after ${iterations.toLocaleString("en-US")} iterations in one ${within}. ${remedy}`,
   );
 }

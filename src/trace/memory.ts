@@ -2,6 +2,7 @@ import type { ElementLayout, Region, ScalarType } from "../kernel/program.js";
 import { halfToNumber, isFloat, numberToHalf, scalarBytes } from "../kernel/scalars.js";
 import type { BufferContents } from "../kernel/workload.js";
 import { randomAt } from "../support/random.js";
+import { JOURNAL_STEPS, PAGE_STEPS, type StepMeter } from "./steps.js";
 
 export type Scalar = number | bigint;
 
@@ -121,6 +122,7 @@ export class RegionMemory {
     private readonly region: Region,
     private readonly beyond: Generated,
     private readonly seed: number,
+    private readonly meter: StepMeter,
   ) {
     this.view = this.#recentView = new DataView(dense.buffer, dense.byteOffset, dense.byteLength);
   }
@@ -139,8 +141,11 @@ export class RegionMemory {
   /** A store that `undo` takes back. */
   storeTentatively(type: ScalarType, offset: number, value: Scalar): void {
     const [place, slot] = [offset * 16 + scalarBytes(type), (offset >>> 0) % REMEMBERED_PLACES];
-    if (this.#journalled[slot] !== place) this.#journal.push([type, offset, this.load(type, offset)]);
-    this.#journalled[slot] = place;
+    if (this.#journalled[slot] !== place) {
+      this.#journal.push([type, offset, this.load(type, offset)]);
+      this.#journalled[slot] = place;
+      this.meter.steps += JOURNAL_STEPS;
+    }
     this.store(type, offset, value);
   }
 
@@ -172,6 +177,7 @@ export class RegionMemory {
       view = new DataView(new ArrayBuffer(PAGE_BYTES + SLACK));
       generate(view, page * PAGE_BYTES, this.region.element, this.beyond, seedOf(this.region, this.seed));
       this.#pages.set(page, view);
+      this.meter.steps += PAGE_STEPS;
     }
     this.#recentPage = page;
     return (this.#recentView = view);

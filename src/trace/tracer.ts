@@ -31,6 +31,7 @@ export class Tracer implements Host {
   readonly localIds: readonly Int32Array[];
   readonly loopWindows: Float64Array;
   fuel = 0;
+  steps = 0;
   /** For samples: the loop iterations after which a warp is stopped, and whether the latest run stopped one. */
   warpAllowance = Infinity;
   cutShort = false;
@@ -146,7 +147,11 @@ export class Tracer implements Host {
   }
 
   ranOutOfFuel(loop: number): never {
-    throw endlessLoop(this.workload, loop, ITERATION_BUDGET[this.options.mode]);
+    throw endlessLoop(this.workload, loop, ITERATION_BUDGET[this.options.mode], "work-group");
+  }
+
+  ranOutOfSteps(loop: number, iterations: number): never {
+    throw endlessLoop(this.workload, loop, iterations, "work-item");
   }
 
   #offset(pointer: number, item: number): number {
@@ -185,7 +190,7 @@ export class Tracer implements Host {
   #createMemory(index: number): RegionMemory {
     const { kernel, launch, buffers, localBytes, seed } = this.workload;
     const region = kernel.regions[index]!;
-    const create = (dense: Uint8Array): RegionMemory => new RegionMemory(dense, region, ZEROS, seed);
+    const create = (dense: Uint8Array): RegionMemory => new RegionMemory(dense, region, ZEROS, seed, this);
     if (region.space === "private") return create(new Uint8Array(region.bytes! * volume(launch.local)));
     if (region.space === "local")
       return create(new Uint8Array(region.bytes ?? localBytes.get(region.name) ?? AMPLE_LOCAL_BYTES));
@@ -194,6 +199,6 @@ export class Tracer implements Host {
     if (contents.kind === "data")
       return create(this.options.mode === "full" ? new Uint8Array(contents.bytes) : contents.bytes);
     const bytes = this.options.bufferBytes?.get(region.name) ?? 0;
-    return new RegionMemory(fillBuffer(region, contents, bytes, seed), region, contents, seed);
+    return new RegionMemory(fillBuffer(region, contents, bytes, seed), region, contents, seed, this);
   }
 }

@@ -6,10 +6,11 @@ import { FINISHED, WarpLanes } from "./lanes.js";
 import type { RegionMemory, Scalar } from "./memory.js";
 import type { ActiveLanes, TraceObserver } from "./observer.js";
 import type { Plan, SkippableLoop, TraceMode } from "./plan.js";
+import { blockSteps, MOST_LOOP_STEPS, type StepMeter } from "./steps.js";
 import { eachLane, ValueCode } from "./value-code.js";
 
 /** What generated code needs from the tracer that runs it. */
-export interface Host {
+export interface Host extends StepMeter {
   readonly group: Float64Array;
   readonly groupSize: Int32Array;
   /** Per dimension, the local id of each work-item of the group. */
@@ -27,6 +28,7 @@ export interface Host {
   checkBounds(site: number, pointers: Float64Array, active: ActiveLanes): void;
   dividedByZero(value: ValueId): void;
   ranOutOfFuel(loop: number): never;
+  ranOutOfSteps(loop: number, iterations: number): never;
 }
 
 /** Runs `count` work-items from the group's `first`. With barriers it is a generator, which yields at each. */
@@ -66,12 +68,15 @@ class WarpCode {
   readonly #outlined: string[] | undefined;
   readonly values: ValueCode;
   readonly #plan: Plan;
+  /** A run that gives neither values nor events is there to learn whether the loops end. */
+  readonly #isMetered: boolean;
 
   constructor(
     private readonly workload: Workload,
     private readonly options: WarpCodeOptions,
   ) {
     this.#plan = options.plan;
+    this.#isMetered = options.mode === "address" && !options.observed;
     const long = options.plan.live.filter(Boolean).length > MOST_VALUES_INLINE;
     this.#outlined = long && options.plan.width > 1 ? [] : undefined;
     this.values = new ValueCode(workload, this.#plan, options.mode);
@@ -101,6 +106,7 @@ class WarpCode {
       `let pc=0,o=0,weight=1,allowance=host.warpAllowance;`,
       this.#outlined ? "" : variables,
       ...loops.map((_, loop) => `let countdown${loop}=0,owed${loop}=-1,outer${loop}=1,spare${loop}=0;`),
+      ...(this.#isMetered ? loops.map((_, loop) => `let lastStep${loop}=0,iterations${loop}=0;`) : []),
       `warp.start(count);for(;;){const n=warp.count;switch(pc){${body}\ndefault:return;}}};`,
     ].join("\n");
   }
@@ -118,11 +124,18 @@ class WarpCode {
     const skippable = this.#plan.skippable[loop];
     return [
       loop < 0 ? "" : `if((host.fuel-=n)<0)host.ranOutOfFuel(${loop});if(--allowance<0){host.cutShort=true;return;}`,
+      this.#isMetered ? this.#meter(block, loop) : "",
       skippable ? this.#skipIterations(loop, skippable) : "",
       this.options.observed ? `observer.block(${block},warp);` : "",
       ...this.#plan.segments[block]!.map((ids) => this.#segment(ids)),
       this.#exit(block),
     ].join("");
+  }
+
+  #meter(block: number, loop: number): string {
+    const { once, perLane } = blockSteps(this.workload.kernel, this.#plan, block);
+    const check = `if(host.steps>lastStep${loop})host.ranOutOfSteps(${loop},iterations${loop});iterations${loop}++;`;
+    return `host.steps+=${once}+${perLane}*n;${loop < 0 ? "" : check}`;
   }
 
   /** The uniform values first, then one pass over the lanes for the rest, then the accesses that they made. */
@@ -189,7 +202,10 @@ class WarpCode {
       perLane: copy(phis.filter((id) => this.#plan.varying[id])),
       uniform:
         copy(phis.filter((id) => !this.#plan.varying[id])) +
-        (skippable ? `countdown${entered}=2;spare${entered}=${skippable.mostSkipped};` : ""),
+        (skippable ? `countdown${entered}=2;spare${entered}=${skippable.mostSkipped};` : "") +
+        (this.#isMetered && entered >= 0
+          ? `lastStep${entered}=host.steps+${MOST_LOOP_STEPS};iterations${entered}=0;`
+          : ""),
     };
   }
 

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { loadSubject } from "../../src/advise/subject.js";
 import { loadWorkload } from "../../src/kernel/load-workload.js";
 import type { WorkloadSpec } from "../../src/kernel/workload-spec.js";
 import { offsetOf, type TraceObserver } from "../../src/trace/observer.js";
@@ -86,4 +87,44 @@ test("an index outside a supplied buffer is reported with its line", async () =>
 test("a loop that never ends on assumed data names the buffer to supply", async () => {
   const tracer = await tracerOf({ kernel: "settle" });
   expect(() => firstSite(tracer)).toThrow(/trace\.cl:24: this loop had not ended .* supply --buffer level=FILE/);
+});
+
+describe("a loop that data decides", () => {
+  const loops = `
+    __kernel void spin(__global volatile int *flag) { while (flag[0] == 0) flag[1]++; }
+    __kernel void march(__global volatile int *flag) { for (uint i = 1; flag[0] == 0; i += 64) flag[i + get_local_id(0)] = 1; }
+    __kernel void orbit(__global int *flag) { float x = get_local_id(0); while (x < 99 + *flag) x = tanh(sin(x) + cos(x)); flag[1] = x; }
+    __kernel void late(__global int *flag) { uint x = 1; while ((x = x * 5 + 1 & 0x3ffff) != 1 + *flag) {} flag[1 + x] = 1; }`;
+  const examined = (kernel: string) =>
+    loadSubject({ file: "loops.cl", text: loops, kernel, global: 64, buffers: { flag: "zeros" }, chip: "comet-lake" });
+
+  test.each([
+    ["spin", /loops\.cl:2: this loop had not ended after 50,000,000 iterations in one work-group\. Check flag/],
+    ["march", /loops\.cl:3: this loop had not ended after [\d,]{7} iterations in one work-item/],
+    ["orbit", /loops\.cl:4: this loop had not ended after [\d,]{7} iterations in one work-item/],
+  ])("is refused if endless, and the sooner the more it costs: %s", async (kernel, message) => {
+    await expect(examined(kernel)).rejects.toThrow(message);
+  });
+
+  test("is counted if it is only long", async () => {
+    // The generator has the full period of its modulus, by the theorem of Hull and Dobell.
+    expect((await examined("late")).analysis.loopTrips[0]).toBeCloseTo(2 ** 18, -1);
+  });
+});
+
+test("a sub-group of several warps shuffles as one, and is seen one warp at a time", async () => {
+  const mirror = `__attribute__((intel_reqd_sub_group_size(16)))
+    __kernel void k(__global int *out) { out[sub_group_shuffle_xor((int)get_global_id(0), 15)] = 1; }`;
+  const tracer = await tracerOf({ text: mirror, global: [32], local: [32] }, { warpWidth: 8 });
+  const requests: string[] = [];
+  let current = -1;
+  const ignore = () => {};
+  tracer.runGroup(0, {
+    warp: (index) => (current = index),
+    access: (_, pointers, { count }) => requests.push(`${current}: ${count} from ${offsetOf(pointers[0]!) / 4}`),
+    block: ignore,
+    barrier: ignore,
+    weigh: ignore,
+  });
+  expect(requests).toEqual(["0: 8 from 15", "1: 8 from 7", "2: 8 from 31", "3: 8 from 23"]);
 });
