@@ -2,6 +2,7 @@ import type { Subject } from "../analysis/analysis.js";
 import { checkConfiguration, type Configuration, type Resources } from "../chip/configuration.js";
 import { checkOnly } from "../kernel/workload.js";
 import { fullResources } from "../learn/training-grid.js";
+import { checkSplit } from "../rewrite/rewrite.js";
 import type { SimulationResult } from "../sim/result.js";
 import { Simulation } from "../sim/simulation.js";
 import { leastBy } from "../support/least-by.js";
@@ -40,6 +41,7 @@ export function simulateLevels(
   const { cpuThreads = fullResources(subject).cpuThreads, gpuShare } = options;
   for (const gpuLevel of levels) checkConfiguration(chip, { cpuThreads, gpuLevel, gpuShare });
   for (const gpuLevel of levels) checkOnly(workload, { cpuThreads, gpuLevel });
+  if (gpuShare !== undefined) checkSplit(subject, gpuShare);
   const simulation = new Simulation(subject, options);
   return levels.map((gpuLevel) => {
     const resources = { cpuThreads, gpuLevel };
@@ -47,7 +49,7 @@ export function simulateLevels(
       gpuShare === undefined ? balanced(subject, simulation, resources) : simulation.run({ ...resources, gpuShare });
     const warnings = warningsOf(subject);
     if (analysis.splitObstacle !== undefined && cpuThreads > 0 && gpuLevel > 0) {
-      warnings.push(`The launch cannot safely be split between devices: ${analysis.splitObstacle}`);
+      warnings.push(`The launch runs on one device, since ${analysis.splitObstacle}.`);
     }
     return { kernel: workload.kernel.name, chip: chip.name, ...result, assumptions: assumptionsOf(subject), warnings };
   });

@@ -93,6 +93,8 @@ export interface WrittenRange {
   readonly merge: "copy" | "changed-bytes";
   /** Whether these groups surely write every byte. If not, their device needs the range's original contents first. */
   readonly filled: boolean;
+  /** Whether the writes may go on past the size that was inferred for the buffer, so that the range ends where it does. */
+  readonly toEnd: boolean;
 }
 
 export interface Analysis {
@@ -113,7 +115,7 @@ export interface Analysis {
   readonly regionBytes: ReadonlyMap<string, number>;
   readonly registers: number;
   readonly occupancy: Occupancy;
-  /** Why the launch cannot be split between devices, if it cannot. */
+  /** Why the launch may not be split between devices. Absent when every cut is shown to be safe, or the user says so. */
   readonly splitObstacle?: string;
   /** Whether data decides an address, a branch or the length of a loop, so that a sample would say more. */
   readonly dependsOnData: boolean;
@@ -156,9 +158,6 @@ export interface SiteSample {
   readonly end: number;
   /** The same distance within one work-group, on average. */
   readonly groupSpan: number;
-  /** Whether the spans of two groups overlap, and whether two groups write the same element. */
-  readonly spansOverlap: boolean;
-  readonly writesCollide: boolean;
   /** The size of the distinct lines that one work-group touches, on average. */
   groupBytes(lineBytes: number): number;
 }

@@ -5,19 +5,24 @@ import { firstWhere } from "../support/bisect.js";
 import { counted, listed } from "../support/wording.js";
 import { accessFacts } from "./access-facts.js";
 import type { Analysis, Sample } from "./analysis.js";
-import { bufferUses, estimatedFootprints, findSplitObstacle, transfersFor } from "./buffer-facts.js";
+import { bufferUses, estimatedFootprints } from "./buffer-facts.js";
 import { checkLaunch, localOverruns, negativeIndices } from "./check-launch.js";
 import { extentOf } from "./counting/touched.js";
 import { activeLanes, expectedExecutions, loopTrips, possibleExecutions, runsOnData } from "./executions.js";
 import { FootprintCurve, Footprints } from "./footprints.js";
-import { findRace } from "./races.js";
+import { findSplitObstacle, type GroupTracer } from "./independence/independence.js";
+import { sliceRanges } from "./independence/slice-ranges.js";
+import { WorkItem } from "./independence/work-item.js";
 import { estimateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
 import { workShares } from "./work-shares.js";
 
-/** Runs no kernel, and costs the same for a launch of any size. The dearer facts are worked out when first read. */
-export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analysis {
+/**
+ * Costs the same for a launch of any size, and works out the dearer facts when they are first read. It runs no kernel,
+ * but for asking `trace` about a split that it can neither prove safe nor rule out.
+ */
+export function analyze(workload: Workload, chip: Chip, sample?: Sample, trace?: GroupTracer): Analysis {
   const { kernel, launch } = workload;
   const { gpu } = chip;
   const model = modelKernel(workload, gpu.warpWidth, sample?.loopTrips);
@@ -40,7 +45,11 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
 
   const accesses = once(() => accessFacts(model, chip, counts, sample));
   const lanes = once(() => activeLanes(model, gpu.warpWidth, sample));
-  const splitObstacle = once(() => findSplitObstacle(model, footprints, siteRuns, sample) ?? findRace(model, possible));
+  // In OpenCL each device chooses the size of its sub-groups, unless the kernel requires one.
+  const warpWidth = kernel.subGroupSize ?? (kernel.language === "cuda" ? gpu.warpWidth : undefined);
+  const item = once(() => new WorkItem(workload, warpWidth));
+  const splitObstacle = once(() => (workload.independent ? undefined : findSplitObstacle(item(), trace)));
+  const ranges = once(() => sliceRanges(item(), model, possible, buffers));
   const warnings = once(() => [...localOverruns(model, possible), ...negativeIndices(model, possible, footprints)]);
   const workShare = once(() => workShares(model, possible, sample));
   const curve = once(() => {
@@ -73,7 +82,13 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
       ]),
     ),
     registers,
-    occupancy: occupancy(gpu, { groupSize, registers, localBytes: local.bytes }),
+    occupancy: occupancy(gpu, {
+      groupSize,
+      registers,
+      localBytes: local.bytes,
+      barriers: kernel.values.some(({ op }) => op === "barrier"),
+      only: workload.only,
+    }),
     dependsOnData,
     surelyEnds: model.loops.every(({ bounded }, loop) => bounded || possible[kernel.loops[loop]!.header] === 0),
     assumptions: [
@@ -89,14 +104,8 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample): Analys
     },
     footprintOf: (items, lineBytes) => curve().bytes(items, lineBytes),
     workShare: (groups) => workShare()(groups),
-    transfers: (groups) => transfersFor(model, buffers, groups),
-    writes: ({ first, end }) =>
-      buffers
-        .filter(({ written }) => written && end > first)
-        .map(({ region, name, bytes }) => {
-          const merge = end - first === groupCount(launch) ? "copy" : "changed-bytes";
-          return { region, name, offset: 0, bytes, merge, filled: false };
-        }),
+    transfers: (groups) => ranges().transfers(groups),
+    writes: (groups) => ranges().writes(groups),
   };
 }
 

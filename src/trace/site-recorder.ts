@@ -78,8 +78,6 @@ export class SiteRecorder {
       start: spans[0]!.start,
       end: Math.max(...spans.map(({ end }) => end)),
       groupSpan: sum(spans.map(({ start, end }) => end - start)) / spans.length,
-      writesCollide: this.#site.op === "write" && this.#groupsCollide(),
-      spansOverlap: spans.some(({ start }, index) => index > 0 && start < spans[index - 1]!.end),
       groupBytes: (lineBytes) => {
         if (!groupBytes.has(lineBytes)) {
           const lineCounts = this.#groups.map(
@@ -90,17 +88,6 @@ export class SiteRecorder {
         return groupBytes.get(lineBytes)!;
       },
     };
-  }
-
-  #groupsCollide(): boolean {
-    const owners = new Map<number, GroupTouches>();
-    for (const group of this.#groups) {
-      for (const offset of group.offsets) {
-        if ((owners.get(offset) ?? group) !== group) return true;
-        owners.set(offset, group);
-      }
-    }
-    return false;
   }
 
   #measure(offsets: readonly number[], weight: number): void {

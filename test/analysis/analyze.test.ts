@@ -122,9 +122,11 @@ describe("splitting", () => {
 
   test("writes that can overlap between groups forbid it", () => {
     expect(analysisOf("swapped", [256, 256], 256).splitObstacle).toBeUndefined();
-    expect(analysisOf("lastWins", [256, 256], 256).splitObstacle).toContain("same elements of out");
+    expect(analysisOf("lastWins", [256, 256], 256).splitObstacle).toContain(
+      "elements of out that other work-groups also write",
+    );
     expect(analysisOf("scatter", 4096, 1, { buffers: { index: "random:0:4096" } }).splitObstacle).toContain(
-      "irregular",
+      "cannot be checked without --buffer index=FILE",
     );
     expect(analysisOf("scatter", 4096, 1, { buffers: { index: "iota" } }).splitObstacle).toBeUndefined();
     const permutation = Int32Array.from({ length: 4096 }, (_, item) => (item * 1237) % 4096);
@@ -201,7 +203,9 @@ test("transfers and registers are near those measured on an H100", async () => {
     expect.soft(Math.abs(analysis.registers - registers_per_thread), id).toBeLessThanOrEqual(8);
     const row = coruns.find((run) => run.workload === id && run.transfers === 1 && run.gpu_share > 0.3);
     const moved = analysis.transfers({ first: 0, end: Math.round(row.gpu_share * groupCount(workload.launch)) });
-    expect.soft(moved.toDeviceBytes / row.h2d_bytes, id).toBeCloseTo(1, 1);
+    // The host sent these inputs whole, but work-item i reads only their first i + 1 elements.
+    const needed = name === "triangular" ? row.gpu_share * row.h2d_bytes : row.h2d_bytes;
+    expect.soft(moved.toDeviceBytes / needed, id).toBeCloseTo(1, 1);
     expect.soft(moved.fromDeviceBytes / row.d2h_bytes, id).toBeCloseTo(1, 1);
   }
 });

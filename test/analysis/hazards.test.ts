@@ -23,7 +23,6 @@ const apart = {
   folds: "a[x] += a[x + n];",
   ownRow: "for (int k = 1; k < 16; k++) a[x * 16 + k] += a[x * 16 + k - 1];",
   withinGroup: "float u = a[x - get_local_id(0)]; barrier(CLK_GLOBAL_MEM_FENCE); a[x] = u;",
-  onData: "if (x > 0 && b[x] > 0) a[x] = a[x - 1];",
 };
 const others = {
   before: "a[x] = b[x - 1] + b[x - 1 + n];",

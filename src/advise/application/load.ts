@@ -6,11 +6,12 @@ import type { WorkloadSpec } from "../../kernel/workload-spec.js";
 import { InputError } from "../../support/errors.js";
 import { didYouMean, listed, quoted } from "../../support/wording.js";
 import { assumptionsOf, loadSubject } from "../subject.js";
+import { obstacleAfter } from "./shared-buffers.js";
 
 /** An application on a chip, its kernels compiled and analysed. */
 export interface LoadedApplication extends Omit<Application, "chip" | "set" | "kernels"> {
   readonly chip: Chip;
-  readonly kernels: readonly (ApplicationKernel & { readonly subject: Subject })[];
+  readonly kernels: readonly (ApplicationKernel & { readonly subject: Subject; readonly splitObstacle?: string })[];
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -22,9 +23,13 @@ export async function loadApplication(
   const { set, ...application } = readApplication(spec.file);
   const chipName = spec.chip ?? application.chip;
   const chip = await loadChip(chipName, { set: [...set, ...(spec.set ?? [])] });
-  const kernels = [];
+  const loaded: (ApplicationKernel & { subject: Subject })[] = [];
   for (const kernel of application.kernels)
-    kernels.push({ ...kernel, subject: await loadKernel(kernel, chip, spec.seed) });
+    loaded.push({ ...kernel, subject: await loadKernel(kernel, chip, spec.seed) });
+  const kernels = loaded.map((kernel, at) => ({
+    ...kernel,
+    splitObstacle: obstacleAfter(kernel, application.repeat > 1 ? loaded : loaded.slice(0, at)),
+  }));
   return {
     ...application,
     chip,
@@ -34,8 +39,8 @@ export async function loadApplication(
       "Buffers of the same name are one buffer, and all start and end on the host.",
       ...kernels.flatMap(({ name, subject }) => assumptionsOf(subject).map((line) => `${name}: ${line}`)),
     ],
-    warnings: kernels.flatMap(({ name, subject: { workload, analysis } }) => {
-      const obstacle = analysis.splitObstacle && `it runs on one device: ${analysis.splitObstacle}`;
+    warnings: kernels.flatMap(({ name, subject: { workload }, splitObstacle }) => {
+      const obstacle = splitObstacle && `it runs on one device: ${splitObstacle}`;
       return [...workload.warnings, ...(obstacle ? [obstacle] : [])].map((line) => `${name}: ${line}`);
     }),
   };

@@ -40,7 +40,7 @@ function devicesOf(chip: Chip): Omit<Device, "chunkSeconds">[] {
 }
 
 async function kernelModel(
-  { name, subject, bind, sync, after }: LoadedApplication["kernels"][number],
+  { name, subject, bind, sync, after, splitObstacle }: LoadedApplication["kernels"][number],
   source: TimeSource,
   { signal }: Monitor,
 ): Promise<KernelModel> {
@@ -62,7 +62,7 @@ async function kernelModel(
   return {
     name,
     groups: costs.cpu.groups,
-    splittable: analysis.splitObstacle === undefined,
+    splittable: splitObstacle === undefined,
     uses: analysis.buffers
       .filter(({ region }) => workload.kernel.regions[region]!.parameter !== undefined)
       .map((use) => ({ ...use, buffer: boundTo.get(use.name) ?? use.name })),

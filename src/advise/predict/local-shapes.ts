@@ -5,6 +5,7 @@ import { volume } from "../../kernel/workload.js";
 import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { sum } from "../../support/sums.js";
+import { traceGroups } from "../../trace/group-conflicts.js";
 import { examine } from "../examine.js";
 
 const LEAST_GROUP_SIZE = 32;
@@ -54,7 +55,7 @@ export async function otherShapes(subject: Subject, monitor: Monitor): Promise<S
     await checkpoint(monitor, { task: "Analysing shapes", done, total: candidates.length });
     try {
       const workload = withLocalSize(subject.workload, shape);
-      const analysis = analyze(workload, subject.chip);
+      const analysis = analyze(workload, subject.chip, undefined, traceGroups);
       if (doesSameWork(given, analysis)) others.push(examine(workload, subject.chip, analysis));
     } catch (error) {
       // The kernel's launch bounds or the GPU's registers rule the shape out.
