@@ -134,7 +134,7 @@ export function listHandles(name: keyof typeof ACTIONS, ...args: unknown[]): Han
 }
 
 /** The bytes of one of an object's properties; none if the driver does not know the property. */
-export function infoBytes(name: keyof typeof ACTIONS, ...args: unknown[]): Buffer {
+function infoBytes(name: keyof typeof ACTIONS, ...args: unknown[]): Buffer {
   const size = new BigUint64Array(1);
   if (statusOf(name, ...args, 0, null, size) !== 0) return Buffer.alloc(0);
   const bytes = Buffer.alloc(Number(size[0]));
@@ -151,7 +151,11 @@ export function infoText(name: keyof typeof ACTIONS, ...args: unknown[]): string
 
 /** An unsigned property of 4 or 8 bytes; 0 if the driver does not know it. */
 export function infoNumber(name: keyof typeof ACTIONS, ...args: unknown[]): number {
-  return Number(Buffer.concat([infoBytes(name, ...args)], 8).readBigUInt64LE());
+  return Number(infoBigInt(name, ...args));
+}
+
+export function infoBigInt(name: keyof typeof ACTIONS, ...args: unknown[]): bigint {
+  return Buffer.concat([infoBytes(name, ...args)], 8).readBigUInt64LE();
 }
 
 /** A `size_t` array. */

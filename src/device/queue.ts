@@ -1,6 +1,6 @@
 import { InputError } from "../support/errors.js";
 import type { Device } from "./devices.js";
-import { call, create, type Handle, infoBytes, infoText, sizes, statusOf, viewOf } from "./opencl.js";
+import { call, create, type Handle, infoBigInt, infoText, sizes, statusOf, viewOf } from "./opencl.js";
 
 /** A buffer, the size of a `__local` parameter, or the bytes of a value. */
 export type KernelArgument = Handle | { readonly localBytes: number } | ArrayBufferView;
@@ -117,7 +117,7 @@ export class Queue {
     this.wait();
     return this.#pending.splice(0).map(({ event }) => {
       const [queued, started, ended] = PROFILING_MOMENTS.map((moment) => {
-        const nanoseconds = infoBytes("clGetEventProfilingInfo", event, moment).readBigUInt64LE();
+        const nanoseconds = infoBigInt("clGetEventProfilingInfo", event, moment);
         // Some drivers count from 1970, which leaves a double too few digits.
         return Number(nanoseconds - (this.#epoch ??= nanoseconds)) * 1e-9;
       });
