@@ -65,7 +65,7 @@ describe.each(pages)("$path", ({ path, text }) => {
   });
 
   test("names scripts and examples that exist", () => {
-    const named = captured(text, /(?<![\w/])((?:bench|scripts|data|src|test)\/[\w/.-]+\.\w+)/g);
+    const named = captured(text, /(?<![\w/.])((?:bench|scripts|data|src|test)\/[\w/.-]+\.\w+)/g);
     expect(named.filter((file) => !existsSync(file))).toEqual([]);
   });
 
