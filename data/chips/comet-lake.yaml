@@ -31,11 +31,20 @@ gpu:
   loadsInFlight: 4
   missesInFlight: 64
   residentWarps: 56
-  residentGroups: 16
-  maxGroupSize: 1024
+  residentGroups: 32
+  groupLimitFor: barriers
+  maxGroupSize: 256
   registers: { count: 57344, maxPerItem: 128, granule: 1024, warpGranule: 1 }
   localMemory:
-    { size: 64 KiB, granule: 1 KiB, reservedPerGroup: 0, banks: 16, latency: 100 cycles, carvedFromL1: false }
+    {
+      size: 64 KiB,
+      granule: 1 KiB,
+      powerOfTwo: true,
+      reservedPerGroup: 0,
+      banks: 16,
+      latency: 100 cycles,
+      carvedFromL1: false,
+    }
   l2:
     {
       size: 512 KiB,
@@ -82,9 +91,10 @@ powerLimit: 65 W
 sources:
   - "Cores, threads and DRAM speed: toUpperCase78/intel-processors, intel_core_processors_v1_8.csv."
   - "CPU cache sizes, ways and inclusion: InstLatx64's CPUID dump of the i5-10600K, a sibling."
-  - "GPU units, lanes, residents, registers, local memory and cache size: Junkins, The Compute Architecture of Intel Processor Graphics Gen9, 2015."
+  - "GPU units, lanes, resident warps, registers, local memory and cache size: Junkins, The Compute Architecture of Intel Processor Graphics Gen9, 2015."
   - "Launch latencies and double rate: clpeak on the i7-10875H, a sibling (krrishnarraj/clpeak, results at commit 18c668f)."
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
-  - "maxGroupSize is what a subslice holds; Intel's driver may allow only 256."
+  - "The limit of 32 groups with barriers, and the rounding of local memory: intel/compute-runtime, getMaxWorkGroupCount, getMaxBarrierRegisterPerSlice and alignSlmSize."
+  - "maxGroupSize: clinfo on Comet Lake's UHD Graphics, in issue 428 of intel/compute-runtime."
   - "dram.busOverhead: fitted to clpeak on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."

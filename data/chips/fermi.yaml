@@ -13,10 +13,12 @@ gpu:
   missesInFlight: 128
   residentWarps: 48
   residentGroups: 8
+  groupLimitFor: all
+  maxGroupSize: 1024
   registers: { count: 32768, maxPerItem: 63, granule: 64, warpGranule: 2 }
-  localMemory: { size: 48 KiB, granule: 128 B, banks: 32, latency: 50 cycles }
-  l1: { size: 16 KiB, line: 64 B, sector: 64 B, ways: 4, latency: 80 cycles, bandwidth: 64 B/cycle }
-  l2: { size: 768 KiB, ways: 8, latency: 240 cycles, bandwidth: 192 B/cycle }
+  localMemory: { size: 48 KiB, granule: 128 B, powerOfTwo: false, banks: 32, latency: 50 cycles }
+  l1: { size: 16 KiB, line: 128 B, sector: 128 B, ways: 4, latency: 80 cycles, bandwidth: 64 B/cycle }
+  l2: { size: 768 KiB, line: 128 B, sector: 32 B, ways: 8, latency: 240 cycles, bandwidth: 192 B/cycle }
   launchLatency: 10 us
   queuedLaunchLatency: 3 us
   dispatchInterval: 5 ns
@@ -45,4 +47,5 @@ powerLimit: none
 sources:
   - "Units, residents, registers, the second-level cache and the six GDDR5 channels: Kuo, Yen, Lai and Jou, ASP-DAC 2013."
   - "Granules and local memory size: tmcdonell/cuda, Analysis/Device.chs, sm_20."
+  - "Lines of 128 bytes, which the second-level cache serves 32 bytes at a time, and maxGroupSize: CUDA C Programming Guide, compute capability 2.x."
   - "Estimates, after the GeForce GTX 480 on PCIe 2: the other figures here. The study names no host."

@@ -13,6 +13,7 @@ cpu:
 gpu:
   units: 3
   clock: 1.1 GHz
+  groupLimitFor: all
   l1: { size: 128 KiB, ways: 16, latency: 50 cycles }
   l2: { size: 256 KiB, latency: 120 cycles, bandwidth: 128 B/cycle, writePolicy: write-through }
   launchLatency: 10 us

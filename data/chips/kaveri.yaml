@@ -19,6 +19,7 @@ cpu:
 gpu:
   units: 8
   clock: 720 MHz
+  maxGroupSize: 256
   l2: { size: 512 KiB, latency: 190 cycles }
   launchLatency: 34 us
   queuedLaunchLatency: 8 us
@@ -41,4 +42,5 @@ sources:
   - "Cores, GPU units and clock, and DRAM speed: guru3d.com, review of the A10-7860K."
   - "CPU cache sizes and ways: InstLatx64's CPUID dump of Kaveri."
   - "Launch latencies, and floatPipes (two cores share one floating-point unit; 63 GFLOP/s): clpeak on this chip (krrishnarraj/clpeak, results at commit 18c668f)."
+  - "maxGroupSize: what AMD's OpenCL driver reports for GCN parts (ROCm issue 330), and the most that its Catalyst compiler accepts (preda/gpuowl issue 7)."
   - "Estimates: the other figures here, including the GPU's second-level cache and the DDR3 timings and energies."

@@ -22,7 +22,7 @@ gpu:
   doubleLanes: 2
   completionCycles: 5
   residentWarps: 32
-  registers: { warpGranule: 2 }
+  registers: { granule: 512, warpGranule: 2 }
   l1: { size: 32 KiB, line: 128 B, sector: 128 B, latency: 80 cycles, bandwidth: 128 B/cycle }
   l2: { size: 2 MiB, line: 128 B, sector: 128 B, latency: 200 cycles, bandwidth: 512 B/cycle }
   launchLatency: 15 us
@@ -47,5 +47,5 @@ powerLimit: 28 W
 sources:
   - "Cores, threads, GPU units, lanes and clock, and DRAM speed: cputronic.com, AMD Ryzen 7 7840U."
   - "CPU cache sizes: InstLatx64's CPUID dump of the Ryzen 9 7940H, a sibling."
-  - "Warp width and residents: LLVM, AMDGPUBaseInfo.cpp. GPU cache sizes and lines: ROCm/TheRock issue 1184 and hardwaretimes.com. The 256 KiB cache between the two levels is left out."
+  - "Warp width, residents and the granule of 16 registers for each of 32 lanes: LLVM, AMDGPUBaseInfo.cpp (getVGPRAllocGranule). GPU cache sizes and lines: ROCm/TheRock issue 1184 and hardwaretimes.com. The 256 KiB cache between the two levels is left out."
   - "Estimates: the other figures here, including the all-core clock, the DDR5 timings and energies, and the power limit."

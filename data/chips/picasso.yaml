@@ -32,6 +32,7 @@ gpu:
   missesInFlight: 64
   residentWarps: 40
   residentGroups: 16
+  groupLimitFor: several-warps
   maxGroupSize: 1024
   registers: { count: 65536, maxPerItem: 256, granule: 256, warpGranule: 4 }
   localMemory: { size: 64 KiB, granule: 512 B, reservedPerGroup: 0, banks: 32, latency: 64 cycles, carvedFromL1: false }
@@ -82,7 +83,7 @@ powerLimit: 65 W
 sources:
   - "Cores, threads, GPU units and clock, and DRAM speed: golem.de and e-catalog.com on the Ryzen 5 3400G."
   - "CPU cache sizes, ways and policy: InstLatx64's CPUID dump of the Ryzen 5 3550H, a sibling."
-  - "Residents and registers: LLVM, AMDGPUBaseInfo.cpp. Lanes, local memory and GPU cache ways: AMD's GCN whitepaper."
+  - "Residents and registers: LLVM, AMDGPUBaseInfo.cpp, whose getMaxWorkGroupsPerCU spares groups of one wave. Lanes, local memory and GPU cache ways: AMD's GCN whitepaper."
   - "GPU cache sizes: Linux, amdkfd/kfd_crat.c, the Raven table."
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
   - "dram.busOverhead: fitted to clpeak on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { chipHash } from "../chip/chip-hash.js";
+import { chipHash, chipHashes } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
 import { loadChip, PRESETS } from "../chip/load-chip.js";
 import { InputError } from "../support/errors.js";
@@ -86,7 +86,7 @@ export async function shippedModel(chip: Chip): Promise<Model | undefined> {
     if (preset !== chip.name && chipHash(await loadChip(preset)) !== hash) continue;
     // The tests check the shipped files, so a prediction need not.
     const found = readJson(shippedModelPath(preset)) as Model;
-    if (found.card.chipHash !== hash) continue;
+    if (!chipHashes(chip).includes(found.card.chipHash)) continue;
     model = found;
     break;
   }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { chipHash } from "../../src/chip/chip-hash.js";
+import { chipHash, chipHashes } from "../../src/chip/chip-hash.js";
 import { chipToJson, chipToYaml } from "../../src/chip/chip-text.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { expandSettings } from "../../src/chip/settings.js";
@@ -139,4 +139,19 @@ test.each([
 // Never edit the file or the hash: users' models and datasets are tied to hashes like it.
 test("a format 1 file opens with the hash that it has always had", async () => {
   expect(chipHash(await loadChip("test/chip/format-1.yaml"))).toBe("a67af48e2b33357b");
+});
+
+// Never edit these: they are the hashes in the models and datasets that users hold.
+test.each([
+  ["comet-lake", "022a8a13d768ca6c"],
+  ["skylake", "740d673b1e0870e6"],
+  ["picasso", "f39cb43ffbbab0ae"],
+  ["kaveri", "0c65ef4c8ebb13f8"],
+  ["phoenix", "4a261db727a4436e"],
+  ["fermi", "06643ee9d33af973"],
+  ["gem5-apu", "8a5fb9734e867082"],
+  ["gem5-gpu", "95cbf9ff8ee56187"],
+])("what was made for %s as %s belongs to it, and not to a chip of another size", async (name, stored) => {
+  expect(chipHashes(await loadChip(name))).toContain(stored);
+  expect(chipHashes(await loadChip(name, { set: ["gpu.units=5"] }))).not.toContain(stored);
 });

@@ -50,3 +50,24 @@ test("groups that run only on the CPU need not fit the GPU", () => {
   expect(occupancy(h100, { ...needs, only: "cpu" }).groupsPerUnit).toBe(1);
   expect(() => occupancy(h100, { ...needs, only: "gpu" })).toThrow(/--only cpu/);
 });
+
+// Worked from getMaxWorkGroupCount and alignSlmSize in intel/compute-runtime, and from LLVM's AMDGPUBaseInfo.cpp.
+test.each([
+  ["comet-lake", { groupSize: 32 }, 56],
+  ["comet-lake", { groupSize: 32, barriers: true }, 32],
+  ["skylake", { groupSize: 64, localBytes: 5 * 1024 }, 8],
+  ["picasso", { groupSize: 64 }, 40],
+  ["kaveri", { groupSize: 128 }, 16],
+  // 65 registers take 80, of which each of two SIMDs with 1024 holds 12 waves.
+  ["phoenix", { groupSize: 32, registers: 65 }, 24],
+  ["fermi", { groupSize: 32 }, 8],
+  ["fermi", { groupSize: 64, localBytes: 9 * 1024 }, 5],
+])("a unit of %s holds groups of %j %i times", async (name, needs, groups) => {
+  const { gpu } = await loadChip(name);
+  expect(occupancy(gpu, { registers: 16, localBytes: 0, ...needs }).groupsPerUnit).toBe(groups);
+});
+
+test.each(["comet-lake", "skylake", "kaveri"])("%s takes groups of at most 256", async (name) => {
+  const { gpu } = await loadChip(name);
+  expect(() => occupancy(gpu, { groupSize: 512, registers: 16, localBytes: 0 })).toThrow(/takes 256/);
+});

@@ -1,4 +1,4 @@
-import { chipHash } from "../../chip/chip-hash.js";
+import { chipHash, chipHashes } from "../../chip/chip-hash.js";
 import type { Chip } from "../../chip/chip.js";
 import { hasCurrentFeatures, readModel, shippedModel } from "../../learn/model-file.js";
 import type { Model } from "../../learn/model.js";
@@ -24,7 +24,7 @@ function modelName({ model }: ModelOptions): string {
 export async function modelOfChip(chip: Chip, options: ModelOptions): Promise<Model | undefined> {
   const given = options.model;
   const model = typeof given === "string" ? readModel(given) : (given ?? (await shippedModel(chip)));
-  if (!model || model.card.chipHash === chipHash(chip)) return model;
+  if (!model || chipHashes(chip).includes(model.card.chipHash)) return model;
   throw new InputError(
     `${modelName(options)} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${retrainingRemedy(options)}`,
   );
