@@ -1,4 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
+import { layoutAssumptions } from "../analysis/layouts.js";
 import type { Chip } from "../chip/chip.js";
 import { loadChip } from "../chip/load-chip.js";
 import { loadWorkload } from "../kernel/load-workload.js";
@@ -23,7 +24,7 @@ export function withAssumedChip(workload: Workload, { name }: Chip): Workload {
 
 /** Everything that was assumed in loading and analysing a workload. */
 export function assumptionsOf({ workload, analysis }: Subject): string[] {
-  return [...new Set([...workload.assumptions, ...analysis.assumptions])];
+  return [...new Set([...workload.assumptions, ...layoutAssumptions(workload), ...analysis.assumptions])];
 }
 
 /** What every answer about a workload warns of. */

@@ -1,4 +1,5 @@
 import type { ScalarType } from "../kernel/program.js";
+import { isFloat } from "../kernel/scalars.js";
 import { volume, type Workload } from "../kernel/workload.js";
 import type { Bounds } from "./symbolic/expression.js";
 
@@ -19,11 +20,13 @@ export function likelyContents({ kernel, launch, buffers }: Workload, site: numb
   if (!region) return amongItems;
   const contents = buffers.get(region.name)?.contents;
   const bytes = contents?.kind === "data" ? contents.bytes : region.initial;
-  if (bytes) return boundsOf(bytes, region.element.fields[0]?.type ?? "i32") ?? amongItems;
+  const type = region.element.fields[0]?.type ?? "i32";
+  if (bytes) return boundsOf(bytes, type) ?? amongItems;
   switch (contents?.kind) {
     case "constant":
       return { low: Math.floor(contents.value), high: Math.ceil(contents.value) };
     case "random":
+      if (isFloat(type)) return { low: Math.floor(contents.low), high: Math.ceil(contents.high) };
       return { low: Math.floor(contents.low), high: Math.max(Math.floor(contents.low), Math.ceil(contents.high) - 1) };
     case "iota":
       return { low: 0, high: amongItems.high * (contents.step ?? 1) };

@@ -4,11 +4,14 @@ import { parseCount, parseNumber } from "../support/units.js";
 import { didYouMean, listed, quoted } from "../support/wording.js";
 import type { Notes } from "./launch.js";
 import type { Argument, Kernel } from "./program.js";
+import { sizeRelevant } from "./relevance.js";
 import { halfToNumber, integerBits, isFloat, numberToHalf } from "./scalars.js";
 import { type ArgumentValue, sharedBytes, type WorkloadSpec } from "./workload-spec.js";
 import type { Launch, Workload } from "./workload.js";
 
 const ASSUMED_VALUE = 1;
+/** Along an axis of a texture that the launch lacks. */
+const ASSUMED_TEXELS = 256;
 const IMAGE_AXES = ["width", "height", "depth"];
 /** The key in `Workload.localBytes` for dynamic shared memory that the kernel never touches. */
 const UNUSED_SHARED = "(unused shared)";
@@ -45,13 +48,18 @@ export function givenArguments(kernel: Kernel, spec: Partial<WorkloadSpec>): Giv
   return given;
 }
 
-/** The integer arguments without a value that an address, a loop or a branch depends on. */
+/** The arguments without a value that an address or a loop depends on, and the integers that a branch depends on. */
 export function missingArguments(kernel: Kernel, given: GivenArguments, relevant: readonly boolean[]): string[] {
+  const sizing = sizeRelevant(kernel, relevant);
   const deciding = new Set(
-    kernel.values.flatMap((value, id) => (value.op === "argument" && relevant[id] ? [value.argument] : [])),
+    kernel.values.flatMap((value, id) =>
+      value.op === "argument" && (isFloat(kernel.arguments[value.argument]!.type) ? sizing : relevant)[id]
+        ? [value.argument]
+        : [],
+    ),
   );
   return kernel.arguments
-    .filter((argument, index) => deciding.has(index) && !isFloat(argument.type) && !isImageSize(kernel, argument))
+    .filter((argument, index) => deciding.has(index) && !isLayout(kernel, argument))
     .map(({ name }) => name)
     .filter((name) => !given.has(name));
 }
@@ -67,8 +75,10 @@ export function bindArguments(
     const written = given.get(argument.name);
     if (written !== undefined)
       return isFloat(argument.type) ? floatValue(argument, written) : integerValue(argument, written);
-    const axis = isImageSize(kernel, argument) ? IMAGE_AXES.indexOf(argument.name.split(".").at(-1)!) : -1;
-    const value = launch.global[axis] ?? ASSUMED_VALUE;
+    const field = isLayout(kernel, argument) ? argument.name.split(".").at(-1)! : "";
+    const size = launch.global[IMAGE_AXES.indexOf(field)];
+    if (argument.parameter === undefined) return size === 1 ? ASSUMED_TEXELS : (size ?? 0);
+    const value = size ?? ASSUMED_VALUE;
     assumed.push(`${argument.name}=${value}`);
     return value;
   });
@@ -119,8 +129,8 @@ function narrowed(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
-function isImageSize(kernel: Kernel, { parameter }: Argument): boolean {
-  return kernel.parameters[parameter]?.kind === "image";
+function isLayout(kernel: Kernel, { parameter }: Argument): boolean {
+  return parameter === undefined || kernel.parameters[parameter]?.kind === "image";
 }
 
 function floatValue({ name, type }: Argument, written: ArgumentValue): number {

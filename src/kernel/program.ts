@@ -56,8 +56,8 @@ export interface Argument {
   readonly name: string;
   readonly type: ScalarType;
   readonly unsigned: boolean;
-  /** Index into `parameters`, and where in that parameter the argument lies. */
-  readonly parameter: number;
+  /** Index into `parameters`, and where in it the argument lies. Absent for how the host laid a region out. */
+  readonly parameter?: number;
   readonly offset: number;
 }
 

@@ -1,18 +1,31 @@
 import type { Kernel, ValueId } from "./program.js";
 
-/**
- * By `ValueId`, whether an address or a branch depends on the value. Dependence passes through memory: the stores
- * and atomics into a region that a relevant load reads are relevant too.
- */
-export function addressRelevant({ values, blocks, sites }: Kernel): boolean[] {
+/** By `ValueId`, whether an address or a branch depends on the value. */
+export function addressRelevant(kernel: Kernel): boolean[] {
+  const conditions = kernel.blocks.flatMap(({ exit }) => (exit.kind === "branch" ? [exit.condition] : []));
+  return feedingAddressesOr(kernel, conditions);
+}
+
+/** Of those, the values that form an address, end a loop or become an integer, rather than only choose a branch. */
+export function sizeRelevant(kernel: Kernel, relevant: readonly boolean[]): boolean[] {
+  const loopTests = kernel.blocks.flatMap(({ exit, loop }) => {
+    if (loop === undefined || exit.kind !== "branch") return [];
+    const { header, latch } = kernel.loops[loop]!;
+    return [exit.ifTrue, exit.ifFalse].some((to) => to < header || to > latch) ? [exit.condition] : [];
+  });
+  const integers = kernel.values.flatMap(({ op }, id) => (relevant[id] && op.startsWith("fpto") ? [id] : []));
+  return feedingAddressesOr(kernel, [...loopTests, ...integers]);
+}
+
+/** Dependence passes through memory: the stores and atomics into a region that a relevant load reads count too. */
+function feedingAddressesOr({ values, sites }: Kernel, others: readonly ValueId[]): boolean[] {
   const relevant = values.map(() => false);
-  const pending: ValueId[] = [];
+  const pending = [...others];
   const writers = new Map<number, ValueId[]>();
   const unknownRegion = -1;
   const regionsOf = (site: number): readonly number[] =>
     sites[site]!.regions.length > 0 ? sites[site]!.regions : [unknownRegion];
 
-  for (const { exit } of blocks) if (exit.kind === "branch") pending.push(exit.condition);
   values.forEach((value, id) => {
     if ("site" in value) pending.push(value.operands[0]!);
     if (value.op !== "store" && value.op !== "atomic") return;

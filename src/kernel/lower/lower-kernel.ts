@@ -76,7 +76,7 @@ export function lowerKernel(
     const { parameters, values } = lowerParameters(context, source);
     lowerFunction(context, source, values);
     if (language === "cuda") mergeAccesses(build);
-    const warnings = language === "c" ? [] : bindStoredPointers(context);
+    if (language !== "c") bindStoredPointers(context);
     const kernel: Kernel = {
       name,
       language,
@@ -84,7 +84,6 @@ export function lowerKernel(
       arguments: context.arguments,
       ...finish(build),
       ...launchBounds(module, source),
-      ...(warnings.length > 0 && { warnings }),
     };
     const call = language === "c" ? undefined : decisiveCall(kernel);
     if (call) {

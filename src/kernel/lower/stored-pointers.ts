@@ -1,20 +1,17 @@
 import { Unsupported } from "../ir/syntax.js";
 import type { ValueId } from "../program.js";
 import type { Context } from "./context.js";
+import { argumentValue } from "./parameters.js";
 import { siteRegions } from "./provenance.js";
 import { unusedName } from "./variables.js";
 
-/** How far apart the arrays are taken to lie that the elements of a table point to. */
-const spacingBytes = 64 * 1024;
-
 /**
  * Makes a buffer of each pointer that the host left in memory, such as a field of a `__constant__` struct or an element
- * of a `float **`, since no generated contents would be an address. Gives a warning for each guess about their places.
+ * of a `float **`, since no generated contents would be an address. The arrays of a table share one region, `pitch` bytes apart.
  */
-export function bindStoredPointers(context: Context): string[] {
+export function bindStoredPointers(context: Context): void {
   const { build } = context;
   const targets = new Map<string, ValueId>();
-  const warnings: string[] = [];
   const pending = new Set(context.pointerLoads);
   const bound = new Map<number, number>();
   for (let before = Infinity; pending.size > 0 && pending.size < before;) {
@@ -39,10 +36,6 @@ export function bindStoredPointers(context: Context): string[] {
             element: context.types.element(field.target),
           }),
         );
-        if (isTable)
-          warnings.push(
-            `${path} are pointers. They are taken to point to separate arrays, about ${spacingBytes / 1024} KiB apart.`,
-          );
       }
       replaceLoad(context, id, targets.get(path)!, isTable ? { holder, fieldOffset: field.offset } : undefined);
       bound.set(load.site, (build.values[targets.get(path)!] as { region: number }).region);
@@ -50,7 +43,6 @@ export function bindStoredPointers(context: Context): string[] {
     }
   }
   if (bound.size > 0) refuseChains(context, bound);
-  return warnings;
 }
 
 function pointerField(
@@ -68,11 +60,12 @@ function pointerField(
 
 /** The load's request stays, but its value becomes an address in the target. */
 function replaceLoad(
-  { build }: Context,
+  context: Context,
   id: ValueId,
   target: ValueId,
   table?: { holder: number; fieldOffset: number },
 ): void {
+  const { build } = context;
   const load = build.values[id]!;
   const block = build.blocks[load.block]!;
   const original = block.values;
@@ -80,9 +73,11 @@ function replaceLoad(
   let distance = build.constant("i64", 0);
   if (table) {
     const start = build.invariant({ op: "region", region: table.holder }, "i64");
-    const scale = 32 * Math.ceil(spacingBytes / build.regions[table.holder]!.element.bytes / 32 + 1);
+    const { name } = build.regions[(build.values[target] as { region: number }).region]!;
+    const pitch = argumentValue(context, { name: `${name}.pitch`, type: "i64", unsigned: true, offset: 0 });
+    const scale = build.opWith("udiv", pitch, build.regions[table.holder]!.element.bytes);
     const position = build.emit({ op: "sub" }, "i64", [load.operands[0]!, start]);
-    distance = build.opWith("mul", build.opWith("sub", position, table.fieldOffset), scale);
+    distance = build.op("mul", build.opWith("sub", position, table.fieldOffset), scale);
   }
   build.values[id] = { op: "add", type: "i64", operands: [target, distance], block: load.block, line: load.line };
   build.pointerSums.add(id);

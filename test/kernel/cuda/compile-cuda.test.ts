@@ -108,10 +108,15 @@ describe("a CUDA file with host code and the system's headers", () => {
   });
 
   test("makes buffers of the pointers that the host leaves in memory", async () => {
-    const spec = { global: 2, local: 2, buffers: { "root.values": "iota", "rows[]": "iota" } };
+    const spec = {
+      global: 2,
+      local: 2,
+      args: { "rows[].pitch": 800 },
+      buffers: { "root.values": "iota", "rows[]": "iota" },
+    };
     const [first, second] = outputOf(await kernel("pointers"), 2, spec);
     expect(first).toBe(4);
-    expect(second - first).toBeGreaterThanOrEqual(65536 / 8);
+    expect(second - first).toBe(100);
     await expect(kernel("chain")).rejects.toThrow("linked by pointers");
   });
 
