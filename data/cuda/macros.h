@@ -42,7 +42,13 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+// An assertion is taken to hold, but what it does on the way is done.
+#ifdef NDEBUG
 #define assert(...) ((void)0)
+#else
+#define assert(...) ((void)(__VA_ARGS__))
+#endif
 
 #define hipThreadIdx_x threadIdx.x
 #define hipThreadIdx_y threadIdx.y

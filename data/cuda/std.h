@@ -40,6 +40,12 @@ template <class T> constexpr __remove_reference_t(T) &&move(T &&x) { return stat
 template <class T> constexpr T &&forward(__remove_reference_t(T) &x) { return static_cast<T &&>(x); }
 template <class T> constexpr const T &min(const T &x, const T &y) { return y < x ? y : x; }
 template <class T> constexpr const T &max(const T &x, const T &y) { return x < y ? y : x; }
+#ifndef __WARP_SIZE
+__API int min(int x, __wave_size y) { return ::min(x, y); }
+__API int min(__wave_size x, int y) { return ::min(x, y); }
+__API int max(int x, __wave_size y) { return ::max(x, y); }
+__API int max(__wave_size x, int y) { return ::max(x, y); }
+#endif
 template <class T> constexpr const T &clamp(const T &x, const T &low, const T &high) { return std::min(std::max(x, low), high); }
 template <class T> constexpr void swap(T &x, T &y) { T old = x; x = y, y = old; }
 template <class A, class B> struct pair { A first; B second; };

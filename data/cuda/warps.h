@@ -7,7 +7,7 @@ __PURE int __cl_get_max_sub_group_size();
 #ifdef __WARP_SIZE
 __device__ constexpr int warpSize = __WARP_SIZE;
 #else
-__device__ constexpr struct { __device__ operator int() const { return __cl_get_max_sub_group_size(); } } warpSize;
+__device__ constexpr struct __wave_size { __device__ operator int() const { return __cl_get_max_sub_group_size(); } } warpSize;
 #endif
 
 #ifdef __HIPCC__

@@ -26,6 +26,8 @@ __global__ void address(int *a) { a[scrambled(threadIdx.x)] = 1; }
 __global__ void staged(int *a) { __shared__ int s[2]; s[threadIdx.x] = scrambled(*a); __syncthreads(); if (s[1]) *a = 1; }
 __global__ void waits(int *a) { while (clock64() < *a) printf("."); }
 __global__ void heap(int *a) { int *b = (int *)malloc(64); b[a[0]] = 1; a[1] = b[a[2]]; }
+__global__ void created(int *a) { int *b = new int[16]; b[a[0]] = 1; a[1] = b[a[2]]; delete[] b; }
+__global__ void asserts(float *a) { assert(atomicAdd(a, __builtin_hypotf(a[1], 4)) < 5); }
 __global__ void opaque(int *a) { assert(a); printf("%d", 1); asm volatile("" ::: "memory"); *a = scrambled(*a) + clock(); }
 __global__ void ptx(double *out, const float4 *in, int *count) {
   unsigned block, below, old; float4 v; int narrow;
@@ -54,6 +56,7 @@ describe("a CUDA kernel", () => {
     ["moved", 'the inline assembly "add.u64'],
     ["waits", "the result of clock64, which is unknown, in an address or a branch"],
     ["heap", "memory from malloc"],
+    ["created", "memory from malloc or new"],
   ])("such as %s is refused by name and line", async (name, use) => {
     const message = `k.cu:${lineOf(CUDA, name)}: cotune cannot model ${name}: it uses ${use}`;
     await expect(compileKernel(CUDA, name)).rejects.toThrow(message);
@@ -67,6 +70,10 @@ describe("a CUDA kernel", () => {
     expect(accesses(await compileKernel(CUDA, "opaque"))).toEqual(expect.arrayContaining(["read a 4", "write a 4"]));
   });
 
+  test("does what an assertion does", async () => {
+    expect(accesses(await compileKernel(CUDA, "asserts"))).toEqual(["read a 4", "atomic a 4"]);
+  });
+
   test("has its simple PTX modelled", async () => {
     const kernel = await compileKernel(CUDA, "ptx");
     expectWellFormed(kernel);
@@ -75,6 +82,23 @@ describe("a CUDA kernel", () => {
     const output = outputOf(kernel, 6, { global: 6, local: 3, buffers: { in: "iota", count: "zeros" } });
     expect(output).toEqual([-16_000, -32_000].flatMap((narrow) => [0, 1, 3].map((below) => narrow + 70 + below)));
   });
+});
+
+const OPENCL = source(`float mixf(float from, float to, float share);
+__attribute__((overloadable)) float clamp(__global float *a);
+__kernel void suffixed(__global float *a) { *a = mixf(a[1], a[2], a[3]); }
+__kernel void overload(__global float *a) { *a = clamp(a); }
+__kernel void adds(__global int *a) { __asm__ volatile("global_atomic_add %0, %1, off" :: "r"(a), "r"(1) : "memory"); }
+__kernel void queues(__global int *a) { *a = is_valid_event(CLK_NULL_EVENT); }`);
+
+test.each([
+  ["suffixed", "mixf, which has no body"],
+  ["overload", "clamp, which has no body"],
+  ["adds", 'the inline assembly "global_atomic_add'],
+  ["queues", "the built-in is_valid_event, which is not implemented"],
+])("the OpenCL kernel %s is refused by name and line", async (name, use) => {
+  const message = `k.cl:${lineOf(OPENCL, name)}: cotune cannot model ${name}: it uses ${use}`;
+  await expect(compileKernel(OPENCL, name)).rejects.toThrow(message);
 });
 
 describe("an error in one kernel", () => {

@@ -112,7 +112,7 @@ function systemHeadersOf({ defines }: KernelSource, files: readonly SourceFile[]
   const given = defines.map((define) => `#define ${define.replace("=", " ")}`);
   const named = [...given, ...files.map(({ text }) => text)].flatMap(includedNames);
   const lacking = named.filter(({ name, use }) => use === "test" && !comesWithCompiler(name, dialect === "hip"));
-  const names = new Set(named.map(({ name }) => name).filter(isSystemHeader));
+  const names = new Set(named.filter(({ name, isAngled }) => isSystemHeader(name, isAngled)).map(({ name }) => name));
   for (const { name } of lacking) names.delete(name);
   return [...names];
 }

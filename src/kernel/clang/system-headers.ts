@@ -43,12 +43,18 @@ const optional = wholeName(
   (GL|GLUT|OpenGL|GLFW|CL|OpenCL)/\\w+\\.h(pp)? cutil(_inline|_math)?\\.h helper_(cuda|functions|gl|image|math|string|timer)\\.h`,
 );
 
+/** Names that projects give their own headers too. In quotes they are taken for the user's. */
+const commonplace = wholeName(
+  `(complex|threads|error|err|features|memory|values|io|direct|process|endian|glob|poll|regex|sched|semaphore|strings)\\.h`,
+);
+
 function wholeName(patterns: string): RegExp {
   return new RegExp(`^(?:${patterns.split(/\s+/).join("|")})$`);
 }
 
 /** Whether a header belongs to C, C++, an operating system or a GPU toolkit, rather than to the user. */
-export function isSystemHeader(name: string): boolean {
+export function isSystemHeader(name: string, isAngled: boolean): boolean {
+  if (!isAngled && commonplace.test(name)) return false;
   return [standard, cudaToolkit, hipToolkit, optional].some((names) => names.test(name));
 }
 

@@ -10,6 +10,9 @@ import type { Context, Scalars } from "./context.js";
 
 /** What a kernel may call with no effect on its buffers, and with a result that cannot be known. */
 const opaque = /^(?:v?printf|puts|putchar|__assert_?fail|malloc|free|_Z5clockv|_Z7clock64v)$/;
+const heapOperators = /^_Z(?:n[wa]m|d[la]Pvm?)$/;
+const mathLibrary =
+  /^(?:a?(?:sin|cos|tan)h?|atan2|cbrt|erfc?|exp(?:2|10|m1)?|log(?:2|10|1p|b)?|pow|hypot|fdim|[lt]gamma|ldexp|nextafter|remainder)f?$/;
 const reserved = /^(?:llvm\.|__(?:cl|nv|ocml|ockl|spirv|builtin)_)/;
 
 /** Lowers a call that has no body in the module, or refuses it. In C, any function may be opaque. */
@@ -21,9 +24,11 @@ export function lowerExternalCall(context: Context, instruction: Instruction, ar
   if (callee === undefined) throw new Unsupported("a call through a function pointer");
   const name = sourceName(callee);
   if (opaque.test(callee)) return unknown(name);
+  if (heapOperators.test(callee)) return unknown(callee.startsWith("_Zn") ? "malloc" : "free");
 
   // The CUDA prelude marks what it takes from OpenCL, so a `mix` without that mark is the user's own.
-  const mayBeBuiltin = language !== "cuda" || /^(?:__cl_|llvm\.)/.test(name);
+  const isMarked = language === "cuda" ? /^(?:__cl_|llvm\.)/.test(name) : /^(?:_Z|__|llvm\.)/.test(callee);
+  const mayBeBuiltin = language === "c" || isMarked || mathLibrary.test(callee);
   const result = mayBeBuiltin ? lowerBuiltin(context, instruction, args) : undefined;
   if (result) return result;
   if (language === "c") return unknown(name.replace(/(?:\.(?:v\d+)?[ifp]\d+)+$/, ""));
@@ -48,7 +53,7 @@ export function decisiveCall(kernel: Kernel): { line: number; use: string } | un
   const call = kernel.values.find((value, id) => relevant[id] && isCall(value));
   if (!call || !isCall(call)) return undefined;
   const { name, line } = call;
-  if (name === "malloc") return { line, use: "memory from malloc. Pass that memory as a buffer" };
+  if (name === "malloc") return { line, use: "memory from malloc or new. Pass that memory as a buffer" };
   const [what, remedy] =
     name === "asm" ? ["inline assembly", "Write it in plain code"] : [name, "Pass the value as an argument"];
   return { line, use: `the result of ${what}, which is unknown, in an address or a branch. ${remedy}` };

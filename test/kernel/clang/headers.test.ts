@@ -12,12 +12,12 @@ test("only real headers of the system may count as empty", () => {
   const real = "cuda_runtime.h cuda_fp16.h cub/cub.cuh hip/hip_runtime.h vector cstdio sys/time.h cuda/std/array";
   const own =
     "cuda_config.h cudautil.h cuda/kernels.cuh hip/tuning.h nvconfig.h device_config.h math_util.h stdafx.h config";
-  expect(`${real} ${own}`.split(" ").filter(isSystemHeader)).toEqual(real.split(" "));
+  expect(`${real} ${own}`.split(" ").filter((name) => isSystemHeader(name, true))).toEqual(real.split(" "));
 });
 
-test.each(['"cuda_config.h"', "<cuda_config.h>"])("the missing header %s is refused", async (name) => {
+test.each(['"cuda_config.h"', "<cuda_config.h>", '"features.h"'])("the missing header %s is refused", async (name) => {
   await expect(compileKernel(source(`\n#include ${name}\n__global__ void k() {}`, "k.cu"))).rejects.toThrow(
-    /^k\.cu:2:10: .*\n.*cuda_config\.h with -I/,
+    new RegExp(`^k\\.cu:2:10: .*\\n.*${name.slice(1, -1)} with -I`),
   );
 });
 

@@ -210,6 +210,7 @@ export const atomicTable: [string, string, number, number][] = [
 /** An expression in the index `t` of one of 64 threads, and its value where a warp has `size` lanes. */
 export const warpTable: [string, (t: number, size: number) => number][] = [
   ["warpSize", (_, size) => size],
+  ["min(t, warpSize)", (t, size) => Math.min(t, size)],
   ["__shfl_sync(ALL, t, 35)", (t, size) => t - (t % size) + (35 % size)],
   ["__shfl_sync(ALL, t + .5, -1, 8)", (t) => (t | 7) + 0.5],
   ["__shfl_up_sync(ALL, t, 3)", (t, size) => (t % size < 3 ? t : t - 3)],

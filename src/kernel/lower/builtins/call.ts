@@ -1,3 +1,4 @@
+import { NoBody } from "../../ir/syntax.js";
 import type { IrType } from "../../ir/types.js";
 import type { ScalarType, ValueId } from "../../program.js";
 import type { Builder } from "../builder.js";
@@ -37,7 +38,14 @@ export function componentwise(formula: Formula): Builtin {
 }
 
 export function formulas(table: Record<string, Formula>): Builtins {
-  return Object.entries(table).map(([name, formula]) => [name, componentwise(formula)]);
+  return Object.entries(table).map(([name, formula]) => [
+    name,
+    (call) => {
+      // No such builtin of OpenCL takes a pointer, so this is an overload of the user's own.
+      if (call.signature !== "" && call.argumentTypes.some(({ kind }) => kind === "pointer")) throw new NoBody(call.name);
+      return componentwise(formula)(call);
+    },
+  ]);
 }
 
 export function scalarArgument({ args }: Call, index: number): ValueId {
