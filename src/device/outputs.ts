@@ -29,7 +29,7 @@ export function mergeCopies(
   const merged = new Uint8Array(initial);
   for (const { copy, range } of slices) {
     if (!range) continue;
-    const [start, end] = [range.offset, Math.min(range.offset + range.bytes, initial.length)];
+    const [start, end] = [range.offset, Math.min(range.toEnd ? Infinity : range.offset + range.bytes, initial.length)];
     if (range.merge === "copy") merged.set(copy.subarray(start, end), Math.min(start, end));
     else for (let at = start; at < end; at++) if (copy[at] !== initial[at]) merged[at] = copy[at]!;
   }

@@ -13,8 +13,8 @@ export function mergeText(slices: readonly Slice[] | undefined): string | undefi
   ].join("\n");
 }
 
-function bytesText({ name, offset, bytes }: WrittenRange): string {
-  return `bytes ${offset} to ${offset + bytes - 1} of ${name}`;
+function bytesText({ name, offset, bytes, toEnd }: WrittenRange): string {
+  return `bytes ${offset} to ${toEnd ? "the end" : offset + bytes - 1} of ${name}`;
 }
 
 function methodText({ merge, filled }: WrittenRange): string {

@@ -76,10 +76,11 @@ export class Draft {
     if (own) return own;
     for (const choice of this.#choices) {
       const text = choice.apply(this.text);
-      const found =
-        (await this.#compiled(text, this.#workload.kernel.name, (kernel) => this.#branchObstacle(kernel, isSplit))) ??
-        (await this.#fenceObstacle(text)) ??
-        (await this.flaw(choice));
+      const { name } = this.#workload.kernel;
+      const inBranch = await this.#compiled(text, name, (kernel) => this.#branchObstacle(kernel, isSplit));
+      // Such a driver has no original kernel either.
+      if (/ (defines|has) no kernel/.test(inBranch?.reason ?? "")) continue;
+      const found = inBranch ?? (await this.#fenceObstacle(text)) ?? (await this.flaw(choice));
       if (found && !found.reason.includes(RULED_OUT)) {
         return { ...found, reason: `with a driver for which ${choice.description}, ${found.reason}` };
       }

@@ -1,6 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { gpuGroups } from "../chip/configuration.js";
 import { writtenArguments } from "../kernel/arguments.js";
+import { includersOf } from "../kernel/cuda/includers.js";
 import { groupCount, type GroupRange, type Workload } from "../kernel/workload.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { END_GROUP, FIRST_GROUP, launchArguments } from "./added-arguments.js";
@@ -43,10 +44,14 @@ export async function rewriteKernels(
   // The source as written reads best. Where macros hide its structure or its ids, they are expanded.
   const spellings = [
     async () => standaloneText(source),
-    ...(kernel.language === "opencl" ? [() => expandMacros(source.path, standaloneText(source))] : []),
+    ...(kernel.language === "opencl"
+      ? [() => expandMacros(source.path, standaloneText(source))]
+      : includersOf(source).map((includer) => async () => standaloneText(includer))),
   ];
   let flaw: Obstacle | undefined;
   for (const spell of spellings) {
+    // Only a CUDA file that does not compile alone was read through one that includes it.
+    if (flaw && kernel.language === "cuda" && !flaw.reason.startsWith("error:")) break;
     let draft: Draft;
     try {
       draft = new Draft(subject, await spell(), throttles);
@@ -69,7 +74,9 @@ export function checkSplit({ workload, analysis }: Subject, gpuShare: number): v
   const groups = groupCount(workload.launch);
   if (analysis.splitObstacle === undefined || gpuGroups(gpuShare, groups) % groups === 0) return;
   const reason = analysis.splitObstacle.replace(/\.$/, "");
-  throw new InputError(`${workload.name} cannot be split between devices: ${reason}. Give --gpu-share 0 or 1.`);
+  throw new InputError(
+    `${workload.name} cannot be split between devices: ${reason}. Give --gpu-share 0 or 1 or, if you know that its groups are independent, --independent.`,
+  );
 }
 
 /** How to launch a rewritten kernel so that it runs these groups of the original launch. */

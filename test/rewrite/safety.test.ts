@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
+import { partition } from "../../src/advise/partition/from-kernel.js";
+import { predict } from "../../src/advise/predict/predict.js";
 import { rewrite } from "../../src/advise/rewrite.js";
 import { loadSubject } from "../../src/advise/subject.js";
 import { groupCount } from "../../src/kernel/workload.js";
 import { Tracer } from "../../src/trace/tracer.js";
+import { scratch } from "../helpers.js";
 
+const { write } = scratch();
 const load = (file: string, text: string, spec = {}) =>
   loadSubject({ file, text, chip: "comet-lake", global: 4096, local: 64, ...spec });
 
@@ -84,4 +88,32 @@ test("a branch that only another driver takes is checked too", async () => {
   await expect(rewrite(await load("k.cl", text), { gpuShare: 0.5 })).rejects.toThrow(
     /__NV_CL_C_VERSION is defined, it cannot be split/,
   );
+});
+
+test("a driver that has no such kernel stands in no rewrite's way", async () => {
+  const text = "#ifdef cl_khr_fp64\nkernel void k(global double *o) { o[get_global_id(0)] = 1; }\n#endif";
+  expect((await rewrite(await load("k.cl", text), { gpuLevel: 4 })).kernel).toBe("k_persistent");
+});
+
+test("a file that needs its includer's types is rewritten with them", async () => {
+  write("main.cu", 'struct Node { int id; };\n#include "part.cu"\n');
+  const file = write("part.cu", "__global__ void k(Node *o) { o[blockIdx.x * 64 + threadIdx.x].id = 1; }");
+  expect((await rewrite(await load(file, undefined), { gpuLevel: 4 })).source).toContain("struct Node");
+});
+
+test("rewrite, predict and partition give each slice the floats of its own groups", async () => {
+  const text = `kernel void k(global float *o) {
+      float x = get_global_id(0);
+      for (int i = 0; i < 2000; i++) x = x * x + 0.5f;
+      o[get_global_id(0)] = x;
+    }`;
+  const subject = await load("k.cl", text, { global: 1 << 20 });
+  const advised = [rewrite(subject, { gpuShare: 0.25 }), predict(subject, { method: "analytic" }), partition(subject)];
+  for (const { slices } of await Promise.all(advised)) {
+    const [gpu, cpu] = slices;
+    expect([gpu.device, gpu.first, cpu.first, cpu.end]).toEqual(["gpu", 0, gpu.end, 16_384]);
+    for (const { first, end, writes } of slices) {
+      expect(writes).toMatchObject([{ name: "o", offset: 256 * first, bytes: 256 * (end - first), merge: "copy" }]);
+    }
+  }
 });
