@@ -43,7 +43,11 @@ test.each(Object.entries(schemas))("the shipped %s schema is current", async (na
 test("every shipped file fits exactly one schema", () => {
   const files = readdirSync("data", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".yaml"));
   expect(files.length).toBeGreaterThan(10);
-  for (const file of files) expect(kindsOf(readFileSync(`data/${file}`, "utf8")), file).toHaveLength(1);
+  for (const file of files) {
+    // A set for evaluation is a list of workloads.
+    for (const each of [parse(readFileSync(`data/${file}`, "utf8"))].flat())
+      expect(kindsOf(JSON.stringify(each)), file).toHaveLength(1);
+  }
 });
 
 test("what `chip show` prints fits the chip schema, and a misspelt field fits none", async () => {

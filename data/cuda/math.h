@@ -32,9 +32,6 @@ __BINARY_FUNCTIONS(__BINARY)
 __UNARY(rsqrt) __UNARY(exp10) __UNARY(sinpi) __UNARY(cospi)
 __API float pow(float x, int n) { return __cl_pow(x, (float)n); }
 
-template <class T> using __triple = T __attribute__((ext_vector_type(3)));
-__PURE float __cl_length(__triple<float>);
-__PURE double __cl_length(__triple<double>);
 
 #define __FOR_PRECISION(T, f)                                                                       \
   __PURE T __cl_ldexp(T, int);                                                                      \
@@ -53,7 +50,7 @@ __PURE double __cl_length(__triple<double>);
   __API long long llround##f(T x) { return round(x); }                                              \
   __API T rcbrt##f(T x) { return 1 / cbrt(x); }                                                     \
   __API T rhypot##f(T x, T y) { return 1 / hypot(x, y); }                                           \
-  __API T norm3d##f(T x, T y, T z) { return __cl_length(__triple<T>{x, y, z}); }                    \
+  __API T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }                                \
   __API T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                              \
   __API T normcdf##f(T x) { return erfc(x * (T)-0.7071067811865476) / 2; }                          \
   __API T nan##f(const char *) { return __builtin_nan(""); }                                        \

@@ -79,9 +79,10 @@ export class Footprints {
   /** Each group touches part of a window, which moves through the launch's range from the first group to the last. */
   #measuredScatter(measured: SiteSample, predicted: Touched, box: LaunchBox): Scatter {
     const { launch } = this.#model.workload;
-    // A sample stops just short of the end of a range that is drawn from at random.
+    // A sample stops just short of the end of a range that is drawn from at random, but not of one walked in order.
+    const isDrawn = 2 * measured.groupSpan > measured.end - measured.start;
     const possibleEnd = predicted.scatters.reduce((end, { cover }) => Math.max(end, endOf(cover)), 0);
-    const end = possibleEnd > measured.end && possibleEnd < 1.05 * measured.end ? possibleEnd : measured.end;
+    const end = isDrawn && possibleEnd > measured.end && possibleEnd < 1.05 * measured.end ? possibleEnd : measured.end;
     const [range, span] = [end - measured.start, Math.min(measured.groupSpan, end - measured.start)];
     const groups = itemsIn(box) / volume(launch.local);
     const moved = groupCount(launch) > 1 ? Math.max(0, groups - 1) / (groupCount(launch) - 1) : 1;

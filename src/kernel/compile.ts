@@ -10,7 +10,7 @@ import type { Lowered, Refusal } from "./translate.js";
 import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersions: Record<Kernel["language"], number> = { opencl: 8, cuda: 10, c: 8 };
+const frontEndVersions: Record<Kernel["language"], number> = { opencl: 9, cuda: 11, c: 9 };
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or

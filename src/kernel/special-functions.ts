@@ -56,6 +56,8 @@ const STIRLING = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360
 /** Stirling's series (Abramowitz and Stegun, 6.1.40), at an argument raised to 10 or more by the recurrence. */
 export function tgamma(x: number): number {
   if (Math.abs(x) < 2 ** -60) return 1 / x;
+  // The reflection would overflow where the result is still a subnormal number.
+  if (x < -170 && x > -190) return tgamma(x + 1) / x;
   if (x < 0) return Number.isInteger(x) ? NaN : -Math.PI / (x * sinpi(x)) / tgamma(-x);
   if (x > 172) return Infinity;
   const steps = Math.max(0, Math.ceil(10 - x));

@@ -47,7 +47,8 @@ export function throttleFor(subject: Subject, gpuLevel: number, choice: Throttle
 /** The least that keeps one more group than `groupsPerUnit` from fitting, since local memory may be cache as well. */
 function paddingBytes({ chip, analysis }: Subject, groupsPerUnit: number): number {
   if (groupsPerUnit >= analysis.occupancy.groupsPerUnit) return 0;
-  const { size, granule, reservedPerGroup } = chip.gpu.localMemory;
-  const groupBytes = (Math.floor(size / (groupsPerUnit + 1) / granule) + 1) * granule;
+  const { size, granule, reservedPerGroup, powerOfTwo } = chip.gpu.localMemory;
+  const oneMore = size / (groupsPerUnit + 1);
+  const groupBytes = (Math.floor((powerOfTwo ? 2 ** Math.floor(Math.log2(oneMore)) : oneMore) / granule) + 1) * granule;
   return Math.max(0, groupBytes - reservedPerGroup - analysis.localBytes);
 }

@@ -81,3 +81,11 @@ test("a group that is too large for the GPU is refused, unless only the CPU runs
   const { grid, shares, all } = await predict(cuda("clip", { ...launch, only: "cpu" }));
   expect(new Set([...grid, ...shares, all].map(({ config }) => config.gpuLevel))).toEqual(new Set([0]));
 });
+
+test("a buffer that data walks in order ends where the last group does", async () => {
+  const scan = await examiner(`kernel void k(global const int *a, global int *o) {
+    int i = get_global_id(0);
+    o[i - get_sub_group_local_id() + sub_group_ballot_exclusive_scan(sub_group_ballot(a[i] >= 0))] = a[i];
+  }`);
+  expect(buffer(scan("k", { global: 65536, buffers: { a: "iota" } }), "o").bytes).toBe(4 * 65536);
+});

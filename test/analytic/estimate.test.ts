@@ -113,7 +113,10 @@ describe("DRAM traffic", () => {
   });
 
   test("draws from a table four times the cache miss three times in four", async () => {
-    const { gpu } = await bothSides("gather", 16 * MiB, { buffers: { index: `random:0:${MiB}` } });
+    const { gpu } = await bothSides("gather", 16 * MiB, {
+      buffers: { index: `random:0:${MiB}` },
+      set: ["gpu.groupLimitFor=all"],
+    });
     const misses = (gpu.readBytes - 64 * MiB) / 64 / (16 * MiB);
     expect(misses).toBeGreaterThan(0.7);
     expect(misses).toBeLessThan(0.85);

@@ -53,10 +53,10 @@ describe("a testbed", () => {
   });
 
   test("finds the element that a split gets wrong", async () => {
-    // The last group reads what the first wrote, which a second device does not see. Data hides that from the analysis.
+    // The last group reads what the first wrote, which a second device does not see.
     const subject = await inline(
       `__kernel void relay(__global int *a, __global const int *from) { a[get_global_id(0) + 8] = a[from[get_global_id(0)]] + 1; }`,
-      { global: 16, buffers: { a: "zeros", from: "iota" } },
+      { global: 16, buffers: { a: "zeros", from: "iota" }, independent: true },
     );
     const { outputsMatch, mismatch } = await testbed.measure(subject, { cpuThreads: 1, gpuLevel: 8, gpuShare: 0.5 });
     expect({ outputsMatch, mismatch }).toEqual({

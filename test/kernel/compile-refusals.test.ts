@@ -89,13 +89,13 @@ __attribute__((overloadable)) float clamp(__global float *a);
 __kernel void suffixed(__global float *a) { *a = mixf(a[1], a[2], a[3]); }
 __kernel void overload(__global float *a) { *a = clamp(a); }
 __kernel void adds(__global int *a) { __asm__ volatile("global_atomic_add %0, %1, off" :: "r"(a), "r"(1) : "memory"); }
-__kernel void queues(__global int *a) { *a = is_valid_event(CLK_NULL_EVENT); }`);
+__kernel void queues(__global int *a) { *a = is_valid_event(create_user_event()); }`);
 
 test.each([
   ["suffixed", "mixf, which has no body"],
   ["overload", "clamp, which has no body"],
   ["adds", 'the inline assembly "global_atomic_add'],
-  ["queues", "the built-in is_valid_event, which is not implemented"],
+  ["queues", "the built-in create_user_event, which is not implemented"],
 ])("the OpenCL kernel %s is refused by name and line", async (name, use) => {
   const message = `k.cl:${lineOf(OPENCL, name)}: cotune cannot model ${name}: it uses ${use}`;
   await expect(compileKernel(OPENCL, name)).rejects.toThrow(message);

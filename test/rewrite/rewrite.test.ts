@@ -72,7 +72,7 @@ describe.each([
   ["unsafe.cl", { kernel: "copies_together", global: 640, local: 32 }],
 ])("%s %j", (file, spec) => {
   test("gives the same outputs with persistent groups, on PoCL and in the tracer", async () => {
-    const subject = await load(file, spec);
+    const subject = await load(file, { ...spec, set: ["gpu.groupLimitFor=all", "gpu.residentGroups=16"] });
     const rewritten = await rewrite(subject, { gpuLevel: 1 });
     const expected = await deviceOutputs(driver, subject);
     expect(rewritten.global[0]).toBeLessThan(spec.global / 3);
@@ -122,7 +122,10 @@ test.each(["comet-lake", "picasso", "h100-host"])(
         registers,
         localBytes: localBytes + bytes,
       });
-      expect(groupsPerUnit).toBe(Math.max(1, Math.floor((level / 8) * unthrottled.groupsPerUnit)));
+      const asked = Math.max(1, Math.floor((level / 8) * unthrottled.groupsPerUnit));
+      // Gen9 allots powers of two, so padding can leave only such a number of groups.
+      const isRounded = chip === "comet-lake" && level < 8;
+      expect(groupsPerUnit).toBe(isRounded ? 2 ** Math.floor(Math.log2(asked)) : asked);
     }
   },
 );

@@ -149,11 +149,12 @@ describe("time", () => {
     expect(simulation.slowdowns({ cpuThreads, gpuLevel: 8 }).gpu).toBeLessThan(2.2);
   });
 
-  test("the link carries the GPU's share, unless the data is already there", async () => {
-    const half = async (dataOn: "host" | "device") =>
-      simulate(await subject("h100-host", { ...streaming(64 * MiB), dataOn }), { gpuShare: 0.5 });
-    expect((await half("host")).transferSeconds).toEqual(within(0.01, (256 * MiB) / 55.2e9));
-    expect((await half("device")).transferSeconds).toBe(0);
+  test("the link carries the share of the side that lacks the data", async () => {
+    const transfer = async (dataOn: "host" | "device", gpuShare) =>
+      simulate(await subject("h100-host", { ...streaming(64 * MiB), dataOn }), { gpuShare }).transferSeconds;
+    expect(await transfer("host", 0.5)).toEqual(within(0.01, (256 * MiB) / 55.2e9));
+    expect(await transfer("device", 0.75)).toEqual(within(0.01, (128 * MiB) / 55.2e9));
+    expect(await transfer("device", 1)).toBe(0);
   });
 
   test("an eighth of the power halves the clock", async () => {

@@ -54,7 +54,8 @@ export function runClang(
   }
   const errors = readDiagnostics(Buffer.from(stderr, "latin1").toString());
   if (errors.length > 0) return { errors };
-  const message = ending === "failure" ? "clang failed" : "the source is too large or too deeply nested for clang";
+  const message =
+    ending === "failure" ? "clang failed" : "clang crashed; the source may be too large or too deeply nested";
   return { errors: [{ file: "", line: 0, column: 0, message, notes: [] }] };
 }
 

@@ -86,7 +86,9 @@ const ilogb: Formula = (build, [x]) => {
 
 const exponent: Formula = (build, [x]) => {
   const above = build.cast("fptosi", build.opWith("fadd", build.math("logb", x), 1), "i32");
-  return build.select(build.fcmp("one", x, build.like(x, 0)), above, build.constant("i32", 0));
+  // The logb of zero is infinite too.
+  const isOrdinary = build.fcmp("olt", build.math("fabs", build.math("logb", x)), build.like(x, Infinity));
+  return build.select(isOrdinary, above, build.constant("i32", 0));
 };
 
 const quotient: Formula = (build, [x, y]) => build.cast("fptosi", build.math("remainderQuotient", x, y), "i32");
