@@ -1,9 +1,9 @@
 import type { Subject } from "../analysis/analysis.js";
-import { costUnder, type Objective } from "../analytic/objective.js";
+import { costUnder, type Objective } from "../plan/objective.js";
 import type { Configuration, Resources } from "../chip/configuration.js";
 import { DEFAULT_SEED } from "../kernel/workload-spec.js";
 import { type Score, scoreOf } from "../learn/scores.js";
-import { fullResources, legalGrid } from "../learn/training-grid.js";
+import { fullResources, legalGrid } from "../plan/grid.js";
 import { Simulation } from "../sim/simulation.js";
 import { InputError } from "../support/errors.js";
 import { leastBy } from "../support/least-by.js";

@@ -5,7 +5,7 @@ import type * as predicting from "./predict/predict.js";
 import type * as sweeping from "./sweep/sweep.js";
 import type * as training from "./train.js";
 
-export type { Objective } from "../analytic/objective.js";
+export type { Objective } from "../plan/objective.js";
 export type { HeldOutTime } from "../learn/train-model.js";
 export type { ExhibitOptions, Exhibits } from "./exhibits.js";
 export type { CompareOptions, Comparison, ComparisonTable } from "./compare.js";

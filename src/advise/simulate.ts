@@ -1,11 +1,10 @@
 import type { Subject } from "../analysis/analysis.js";
-import { checkConfiguration, type Configuration, type Resources } from "../chip/configuration.js";
+import { checkConfiguration, type Configuration } from "../chip/configuration.js";
 import { checkOnly } from "../kernel/workload.js";
-import { fullResources } from "../learn/training-grid.js";
+import { fullResources } from "../plan/grid.js";
 import { checkSplit } from "../rewrite/rewrite.js";
 import type { SimulationResult } from "../sim/result.js";
 import { Simulation } from "../sim/simulation.js";
-import { leastBy } from "../support/least-by.js";
 import { assumptionsOf, warningsOf } from "./subject.js";
 
 export interface SimulateOptions extends Partial<Configuration> {
@@ -19,12 +18,6 @@ export interface Simulated extends SimulationResult {
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
 }
-
-/**
- * A split gains at most the slower side's share, and loses several times that if the slower side is misjudged. Across
- * a link, where one side is often tens of times the other, a gain under this is not worth the risk.
- */
-const LEAST_GAIN_ACROSS_LINK = 0.1;
 
 /** Simulates one configuration. A device that is not mentioned is used in full; without a share, the balanced one. */
 export function simulate(subject: Subject, options: SimulateOptions = {}): Simulated {
@@ -45,23 +38,11 @@ export function simulateLevels(
   const simulation = new Simulation(subject, options);
   return levels.map((gpuLevel) => {
     const resources = { cpuThreads, gpuLevel };
-    const result =
-      gpuShare === undefined ? balanced(subject, simulation, resources) : simulation.run({ ...resources, gpuShare });
+    const result = gpuShare === undefined ? simulation.best(resources) : simulation.run({ ...resources, gpuShare });
     const warnings = warningsOf(subject);
     if (analysis.splitObstacle !== undefined && cpuThreads > 0 && gpuLevel > 0) {
       warnings.push(`The launch runs on one device, since ${analysis.splitObstacle}.`);
     }
     return { kernel: workload.kernel.name, chip: chip.name, ...result, assumptions: assumptionsOf(subject), warnings };
   });
-}
-
-function balanced({ chip }: Subject, simulation: Simulation, resources: Resources): SimulationResult {
-  const best = simulation.best(resources);
-  const { gpuShare } = best.config;
-  if (!chip.gpu.discrete || gpuShare === 0 || gpuShare === 1) return best;
-  const single = leastBy(
-    [1, 0].map((share) => simulation.run({ ...resources, gpuShare: share })),
-    ({ seconds }) => seconds,
-  );
-  return best.seconds < (1 - LEAST_GAIN_ACROSS_LINK) * single.seconds ? best : single;
 }

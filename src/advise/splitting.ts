@@ -1,5 +1,5 @@
 // The library's partitioning and scheduling. What needs the simulator is loaded on first use.
-import type { Timing } from "../analytic/partition/measured-shares.js";
+import type { Timing } from "./partition/next-share.js";
 import type * as applications from "./application/load.js";
 import type * as rankings from "./application/rank.js";
 import type * as kernels from "./partition/from-kernel.js";

@@ -1,7 +1,8 @@
-import type { Slowdowns } from "../analytic/co-run.js";
-import { glindaShare, splitSeconds } from "../analytic/glinda.js";
+import type { Slowdowns } from "../plan/co-run.js";
+import { evenProblem } from "../plan/device-time.js";
+import { Planner } from "../plan/planner.js";
 import type { Description } from "./model-inputs.js";
-import { aloneRows, type Candidate, type Device, DEVICES, isCoRun, settingOf } from "./swept-workload.js";
+import { aloneRows, type Candidate, type Device, DEVICES, settingOf } from "./swept-workload.js";
 import { type Ensemble, ensembleValue } from "./tree.js";
 
 /** Each ensemble predicts the logarithm of what happens over what the formulas say. */
@@ -79,19 +80,24 @@ export function correctedSides(
   return { cpu: cpu!, gpu: gpu! };
 }
 
+const GROUPS = 10_000;
+
 /** A candidate's time at its balanced share, from each side's time alone. */
 export function balancedSeconds(
-  candidate: Candidate,
+  { config, formulas }: Candidate,
   cpuSeconds: number,
   gpuSeconds: number,
   slowdowns: Slowdowns,
 ): number {
-  const { config, formulas } = candidate;
-  const times = { ...formulas, cpuSeconds: cpuSeconds * slowdowns.cpu, gpuSeconds: gpuSeconds * slowdowns.gpu };
-  return splitSeconds(times, isCoRun(candidate) ? glindaShare(times) : Number(config.gpuLevel > 0));
+  const cpu = { seconds: cpuSeconds * slowdowns.cpu, fixedSeconds: 0 };
+  const gpu = {
+    seconds: gpuSeconds * slowdowns.gpu + formulas.transferSeconds,
+    fixedSeconds: formulas.fixedTransferSeconds,
+  };
+  return new Planner(evenProblem(GROUPS, cpu, gpu)).using(config)!.seconds;
 }
 
-/** The time of each of one workload's rows. A dataset knows too little of a launch for `SplitPlanner`, so work counts as even. */
+/** The time of each of one workload's rows. A dataset knows too little of a launch to tell, so its work counts as even. */
 export function correctedSeconds(corrections: Corrections, candidates: readonly Candidate[]): number[] {
   const sides = correctedSides(corrections, candidates);
   return candidates.map((candidate) => {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
-import type { Slowdowns } from "../analytic/co-run.js";
+import type { Slowdowns } from "../plan/co-run.js";
 import { chipHash } from "../chip/chip-hash.js";
 import type { Configuration } from "../chip/configuration.js";
 import { sourceInputs } from "../kernel/clang/source-inputs.js";

@@ -1,4 +1,4 @@
-import { idleWatts } from "../analytic/forecast.js";
+import { idleWatts } from "../plan/forecast.js";
 import type { Chip } from "../chip/chip.js";
 import { coRunInputs, type Corrections, correctedSides, type DeviceCorrections, LOAD_FLOOR } from "./corrections.js";
 import type { DatasetRow } from "./dataset.js";

@@ -1,7 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
-import { NO_SLOWDOWN, type Slowdowns } from "../analytic/co-run.js";
+import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
 import type { Estimate } from "../analytic/estimate.js";
-import type { Forecast, Side } from "../analytic/forecast.js";
+import type { Forecast, Side } from "../plan/forecast.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import { groupCount } from "../kernel/workload.js";
@@ -33,13 +33,6 @@ export interface Influence extends FeatureValue {
 /** How far beyond the training range a feature must lie to be reported: a fraction's distance, or a ratio's factor. */
 const FRACTION_MARGIN = 0.15;
 const RATIO_MARGIN = 2;
-
-/**
- * A stall that no formula foresaw costs fewer threads more than it costs all, unless DRAM is full anyway. Trees that fit
- * the typical error miss that lean. Chosen on the kernels that guided the model's settings.
- */
-const UNFORESEEN_STALLS = 0.04;
-const SATURATED_DRAM = 0.8;
 
 /** The formulas' forecast with a model's corrections. It runs nothing. */
 export class LearnedForecast implements Forecast {
@@ -140,10 +133,8 @@ export class LearnedForecast implements Forecast {
       this.#alone(device, this.#full[device]),
     ));
     const { seconds, dramLoad } = corrector(description);
-    const sparesThreads = device === "cpu" && setting < Math.min(this.#full.cpu, this.#usefulThreads);
     return {
       ...byFormula,
-      lean: sparesThreads ? 1 + UNFORESEEN_STALLS * Math.max(0, 1 - dramLoad / SATURATED_DRAM) : 1,
       seconds,
       dramLoad,
       launchSeconds: Math.min(byFormula.launchSeconds, seconds),

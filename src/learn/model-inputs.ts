@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Subject } from "../analysis/analysis.js";
 import { FEATURES } from "../analysis/features/features.js";
 import { dramLoad, Estimate } from "../analytic/estimate.js";
-import { transferTimes } from "../analytic/forecast.js";
+import { transferTimes } from "../analytic/glinda.js";
 import type { Resources } from "../chip/configuration.js";
 import { LAUNCH_FEATURES } from "./launch-features.js";
 import {

@@ -1,4 +1,4 @@
-import type { Slowdowns } from "../analytic/co-run.js";
+import type { Slowdowns } from "../plan/co-run.js";
 import type { Resources } from "../chip/configuration.js";
 import type { DatasetRow, Origin } from "./dataset.js";
 import type { Description } from "./model-inputs.js";

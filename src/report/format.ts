@@ -1,4 +1,4 @@
-import { costUnder, type Expense, type Objective } from "../analytic/objective.js";
+import { costUnder, type Expense, type Objective } from "../plan/objective.js";
 import type { Resources } from "../chip/configuration.js";
 import { formatQuantity, formatSeconds } from "../support/units.js";
 import { counted } from "../support/wording.js";

@@ -16,6 +16,7 @@ const COSTS: Record<KernelPartition["costs"], string> = {
 
 const SOURCES: Record<KernelPartition["times"]["source"], string> = {
   estimate: "estimated",
+  learned: "by the model",
   profile: "simulated",
   partial: "scaled from a simulated eighth",
   fit: "fitted to three simulated sizes",

@@ -1,5 +1,5 @@
 import type { Outcome, Prediction } from "../advise/predict/predict.js";
-import { costUnder } from "../analytic/objective.js";
+import { costUnder } from "../plan/objective.js";
 import {
   formatConfiguration,
   formatCost,

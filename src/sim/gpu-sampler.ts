@@ -1,5 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
-import { waves as wavesOf } from "../analytic/forecast.js";
+import { waves as wavesOf } from "../plan/group-costs.js";
 import { groupCount, volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 import { LEAST_ALLOWANCE, TraceCost, WARP_COST } from "./effort.js";

@@ -1,5 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
-import type { Slowdowns } from "../analytic/co-run.js";
+import type { Slowdowns } from "../plan/co-run.js";
 import { sharesLastLevel } from "../chip/chip.js";
 import { residentGroups } from "../chip/configuration.js";
 

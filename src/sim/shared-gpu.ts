@@ -1,5 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
-import { linkSeconds } from "../analytic/forecast.js";
+import { linkSeconds } from "../plan/link.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
 import { launchCost } from "./effort.js";
 import { type Job, Machine, type Task } from "./machine.js";

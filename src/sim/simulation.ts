@@ -1,7 +1,4 @@
 import type { Subject } from "../analysis/analysis.js";
-import { cheapestCount, coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "../analytic/co-run.js";
-import { idleWatts, linkSeconds } from "../analytic/forecast.js";
-import { costUnder, type SplitObjective } from "../analytic/objective.js";
 import { hardwareThreads } from "../chip/chip.js";
 import {
   checkConfiguration,
@@ -12,7 +9,13 @@ import {
   type Resources,
 } from "../chip/configuration.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
-
+import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
+import type { DeviceTime } from "../plan/device-time.js";
+import { idleWatts, launchOf } from "../plan/forecast.js";
+import { linkSeconds } from "../plan/link.js";
+import { costUnder, type SplitObjective } from "../plan/objective.js";
+import { type Plan, Planner } from "../plan/planner.js";
+import { leastBy } from "../support/least-by.js";
 import { checkExactLimit, launchCost } from "./effort.js";
 import type { Device } from "./hardware.js";
 import { type Groups, Machine, type MachineReport, sizeOf } from "./machine.js";
@@ -50,6 +53,7 @@ export class Simulation {
   readonly #groups: number;
   readonly #runs: SampledRuns;
   readonly #exact: boolean;
+  readonly #parts = new Map<string, Parts>();
   readonly #solos = new Map<string, SoloRun>();
   readonly #coRuns = new Map<string, CoRun | undefined>();
 
@@ -66,9 +70,11 @@ export class Simulation {
   run(config: Configuration): SimulationResult {
     checkConfiguration(this.subject.chip, config);
     const onGpu = gpuGroups(config.gpuShare, this.#groups);
-    const parts = this.#exact
-      ? this.#exactParts(config, { cpu: { first: onGpu, end: this.#groups }, gpu: { first: 0, end: onGpu } })
-      : this.#sampledParts(config, onGpu);
+    const key = `${onGpu < this.#groups && config.cpuThreads} ${onGpu > 0 && config.gpuLevel} ${onGpu}`;
+    const groups = { cpu: { first: onGpu, end: this.#groups }, gpu: { first: 0, end: onGpu } };
+    const parts =
+      this.#parts.get(key) ?? (this.#exact ? this.#exactParts(config, groups) : this.#sampledParts(config, onGpu));
+    this.#parts.set(key, parts);
     return this.#explained(this.#finish(config, parts), parts);
   }
 
@@ -83,19 +89,52 @@ export class Simulation {
     return { cpuSeconds, gpuSeconds };
   }
 
-  /** The configuration's result at the share that suits the objective best. */
-  best(resources: Resources, objective: SplitObjective = "time"): SimulationResult {
+  /** Plans on the sampled times. */
+  planner(objective: SplitObjective = "time"): Planner {
+    return new Planner({ ...launchOf(this.subject), cpu: this.#timeOf("cpu"), gpus: [this.#timeOf("gpu")] }, objective);
+  }
+
+  /** The planner's split or one device, whichever does best when it is run. */
+  bestPlan(resources: Resources, objective: SplitObjective = "time"): Plan {
     checkConfiguration(this.subject.chip, resources);
-    const { cpuThreads, gpuLevel } = resources;
-    const all = this.#groups;
-    const at = (onGpu: number): Configuration => ({ cpuThreads, gpuLevel, gpuShare: onGpu / all });
-    if (cpuThreads === 0 || gpuLevel === 0) return this.run(at(gpuLevel === 0 ? 0 : all));
-    const score = (result: SimulationResult): number => costUnder(objective, result);
-    const cost = (onGpu: number): number => score(this.#finish(at(onGpu), this.#sampledParts(resources, onGpu)));
-    const split = this.subject.analysis.splitObstacle === undefined && all > 1 ? [cheapestCount(1, all - 1, cost)] : [];
-    return [all, 0, ...split]
-      .map((onGpu) => this.run(at(onGpu)))
-      .reduce((best, next) => (score(next) < score(best) ? next : best));
+    const planner = this.planner(objective);
+    const plans = [...planner.singles(resources), planner.using(resources) ?? []].flat();
+    return leastBy(plans, ({ config }) => costUnder(objective, this.run(config)));
+  }
+
+  /** The result at the share that suits the objective best. */
+  best({ cpuThreads, gpuLevel }: Resources, objective: SplitObjective = "time"): SimulationResult {
+    const gpuShare =
+      cpuThreads * gpuLevel > 0
+        ? this.bestPlan({ cpuThreads, gpuLevel }, objective).config.gpuShare
+        : Number(gpuLevel > 0);
+    return this.run({ cpuThreads, gpuLevel, gpuShare });
+  }
+
+  #timeOf(device: Device): DeviceTime {
+    const { chip } = this.subject;
+    return {
+      seconds: (groups, setting, beside) => {
+        const usage = this.#usage(device, setting, groups);
+        const { stretch, watts } = throttle(chip, [usage])[0]!;
+        const [cpuThreads = 0, gpuLevel = 0] =
+          device === "cpu" ? [setting, beside?.setting] : [beside?.setting, setting];
+        const dramJoules = dramUse(chip, { cpu: new Tally(), gpu: new Tally(), [device]: usage.tally }, 0).joules;
+        return {
+          launchSeconds: this.#launchSeconds(device),
+          transferSeconds: linkSeconds(this.subject, device, groups),
+          runningSeconds: usage.seconds * stretch * this.slowdowns({ cpuThreads, gpuLevel })[device],
+          spread: 0,
+          watts: watts + (dramJoules / (usage.seconds * stretch) || 0),
+        };
+      },
+    };
+  }
+
+  #launchSeconds(device: Device): number {
+    const { chip, workload } = this.subject;
+    const queued = device === "gpu" && workload.warm && workload.dataOn === "device";
+    return queued ? chip.gpu.queuedLaunchLatency : chip[device].launchLatency;
   }
 
   cpuAlone(cpuThreads = hardwareThreads(this.subject.chip)): Alone {
@@ -225,14 +264,13 @@ export class Simulation {
   }
 
   #finish(config: Configuration, parts: Parts): SimulationResult {
-    const { chip, workload } = this.subject;
+    const { chip } = this.subject;
     const { usage } = parts;
     const onGpu = gpuGroups(config.gpuShare, this.#groups);
     const { alone, slowdowns, sharedWatts } = this.#clocked(parts);
     const ends = coRunSeconds(alone.cpu.seconds, alone.gpu.seconds, slowdowns);
-    const queued = workload.warm && workload.dataOn === "device";
-    const cpuSeconds = usage.cpu.active > 0 ? chip.cpu.launchLatency + ends.cpu : 0;
-    const gpuSeconds = onGpu > 0 ? (queued ? chip.gpu.queuedLaunchLatency : chip.gpu.launchLatency) + ends.gpu : 0;
+    const cpuSeconds = usage.cpu.active > 0 ? this.#launchSeconds("cpu") + ends.cpu : 0;
+    const gpuSeconds = onGpu > 0 ? this.#launchSeconds("gpu") + ends.gpu : 0;
     const toCpu = linkSeconds(this.subject, "cpu", { first: onGpu, end: this.#groups });
     const toGpu = linkSeconds(this.subject, "gpu", { first: 0, end: onGpu });
     const seconds = Math.max(cpuSeconds + toCpu, gpuSeconds + toGpu);

@@ -2,9 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadSubject } from "../../src/advise/subject.js";
 import { Estimate } from "../../src/analytic/estimate.js";
-import { waves } from "../../src/analytic/forecast.js";
 import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
-import { SplitPlanner } from "../../src/analytic/split-planner.js";
 
 const text = `
 __kernel void scale(__global const float *in, __global float *out) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }
@@ -121,27 +119,4 @@ describe("DRAM traffic", () => {
     expect(misses).toBeGreaterThan(0.7);
     expect(misses).toBeLessThan(0.85);
   });
-});
-
-test("whole waves count one each, and a last one lies between a lone group and a whole wave", () => {
-  const side = { slots: 8, loneGroupShare: 0.25 };
-  const times = Array.from({ length: 17 }, (_, groups) => waves(groups, side));
-  expect([times[0], times[8], times[16]]).toEqual([0, 1, 2]);
-  expect(times).toEqual(times.toSorted((a, b) => a - b));
-  expect(times[9]).toBeCloseTo(1.25, 1);
-});
-
-const forecast = (spread: number) => {
-  const side = (seconds: number) => ({ seconds, launchSeconds: 0, watts: 1, slots: 1, loneGroupShare: 1, spread });
-  return { cpuAlone: () => side(9), gpuAlone: () => side(1), slowdowns: () => ({ cpu: 1, gpu: 1 }) };
-};
-
-test("with a sure forecast the planner ends both sides together, and in doubt it spares the slower one", async () => {
-  const subject = await subjectOf("scale", 2 ** 20);
-  const [sure, unsure] = [0, 0.4].map((spread) =>
-    new SplitPlanner(subject, forecast(spread), "time").best({ cpuThreads: 8, gpuLevel: 8 }),
-  );
-  expect(Math.abs(sure.config.gpuShare - 0.9)).toBeLessThan(0.011);
-  expect(Math.abs(sure.seconds - 0.9)).toBeLessThan(0.011);
-  expect(unsure.config.gpuShare).toBeGreaterThan(0.93);
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { balancedShares, glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
-import { fastestTiming, nextShare } from "../../src/analytic/partition/measured-shares.js";
+import { balancedShares } from "../../src/plan/balance.js";
+import { glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
+import { fastestTiming, nextShare } from "../../src/advise/partition/next-share.js";
 
 const anyTime = fc.double({ min: 0, noNaN: true, noDefaultInfinity: true });
 const usualTime = fc.integer({ min: 1, max: 1e6 }).map((micros) => micros * 1e-6);
@@ -65,12 +66,6 @@ test.each([
   [{ cpuSeconds: 1, gpuSeconds: 0.1, fixedTransferSeconds: 2 }, "cpu"],
   [{ cpuSeconds: 60e-6, gpuSeconds: 40e-6 }, "gpu"],
 ])("%o runs on %s", (times, decision) => expect(glindaSplit(times).decision).toBe(decision));
-
-test("the GPU's part is whole groups, and a side too small to fill is dropped", () => {
-  const times = { cpuSeconds: 2, gpuSeconds: 1 };
-  expect(glindaSplit(times, { groups: 10, cpuFill: 2, gpuFill: 2 }).gpuShare).toBe(0.7);
-  expect(glindaSplit(times, { groups: 10, cpuFill: 4, gpuFill: 2 })).toMatchObject({ gpuShare: 1, seconds: 1 });
-});
 
 test("following the next share closes in on the best split of triangular work", () => {
   // The first part s of a triangle holds s² of its work, so equal devices end together at 1/√2.

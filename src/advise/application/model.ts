@@ -1,11 +1,12 @@
-import { partTimer } from "../../analytic/partition/plan.js";
 import { type Chip, hardwareThreads } from "../../chip/chip.js";
 import { FULL_GPU } from "../../chip/configuration.js";
+import type { GroupRange } from "../../kernel/workload.js";
 import { type ApplicationModel, CPU, type Device, type KernelModel } from "../../sim/application/model.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
-import { deviceTimes, type TimeSource } from "../partition/device-times.js";
+import { deviceName } from "../../plan/decide.js";
+import { forecastProblem } from "../../plan/forecast.js";
+import { forecasts, type TimeSource } from "../partition/profile.js";
 import { launchCosts } from "../partition/launch-costs.js";
-import { gpuName } from "../partition/problem.js";
 import type { LoadedApplication } from "./load.js";
 
 /** The application as the runtime sees it, with its kernels' times from `source`. */
@@ -31,7 +32,7 @@ function devicesOf(chip: Chip): Omit<Device, "chunkSeconds">[] {
   return [
     { name: "cpu", workers: hardwareThreads(chip), launchSeconds: chip.cpu.launchLatency },
     ...[chip.gpu, ...chip.moreGpus].map(({ units, launchLatency, discrete }, index) => ({
-      name: gpuName(index),
+      name: deviceName(index),
       workers: units,
       launchSeconds: launchLatency,
       link: discrete?.link,
@@ -46,30 +47,28 @@ async function kernelModel(
 ): Promise<KernelModel> {
   const { workload, chip, analysis } = subject;
   const costs = await launchCosts(subject, { signal });
-  const { cpu, gpus, slowdowns } = deviceTimes(
-    subject,
-    costs,
-    { cpuThreads: hardwareThreads(chip), gpuLevel: FULL_GPU },
-    source,
-  );
-  const timers = [cpu, ...gpus].map((side, device) =>
-    partTimer(
-      { ...side, seconds: side.seconds - side.launchSeconds, launchSeconds: 0 },
-      device === CPU ? costs.cpu : costs.gpu,
-    ),
-  );
+  const { cpu, gpus, groups } = forecastProblem(await forecasts(subject, costs, source), costs);
+  const threads = hardwareThreads(chip);
+  const running = (device: number, range: GroupRange, contended = false): number => {
+    const [setting, other] = device === CPU ? [threads, FULL_GPU] : [FULL_GPU, threads];
+    const time = device === CPU ? cpu : gpus[device - 1]!;
+    return range.end > range.first
+      ? time.seconds(range, setting, contended ? { setting: other } : undefined).runningSeconds
+      : 0;
+  };
+  const whole = { first: 0, end: groups };
   const boundTo = new Map(Object.entries(bind));
   return {
     name,
-    groups: costs.cpu.groups,
+    groups,
     splittable: splitObstacle === undefined,
     uses: analysis.buffers
       .filter(({ region }) => workload.kernel.regions[region]!.parameter !== undefined)
       .map((use) => ({ ...use, buffer: boundTo.get(use.name) ?? use.name })),
     sync,
     after,
-    slowdowns: [slowdowns.cpu, ...gpus.map((_, index) => (index === 0 ? slowdowns.gpu : 1))],
-    seconds: (device, groups) => timers[device]!(groups),
+    slowdowns: [cpu, ...gpus].map((_, device) => running(device, whole, true) / running(device, whole) || 1),
+    seconds: running,
     workShare: costs.cpu.share,
   };
 }

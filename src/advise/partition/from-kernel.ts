@@ -1,18 +1,14 @@
 import type { Subject } from "../../analysis/analysis.js";
+import { glindaRules } from "../../analytic/formula-plan.js";
 import {
   type Decision,
   decisionOf,
-  DEFAULT_THRESHOLDS,
   glindaShare,
   type Predictor,
   predictorOf,
   type SplitTimes,
-  type Thresholds,
+  transferTimes,
 } from "../../analytic/glinda.js";
-import type { SplitObjective } from "../../analytic/objective.js";
-import { type Choice, decide } from "../../analytic/partition/decide.js";
-import { planner } from "../../analytic/partition/plan.js";
-import { type PartTimer, refined, timed } from "../../analytic/partition/refine.js";
 import { hardwareThreads, type Joules, type Seconds } from "../../chip/chip.js";
 import { checkConfiguration, FULL_GPU, gpuGroups, type Resources } from "../../chip/configuration.js";
 import { checkOnly, type GroupRange } from "../../kernel/workload.js";
@@ -20,12 +16,18 @@ import { InputError } from "../../support/errors.js";
 import type { Monitor } from "../../support/progress.js";
 import { type Slice, slicesOf } from "../slices.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
-import { type DeviceTimes, deviceTimes, profilesExactly, type TimeSource } from "./device-times.js";
+import { type Choice, decide, deviceName, type Rules, type Thresholds } from "../../plan/decide.js";
+import { totalSeconds } from "../../plan/device-time.js";
+import { type Forecast, type Forecasted, forecastProblem, type Side } from "../../plan/forecast.js";
+import type { SplitObjective } from "../../plan/objective.js";
+import { Planner } from "../../plan/planner.js";
+import { type PartTimer, afterRun, refined } from "../../plan/refine.js";
+import type { ModelOptions } from "../predict/choose-model.js";
 import { type LaunchCosts, launchCosts } from "./launch-costs.js";
-import { sortedProblems, splitProblem, splitTimesOf } from "./problem.js";
+import { forecasts, profilesExactly, type TimeSource } from "./profile.js";
 import { exactTimer } from "./simulate-plan.js";
 
-export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds>, Monitor {
+export interface PartitionOptions extends Partial<Resources>, Partial<Thresholds>, ModelOptions, Monitor {
   readonly times?: TimeSource;
   /** The user's own times for the whole launch, without transfers, in place of those from `times`. */
   readonly cpuSeconds?: Seconds;
@@ -89,51 +91,67 @@ const SCALED_UP = "The rest of the launch is assumed to use the caches as its pr
 
 /** Divides a kernel's work-groups between the CPU and the GPUs. */
 export async function partition(subject: Subject, options: PartitionOptions = {}): Promise<KernelPartition> {
-  const { workload, chip, analysis } = subject;
+  const { workload, chip } = subject;
   const { times: source = "estimate", objective = "time", sort = true } = options;
   const resources = resourcesOf(subject, options);
   const costs = await launchCosts(subject, options);
-  const times = withOwnTimes(deviceTimes(subject, costs, resources, source), options);
-  const problem = splitProblem(times, costs);
-  const rules = {
-    minGain: options.minGain ?? DEFAULT_THRESHOLDS.minGain,
-    minSavingSeconds: options.minSavingSeconds ?? chip.gpu.launchLatency,
-    obstacle: analysis.splitObstacle,
-    mustFill: costs.source === "even",
-  };
-  const reordered = sort ? sortedProblems(times, costs) : [];
-  const choices = perObjective((each) => decide(problem, reordered, each, rules));
-
-  const timer = (): PartTimer =>
-    exactTimer(
-      times.gpus.map((gpu) => gpu.subject),
+  const gpus = withOwnTimes(await forecasts(subject, costs, source, options), options);
+  const problem = forecastProblem(gpus, costs);
+  // The costly peak is tried on the CPU, and on the GPU.
+  const sortedProblem = sort && costs.sorted && forecastProblem(gpus, costs, costs.sorted);
+  const reordered = sortedProblem ? [{ ...sortedProblem, cpuFirst: true }, sortedProblem] : [];
+  const rules = rulesOf(subject, costs, options);
+  const choices = perObjective((each) =>
+    decide(
+      new Planner(problem, each),
       resources,
-      costs.sorted?.order,
+      rules,
+      reordered.map((other) => new Planner(other, each)),
+    ),
+  );
+
+  const timer = ({ sorted }: Choice): PartTimer =>
+    exactTimer(
+      gpus.map((gpu) => gpu.subject),
+      resources,
+      sorted ? costs.sorted!.order : undefined,
     );
   const ownTimes = options.cpuSeconds ?? options.gpuSeconds;
   const { refine = ownTimes === undefined && profilesExactly(subject, costs, source) } = options;
-  if (refine && rules.obstacle === undefined) choices[objective] = refined(choices[objective], timer(), objective);
-  const verified = (choice: Choice): Outcome => ({
-    ...outcomeOf(choice),
-    simulatedSeconds: options.verify ? timed(choice, timer()).plan.seconds : undefined,
-  });
+  if (refine && problem.obstacle === undefined) {
+    const choice = choices[objective];
+    const plan = await refined(choice.planner, resources, choice.plan, timer(choice));
+    choices[objective] = { ...choice, plan, reason: plan.parts.length > 1 ? undefined : choice.reason };
+  }
+  const verified = async (choice: Choice): Promise<Outcome> => {
+    const known = options.verify ? await afterRun(choice.planner, choice.plan, timer(choice)) : undefined;
+    return { ...outcomeOf(choice), simulatedSeconds: known?.of(resources, choice.plan.parts).seconds };
+  };
   const { plan, sorted } = choices[objective];
-  const whole = splitTimesOf(problem);
-  const byCount = planner(problem)(gpuGroups(glindaShare(whole), costs.cpu.groups));
+  const all = { first: 0, end: problem.groups };
+  const whole = {
+    cpuSeconds: totalSeconds(problem.cpu.seconds(all, resources.cpuThreads)),
+    gpuSeconds: totalSeconds({ ...problem.gpus[0]!.seconds(all, resources.gpuLevel), transferSeconds: 0 }),
+    ...transferTimes(subject),
+  };
+  const planner = new Planner(problem);
+  const byCount = planner.at(resources, gpuGroups(glindaShare(whole), problem.groups));
   return {
     kernel: workload.name,
     chip: chip.name,
     groups: costs.cpu.groups,
     ...resources,
     objective,
-    ...verified(choices[objective]),
+    ...(await verified(choices[objective])),
     slices: slicesOf(subject, outcomeOf(choices[objective]).ranges, sorted),
     times: { source, ...whole },
     predictor: predictorOf(whole),
     formulaShare: glindaShare(whole),
     costs: costs.source,
     byCount:
-      costs.source === "even" || rules.obstacle ? undefined : verified({ problem, plan: byCount, sorted: false }),
+      costs.source === "even" || problem.obstacle
+        ? undefined
+        : await verified({ planner, plan: byCount, sorted: false }),
     objectives: perObjective((each) => outcomeOf(choices[each])),
     order: sorted ? plan.parts.flatMap(({ first, end }) => costs.sorted!.order.slice(first, end)) : undefined,
     assumptions: [...assumptionsOf(subject), ...(source === "partial" || source === "fit" ? [SCALED_UP] : [])],
@@ -153,30 +171,40 @@ function resourcesOf({ chip, workload }: Subject, options: Partial<Resources>): 
   return { cpuThreads, gpuLevel };
 }
 
-function withOwnTimes(times: DeviceTimes, { cpuSeconds, gpuSeconds }: PartitionOptions): DeviceTimes {
-  const timed = <Timed extends DeviceTimes["cpu"]>(side: Timed, seconds: Seconds): Timed => {
-    if (seconds > 0 && seconds <= MAX_OWN_SECONDS)
-      return { ...side, seconds, launchSeconds: Math.min(seconds, side.launchSeconds) };
-    throw new InputError(`A launch cannot take ${seconds} s. Give a time above 0 and up to ${MAX_OWN_SECONDS} s.`);
-  };
-  return {
-    ...times,
-    cpu: cpuSeconds === undefined ? times.cpu : timed(times.cpu, cpuSeconds),
-    gpus: gpuSeconds === undefined ? times.gpus : times.gpus.with(0, timed(times.gpus[0]!, gpuSeconds)),
-  };
+/** A model's times come with their spread, so the expected cost decides alone. A narrow peak of uneven work need not fill a device. */
+function rulesOf(subject: Subject, costs: LaunchCosts, options: PartitionOptions): Rules {
+  const usual = options.times === "learned" ? { minGain: 0, minSavingSeconds: 0 } : glindaRules(subject);
+  const { minGain = usual.minGain, minSavingSeconds = usual.minSavingSeconds } = options;
+  return { ...(costs.source === "even" && usual), minGain, minSavingSeconds };
 }
 
-function outcomeOf({ problem, plan, sorted, reason }: Choice): Outcome {
+function withOwnTimes(gpus: readonly Forecasted[], { cpuSeconds, gpuSeconds }: PartitionOptions): Forecasted[] {
+  const timed = (side: Side, seconds: Seconds | undefined): Side => {
+    if (seconds === undefined) return side;
+    if (seconds > 0 && seconds <= MAX_OWN_SECONDS)
+      return { ...side, seconds, launchSeconds: Math.min(seconds, side.launchSeconds), spread: 0 };
+    throw new InputError(`A launch cannot take ${seconds} s. Give a time above 0 and up to ${MAX_OWN_SECONDS} s.`);
+  };
+  const { subject, forecast } = gpus[0]!;
+  const own: Forecast = {
+    cpuAlone: (threads) => timed(forecast.cpuAlone(threads), cpuSeconds),
+    gpuAlone: (level) => timed(forecast.gpuAlone(level), gpuSeconds),
+    slowdowns: (resources) => forecast.slowdowns(resources),
+  };
+  return gpus.with(0, { subject, forecast: own });
+}
+
+function outcomeOf({ planner, plan, sorted, reason }: Choice): Outcome {
   let placed = 0;
-  const ranges = plan.parts.map(({ device, first, end, seconds, transferSeconds }) => ({
-    device: device.name,
+  const ranges = plan.parts.map(({ gpu, first, end, seconds, transferSeconds }) => ({
+    device: deviceName(gpu),
     first: placed,
     end: (placed += end - first),
-    work: problem.cpu.costs.share({ first, end }),
+    work: planner.problem.workShare({ first, end }),
     seconds,
     transferSeconds,
   }));
-  const gpuShare = plan.gpuGroups / placed;
+  const { gpuShare } = plan.config;
   return {
     gpuShare,
     seconds: plan.seconds,

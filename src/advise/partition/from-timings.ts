@@ -1,6 +1,5 @@
 import {
   decisionOf,
-  DEFAULT_THRESHOLDS,
   glindaShare,
   glindaSplit,
   type Predictor,
@@ -8,11 +7,11 @@ import {
   type Split,
   type SplitTimes,
   splitSeconds,
-  type Thresholds,
 } from "../../analytic/glinda.js";
-import { fastestTiming, nextShare, type Timing } from "../../analytic/partition/measured-shares.js";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "../../plan/decide.js";
 import { InputError } from "../../support/errors.js";
 import { listed } from "../../support/wording.js";
+import { fastestTiming, nextShare, type Timing } from "./next-share.js";
 
 export interface OwnTimings extends Partial<SplitTimes>, Partial<Thresholds> {
   /** Whole runs, transfers included, at several shares. Those at 0 and 1 stand for `cpuSeconds` and `gpuSeconds`. */
@@ -51,7 +50,7 @@ export function partitionFromTimings(own: OwnTimings): TimedPartition {
   };
   if (between.length === 0) {
     const { minGain = DEFAULT_THRESHOLDS.minGain, minSavingSeconds = DEFAULT_THRESHOLDS.minSavingSeconds } = own;
-    const split = glindaSplit(times, undefined, { minGain, minSavingSeconds });
+    const split = glindaSplit(times, { minGain, minSavingSeconds });
     return { ...split, method: "formula", ...common, assumptions: [EVEN_WORK] };
   }
   // The lowest point of straight lines between timings is one of the timings.

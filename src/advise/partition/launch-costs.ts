@@ -1,16 +1,11 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { type GroupCosts, listedCosts, smoothCosts } from "../../analytic/partition/group-costs.js";
+import { analysedCosts, type GroupCosts, listedCosts, type SideCosts } from "../../plan/group-costs.js";
 import { gpuLineBytes } from "../../chip/chip.js";
 import { groupCount, volume } from "../../kernel/workload.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { randomAt } from "../../support/random.js";
 import { WorkCounter } from "../../trace/group-work.js";
 import { Tracer } from "../../trace/tracer.js";
-
-export interface SideCosts {
-  readonly cpu: GroupCosts;
-  readonly gpu: GroupCosts;
-}
 
 export interface LaunchCosts extends SideCosts {
   readonly source: "even" | "analysis" | "trace" | "sample";
@@ -26,28 +21,23 @@ const FEWEST_TRACED_GROUPS = 64;
 const LOOP_WINDOW = 64;
 const EVEN_WITHIN = 0.02;
 
-function evenCosts(groups: number): LaunchCosts {
-  const costs = smoothCosts(groups);
-  return { source: "even", cpu: costs, gpu: costs };
-}
-
 /** What each work-group costs: from the analysis, or from a trace where data decides it. */
 export async function launchCosts(subject: Subject, monitor: Monitor): Promise<LaunchCosts> {
   const { workload, analysis } = subject;
   const groups = groupCount(workload.launch);
   if (groups > MOST_LISTED_GROUPS) {
-    const costs = smoothCosts(groups, (range) => analysis.workShare(range));
     const parts = Float64Array.from({ length: 64 }, (_, part) =>
-      costs.share({ first: (part * groups) / 64, end: ((part + 1) * groups) / 64 }),
+      analysis.workShare({ first: (part * groups) / 64, end: ((part + 1) * groups) / 64 }),
     );
-    return isEven(parts) ? evenCosts(groups) : { source: "analysis", cpu: costs, gpu: costs };
+    return { source: isEven(parts) ? "even" : "analysis", ...analysedCosts(subject) };
   }
   if (analysis.dependsOnData) return tracedCosts(subject, monitor);
   const shares = new Float64Array(groups).map((_, first) => analysis.workShare({ first, end: first + 1 }));
-  return fromLists("analysis", shares, shares);
+  return fromLists(subject, "analysis", shares, shares);
 }
 
-async function tracedCosts({ workload, chip, analysis }: Subject, monitor: Monitor): Promise<LaunchCosts> {
+async function tracedCosts(subject: Subject, monitor: Monitor): Promise<LaunchCosts> {
+  const { workload, chip, analysis } = subject;
   const groups = groupCount(workload.launch);
   const perGroup = volume(workload.launch.local) * analysis.blockExecutions.reduce((sum, each) => sum + each);
   const total = Math.min(groups, Math.max(FEWEST_TRACED_GROUPS, Math.floor(TRACE_BUDGET / perGroup)));
@@ -64,11 +54,11 @@ async function tracedCosts({ workload, chip, analysis }: Subject, monitor: Monit
     cpu.fill(counter.cpu, first, end);
     gpu.fill(counter.gpu, first, end);
   }
-  return fromLists(total === groups ? "trace" : "sample", cpu, gpu);
+  return fromLists(subject, total === groups ? "trace" : "sample", cpu, gpu);
 }
 
-function fromLists(source: LaunchCosts["source"], cpu: Float64Array, gpu: Float64Array): LaunchCosts {
-  if (isEven(cpu) && isEven(gpu)) return evenCosts(cpu.length);
+function fromLists(subject: Subject, source: LaunchCosts["source"], cpu: Float64Array, gpu: Float64Array): LaunchCosts {
+  if (isEven(cpu) && isEven(gpu)) return { source: "even", ...analysedCosts(subject) };
   const natural = { source, cpu: listedCosts(cpu), gpu: listedCosts(gpu) };
   if (source === "sample") return natural;
   const order = [...gpu.keys()].sort((a, b) => gpu[b]! - gpu[a]!);

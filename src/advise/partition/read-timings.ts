@@ -1,4 +1,4 @@
-import type { Timing } from "../../analytic/partition/measured-shares.js";
+import type { Timing } from "./next-share.js";
 import { readCsv } from "../../support/csv.js";
 import { InputError } from "../../support/errors.js";
 

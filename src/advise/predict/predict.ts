@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { costUnder, type Objective } from "../../analytic/objective.js";
-import type { Plan } from "../../analytic/split-planner.js";
-import { hardwareThreads } from "../../chip/chip.js";
-import { type Configuration, FULL_GPU } from "../../chip/configuration.js";
+import { costUnder, type Objective } from "../../plan/objective.js";
+import { fullResources } from "../../plan/grid.js";
+import type { Plan } from "../../plan/planner.js";
+import type { Configuration } from "../../chip/configuration.js";
 import type { Influence, Interval } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
 import { sameResources } from "../../learn/swept-workload.js";
@@ -65,11 +65,12 @@ export interface Prediction extends Outcome {
 }
 
 const ALTERNATIVES = 5;
+const SHARE_STEPS = 50;
 const INFLUENCES = 4;
 /** Another shape must gain this much to replace the one that the user gave. */
 const SHAPE_GAIN = 1.03;
 
-const outcome = ({ config, seconds, joules }: Plan): Outcome => ({ config, seconds, joules });
+const outcome = ({ config, seconds, joules }: Outcome): Outcome => ({ config, seconds, joules });
 const localOf = ({ subject: { workload } }: Ranking): number[] =>
   workload.launch.local.slice(0, workload.launch.dimensions);
 
@@ -90,17 +91,15 @@ async function rankShapes(
   return rankings.sort((a, b) => cost(a) - cost(b));
 }
 
-/** An ideal dynamic queue may leave a device idle, so this is the best of both in full and each alone. */
-function everything({ plans, subject }: Ranking): Plan {
-  const all = hardwareThreads(subject.chip);
-  return plans.find(({ config }) => config.cpuThreads % all === 0 && config.gpuLevel % FULL_GPU === 0)!;
-}
-
+/** The advised threads and level at each share. A device that is off is taken in full. */
 function shareCurve({ planner, subject }: Ranking, config: Configuration): Plan[] {
-  const [cpuThreads, gpuLevel] = [config.cpuThreads || hardwareThreads(subject.chip), config.gpuLevel || FULL_GPU];
-  if (subject.workload.only) return planner.curve(config);
-  const splits = subject.analysis.splitObstacle ? [] : planner.curve({ cpuThreads, gpuLevel });
-  return [...planner.curve({ cpuThreads, gpuLevel: 0 }), ...splits, ...planner.curve({ cpuThreads: 0, gpuLevel })];
+  const { groups, obstacle } = planner.problem;
+  const full = fullResources(subject);
+  const resources = { cpuThreads: config.cpuThreads || full.cpuThreads, gpuLevel: config.gpuLevel || full.gpuLevel };
+  if (obstacle !== undefined || subject.workload.only) return planner.singles(resources).toReversed();
+  const shares = [config.gpuShare, ...Array.from({ length: SHARE_STEPS + 1 }, (_, step) => step / SHARE_STEPS)];
+  const cuts = new Set(shares.sort((a, b) => a - b).map((share) => Math.round(share * groups)));
+  return [...cuts].map((cut) => planner.at(resources, cut));
 }
 
 function rangeWarnings({ learned }: Ranking): string[] {
@@ -136,7 +135,7 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     ? await (await import("./verify.js")).verify(ranking, subject, objective, options)
     : undefined;
   const { chosen, plans } = verification ?? ranking;
-  const all = verification?.all ?? everything(given);
+  const all = verification?.all ?? given.planner.best(fullResources(subject));
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,

@@ -1,11 +1,12 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { Estimate } from "../../analytic/estimate.js";
 import { formulaPlan } from "../../analytic/formula-plan.js";
-import type { Objective } from "../../analytic/objective.js";
-import { choosePlan, type Plan, SplitPlanner } from "../../analytic/split-planner.js";
+import type { Objective } from "../../plan/objective.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
-import { legalGrid } from "../../learn/training-grid.js";
+import { forecastProblem } from "../../plan/forecast.js";
+import { legalGrid } from "../../plan/grid.js";
+import { choosePlan, type Plan, Planner } from "../../plan/planner.js";
 
 /** Every point of the grid at its best share, as one method sees it, and that method's choice. */
 export interface Ranking {
@@ -13,7 +14,7 @@ export interface Ranking {
   readonly estimate: Estimate;
   /** Absent when the formulas answer alone. */
   readonly learned?: LearnedForecast;
-  readonly planner: SplitPlanner;
+  readonly planner: Planner;
   /** Best first. */
   readonly plans: readonly Plan[];
   readonly chosen: Plan;
@@ -23,10 +24,10 @@ export interface Ranking {
 export function rank(subject: Subject, model: Model | undefined, objective: Objective): Ranking {
   const learned = model && new LearnedForecast(subject, model);
   const estimate = learned?.estimate ?? new Estimate(subject);
-  const planner = new SplitPlanner(subject, learned ?? estimate, objective);
-  const plans = legalGrid(subject).flatMap((resources) => planner.best(resources) ?? []);
+  const planner = new Planner(forecastProblem([{ subject, forecast: learned ?? estimate }]), objective);
+  const plans = legalGrid(subject).flatMap((resources) => planner.using(resources) ?? []);
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const byGlinda = !learned && objective === "time";
-  const chosen = byGlinda ? formulaPlan(subject, estimate, planner) : choosePlan(plans, subject.chip);
-  return { subject, estimate, learned, planner, plans, chosen: planner.aligned(chosen) };
+  const chosen = byGlinda ? formulaPlan(subject, estimate, planner) : planner.aligned(choosePlan(plans));
+  return { subject, estimate, learned, planner, plans, chosen };
 }

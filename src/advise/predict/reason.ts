@@ -1,8 +1,9 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { dramLoad } from "../../analytic/estimate.js";
-import { linkSeconds, partOf } from "../../analytic/forecast.js";
+import { heaviestEnd } from "../../plan/group-costs.js";
+import { linkSeconds } from "../../plan/link.js";
 import { type Limit, LIMITS, type SideEstimate } from "../../analytic/roofline/side-estimate.js";
-import type { Objective } from "../../analytic/objective.js";
+import type { Objective } from "../../plan/objective.js";
 import { hardwareThreads } from "../../chip/chip.js";
 import { type Configuration, FULL_GPU } from "../../chip/configuration.js";
 import { groupCount } from "../../kernel/workload.js";
@@ -28,7 +29,7 @@ const TOKEN_SHARE = 0.03;
 
 function isSerial(subject: Subject): boolean {
   const groups = groupCount(subject.workload.launch);
-  return groups > 2 && partOf(subject, { first: 0, end: groups }).heaviestWork > groups / 2;
+  return groups > 2 && heaviestEnd(subject.analysis.workShare, { first: 0, end: groups }) > 1 / 2;
 }
 
 function boundBy({ limits }: SideEstimate): string {

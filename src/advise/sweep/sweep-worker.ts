@@ -1,7 +1,8 @@
 import type { Chip } from "../../chip/chip.js";
 import type { Resources } from "../../chip/configuration.js";
 import { type DatasetRow, datasetRows } from "../../learn/dataset.js";
-import { legalGrid, trainingGrid } from "../../learn/training-grid.js";
+import { trainingGrid } from "../../learn/training-grid.js";
+import { legalGrid } from "../../plan/grid.js";
 import type { FamilyWorkload } from "../../microbench/suite.js";
 import { Simulation } from "../../sim/simulation.js";
 import { InputError } from "../../support/errors.js";

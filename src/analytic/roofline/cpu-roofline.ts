@@ -2,7 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { type CpuCode, cpuCode } from "../../analysis/cpu-code.js";
 import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
-import { partOf } from "../forecast.js";
+import { heaviestEnd } from "../../plan/group-costs.js";
 import { CpuStalls, type LoopWork } from "./cpu-stalls.js";
 import { type CpuMisses, CpuTraffic } from "./cpu-traffic.js";
 import {
@@ -42,7 +42,8 @@ export class CpuRoofline {
   ) {
     const { kernel, launch } = subject.workload;
     const { itemsPerVector: lanes, blocks } = (this.#code = cpuCode(subject));
-    this.#heaviest = partOf(subject, { first: 0, end: groupCount(launch) }).heaviestWork;
+    this.#heaviest =
+      groupCount(launch) * heaviestEnd(subject.analysis.workShare, { first: 0, end: groupCount(launch) });
     this.#executions = kernel.blocks.map(
       (_, block) => (volume(launch.global) / lanes) * issuedExecutions(subject, block, lanes),
     );

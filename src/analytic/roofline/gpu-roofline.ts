@@ -5,7 +5,7 @@ import { residentGroups } from "../../chip/configuration.js";
 import { NEXT_GROUP_INSTRUCTIONS } from "../../chip/mechanisms.js";
 import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
-import { partOf, waves } from "../forecast.js";
+import { heaviestEnd, waves } from "../../plan/group-costs.js";
 import { type GpuMisses, GpuTraffic } from "./gpu-traffic.js";
 import { GpuWaits } from "./gpu-waits.js";
 import { roundTrips } from "./round-trips.js";
@@ -57,7 +57,7 @@ export class GpuRoofline {
     const trips = roundTrips(subject, streams, longest);
     const ofWarp = chain + loadStore / subject.analysis.occupancy.warpsPerGroup;
     this.#groups = groupCount(subject.workload.launch);
-    this.#heaviest = partOf(subject, { first: 0, end: this.#groups }).heaviestWork;
+    this.#heaviest = this.#groups * heaviestEnd(subject.analysis.workShare, { first: 0, end: this.#groups });
     // Warps that meet at barriers go through each phase together, so none computes while the others wait.
     this.#computing = hasBarriers(subject.workload.kernel) ? softMaximum([ofWarp, arithmetic, loadStore], 2) : ofWarp;
     this.#traffic = new GpuTraffic(subject, streams, trips);

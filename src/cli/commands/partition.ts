@@ -77,8 +77,8 @@ export function define(command: Command): void {
     .addOption(
       new Option(
         "--times <source>",
-        "the formulas, or the simulator on all, an eighth or three sizes (default: estimate)",
-      ).choices(["estimate", "profile", "partial", "fit"]),
+        "the formulas, the model, or the simulator on all, an eighth or three sizes (default: estimate)",
+      ).choices(["estimate", "learned", "profile", "partial", "fit"]),
     )
     .addOption(new Option("--objective <name>", "(default: time)").choices(["time", "energy", "energy-delay"]))
     .option("--cpu <threads>", "CPU threads (default: all)", wholeNumber(1))

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { Timed } from "../../advise/compare.js";
 import type { Exhibits, RooflinePoint } from "../../advise/exhibits.js";
 import type { Prediction } from "../../advise/predict/predict.js";
-import { costUnder, type Objective } from "../../analytic/objective.js";
+import { costUnder, type Objective } from "../../plan/objective.js";
 import type { Resources } from "../../chip/configuration.js";
 import { formatConfiguration, formatPercent, formatSeconds } from "../format.js";
 import { colourOf, figure, INK } from "./figure.js";

@@ -1,7 +1,6 @@
-import { balancedShares } from "../../analytic/glinda.js";
 import type { GroupRange } from "../../kernel/workload.js";
-import { firstWhere } from "../../support/bisect.js";
-import { type ApplicationModel, CPU, isConstant, type KernelModel, wholeOf } from "./model.js";
+import { balancedShares, rangesOf } from "../../plan/balance.js";
+import { type ApplicationModel, isConstant, type KernelModel, wholeOf } from "./model.js";
 
 /**
  * Glinda's share of each device for these kernels fused into one and run `repeat` times: inputs go in once and results
@@ -36,20 +35,11 @@ export function fusedShares(model: ApplicationModel, kernels: readonly KernelMod
 }
 
 /** Per device, its groups: the GPUs take the first ones in turn, and the CPU the last. */
-export function rangesOf(
-  shares: readonly number[],
+export function deviceRanges(
+  [cpu, ...gpus]: readonly number[],
   groups: number,
   shareOf: (groups: GroupRange) => number,
 ): GroupRange[] {
-  const ranges: GroupRange[] = [];
-  let [first, reached] = [0, 0];
-  for (let gpu = CPU + 1; gpu < shares.length; gpu++) {
-    reached += shares[gpu]!;
-    const before = (end: number): number => shareOf({ first: 0, end });
-    const end = firstWhere(first, groups, (cut) => (before(cut) + before(cut + 1)) / 2 > reached);
-    ranges[gpu] = { first, end };
-    first = end;
-  }
-  ranges[CPU] = { first, end: groups };
-  return ranges;
+  const ranges = rangesOf([...gpus, cpu!], { first: 0, end: groups }, shareOf);
+  return [ranges.pop()!, ...ranges];
 }

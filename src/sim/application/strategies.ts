@@ -5,7 +5,7 @@ import type { GroupRange } from "../../kernel/workload.js";
 import { LeastLoaded } from "../../support/least-loaded.js";
 import { type ApplicationModel, CPU, type KernelModel, wholeOf } from "./model.js";
 import { Runtime, type Task, type Totals } from "./runtime.js";
-import { fusedShares, rangesOf } from "./static-shares.js";
+import { fusedShares, deviceRanges } from "./static-shares.js";
 
 export const STATIC_STRATEGIES = ["SP-Unified", "SP-Varied"] as const;
 export const OTHER_STRATEGIES = ["DP-Perf", "DP-Dep", "HyGraph", "cpuOnly", "gpuOnly"] as const;
@@ -77,11 +77,13 @@ function placements(dispatcher: Dispatcher, plan: ApplicationModel): Record<Stra
       return (kernel) =>
         dispatcher.toDevices(
           kernel,
-          rangesOf(shares, kernel.groups, ({ end }) => end / kernel.groups),
+          deviceRanges(shares, kernel.groups, ({ end }) => end / kernel.groups),
         );
     },
     "SP-Varied": () => {
-      const ranges = plan.kernels.map((each) => rangesOf(fusedShares(plan, [each], 1), each.groups, each.workShare));
+      const ranges = plan.kernels.map((each) =>
+        deviceRanges(fusedShares(plan, [each], 1), each.groups, each.workShare),
+      );
       return (kernel, index) => dispatcher.toDevices(kernel, ranges[index]!);
     },
     "DP-Perf": () => (kernel) =>

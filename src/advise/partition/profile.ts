@@ -1,29 +1,23 @@
 import { linearRegression } from "simple-statistics";
 import type { Subject } from "../../analysis/analysis.js";
 import { slowestDimension } from "../../analysis/launch-box.js";
-import type { Slowdowns } from "../../analytic/co-run.js";
 import { Estimate } from "../../analytic/estimate.js";
-import { idleWatts, type Side } from "../../analytic/forecast.js";
-import { partTimer } from "../../analytic/partition/plan.js";
 import type { Resources } from "../../chip/configuration.js";
 import { groupCount, groupCounts, type Size3 } from "../../kernel/workload.js";
+import { LearnedForecast } from "../../learn/learned-forecast.js";
+import type { Slowdowns } from "../../plan/co-run.js";
+import { type Forecast, type Forecasted, idleWatts, partTimer, type Side } from "../../plan/forecast.js";
 import { launchCost } from "../../sim/effort.js";
 import type { Device } from "../../sim/hardware.js";
-import { type Alone, Simulation } from "../../sim/simulation.js";
+import { Simulation } from "../../sim/simulation.js";
 import { firstWhere } from "../../support/bisect.js";
 import { InputError } from "../../support/errors.js";
 import { examine } from "../examine.js";
+import { chooseModel, type ModelOptions } from "../predict/choose-model.js";
 import type { LaunchCosts } from "./launch-costs.js";
 
-/** The formulas; or the simulator on the whole launch, on one part of it, or on several. */
-export type TimeSource = "estimate" | "profile" | "partial" | "fit";
-
-export interface DeviceTimes {
-  readonly cpu: Side;
-  /** Each with the workload as examined for it. */
-  readonly gpus: readonly (Side & { readonly subject: Subject })[];
-  readonly slowdowns: Slowdowns;
-}
+/** The formulas; the model; or the simulator on the whole launch, on one part of it, or on several. */
+export type TimeSource = "estimate" | "learned" | "profile" | "partial" | "fit";
 
 const PROFILED_FRACTIONS = { profile: [1], partial: [1 / 8], fit: [1 / 16, 1 / 8, 1 / 4] };
 
@@ -31,28 +25,33 @@ const PROFILED_FRACTIONS = { profile: [1], partial: [1 / 8], fit: [1 / 16, 1 / 8
 const EXACT_PROFILE_COST = 3e7;
 const LONE_STEPS = 1000;
 
-/** What the whole launch takes on each device alone. */
-export function deviceTimes(
+/** What the whole launch takes on the CPU and on each of the chip's GPUs. */
+export async function forecasts(
   subject: Subject,
   costs: LaunchCosts,
-  resources: Resources,
   source: TimeSource,
-): DeviceTimes {
+  options: ModelOptions = {},
+): Promise<Forecasted[]> {
   const { workload, chip } = subject;
   const further = chip.moreGpus.map((gpu) => examine({ ...workload, dataOn: "host" }, { ...chip, gpu, moreGpus: [] }));
-  const profilers = [subject, ...further].map((each) => new Profiler(each, costs, resources, source));
-  return {
-    cpu: profilers[0]!.side("cpu"),
-    gpus: profilers.map((profiler) => ({ ...profiler.side("gpu"), subject: profiler.subject })),
-    slowdowns: profilers[0]!.slowdowns(),
-  };
+  const chosen = source === "learned" ? await chooseModel(chip, options) : undefined;
+  if (chosen && !chosen.model)
+    throw new InputError(`${chip.name} has no model that can give its times. Train one, or take the formulas' times.`);
+  return [subject, ...further].map((each) => {
+    if (source !== "estimate" && source !== "learned")
+      return { subject: each, forecast: new Profile(each, costs, source) };
+    return {
+      subject: each,
+      forecast: chosen && each === subject ? new LearnedForecast(each, chosen.model!) : new Estimate(each),
+    };
+  });
 }
 
 export function profilesExactly(subject: Subject, costs: LaunchCosts, source: TimeSource): boolean {
   return source === "profile" && costs.sorted !== undefined && launchCost(subject) <= EXACT_PROFILE_COST;
 }
 
-class Profiler {
+class Profile implements Forecast {
   readonly #estimate: Estimate;
   /** Of the launch's first groups, fewest first. */
   readonly #profiles: readonly { readonly groups: number; readonly simulation: Simulation }[];
@@ -60,52 +59,58 @@ class Profiler {
   readonly #costliest: number | undefined;
 
   constructor(
-    readonly subject: Subject,
+    private readonly subject: Subject,
     private readonly costs: LaunchCosts,
-    private readonly resources: Resources,
-    source: TimeSource,
+    source: keyof typeof PROFILED_FRACTIONS,
   ) {
     const exact = profilesExactly(subject, costs, source);
     this.#costliest = exact ? costs.sorted?.order[0] : undefined;
     this.#estimate = new Estimate(subject);
-    this.#profiles = (source === "estimate" ? [] : PROFILED_FRACTIONS[source])
+    this.#profiles = PROFILED_FRACTIONS[source]
       .map((fraction) => firstPart(subject, fraction))
       .map((part) => ({ groups: groupCount(part.workload.launch), simulation: new Simulation(part, { exact }) }));
   }
 
-  side(device: Device): Side {
-    const side = this.#scaledUp(device);
+  cpuAlone(threads: number): Side {
+    return this.#side("cpu", threads);
+  }
+
+  gpuAlone(level: number): Side {
+    return this.#side("gpu", level);
+  }
+
+  slowdowns(resources: Resources): Slowdowns {
+    return this.#profiles.at(-1)!.simulation.slowdowns(resources);
+  }
+
+  #side(device: Device, setting: number): Side {
+    const side = this.#scaledUp(device, setting);
     return this.#costliest === undefined
       ? side
-      : { ...side, loneGroupShare: this.#loneShare(device, side, this.#costliest) };
-  }
-
-  slowdowns(): Slowdowns {
-    return (this.#profiles.at(-1)?.simulation ?? this.#estimate).slowdowns(this.resources);
-  }
-
-  #alone<Result>(device: Device, timer: Record<"cpuAlone" | "gpuAlone", (setting: number) => Result>): Result {
-    return device === "cpu" ? timer.cpuAlone(this.resources.cpuThreads) : timer.gpuAlone(this.resources.gpuLevel);
+      : { ...side, loneGroupShare: this.#loneShare(device, setting, side, this.#costliest) };
   }
 
   /** The pace of a lone group at which the costliest one, which no split can shorten, takes what it does when simulated. */
-  #loneShare(device: Device, side: Side, first: number): number {
+  #loneShare(device: Device, setting: number, side: Side, first: number): number {
     const costs = this.costs[device];
     const group = { first, end: first + 1 };
-    const run = this.#profiles[0]!.simulation.runGroups(this.resources, { cpu: [], gpu: [], [device]: group });
+    const run = this.#profiles[0]!.simulation.runGroups(
+      { cpuThreads: device === "cpu" ? setting : 0, gpuLevel: device === "gpu" ? setting : 0 },
+      { cpu: [], gpu: [], [device]: group },
+    );
     const reaches = (step: number): boolean =>
-      partTimer({ ...side, loneGroupShare: step / LONE_STEPS }, costs)(group) >= run[`${device}Seconds`];
+      side.launchSeconds + partTimer({ ...side, loneGroupShare: step / LONE_STEPS }, costs)(group) >=
+      run[`${device}Seconds`];
     return firstWhere(1, LONE_STEPS, reaches) / LONE_STEPS;
   }
 
-  #scaledUp(device: Device): Side {
+  #scaledUp(device: Device, setting: number): Side {
     const costs = this.costs[device];
-    const estimated = this.#alone<Side>(device, this.#estimate);
-    if (this.#profiles.length === 0) return estimated;
+    const estimated = this.#estimate[`${device}Alone`](setting);
     const whole = costs.duration({ first: 0, end: costs.groups }, estimated);
     const runs = this.#profiles.map(({ groups, simulation }) => ({
       size: costs.duration({ first: 0, end: groups }, estimated) / whole,
-      ...this.#alone<Alone>(device, simulation),
+      ...simulation[`${device}Alone`](setting),
     }));
     const largest = runs.at(-1)!;
     const fitted = runs[0]!.size < largest.size && linearRegression(runs.map(({ size, seconds }) => [size, seconds]));

@@ -1,3 +1,5 @@
+import { evenProblem, type LinearTime } from "../../plan/device-time.js";
+import { Planner } from "../../plan/planner.js";
 import { leastBy } from "../../support/least-by.js";
 
 export interface Timing {
@@ -7,6 +9,7 @@ export interface Timing {
 
 /** Shares nearer than this to one already timed tell nothing new. */
 const RESOLUTION = 0.01;
+const GROUPS = 10_000;
 
 export function fastestTiming(timings: readonly Timing[]): Timing {
   return leastBy(timings, ({ seconds }) => seconds);
@@ -22,10 +25,14 @@ export function nextShare(timings: readonly Timing[], fixedTransferSeconds = 0):
   if (best.seconds <= fixedTransferSeconds) return undefined;
   const at = timings.indexOf(best);
   // Each side goes on as its two nearest timings did, or else straight to where it has no work.
-  const cpuFrom = (index: number): Line =>
-    lineThrough(timings[index]!, timings[index - 1] ?? { gpuShare: 1, seconds: 0 });
-  const gpuFrom = (index: number): Line =>
-    lineThrough(timings[index]!, timings[index + 1] ?? { gpuShare: 0, seconds: fixedTransferSeconds });
+  const cpuFrom = (index: number): LinearTime =>
+    lineThrough(timings[index]!, timings[index - 1] ?? { gpuShare: 1, seconds: 0 }, (share) => 1 - share);
+  const gpuFrom = (index: number): LinearTime =>
+    lineThrough(
+      timings[index]!,
+      timings[index + 1] ?? { gpuShare: 0, seconds: fixedTransferSeconds },
+      (share) => share,
+    );
   const gaps = [at - 1, at]
     .filter((left) => left >= 0 && left + 1 < timings.length)
     .map((left) => ({
@@ -44,17 +51,13 @@ export function nextShare(timings: readonly Timing[], fixedTransferSeconds = 0):
   return high - low > 4 * RESOLUTION ? (low + high) / 2 : undefined;
 }
 
-interface Line {
-  readonly atZero: number;
-  readonly slope: number;
+/** `partAt` gives a side's part of the work at a GPU share. */
+function lineThrough(one: Timing, other: Timing, partAt: (gpuShare: number) => number): LinearTime {
+  const seconds = (other.seconds - one.seconds) / (partAt(other.gpuShare) - partAt(one.gpuShare));
+  return { seconds, fixedSeconds: one.seconds - seconds * partAt(one.gpuShare) };
 }
 
-function lineThrough(one: Timing, other: Timing): Line {
-  const slope = (other.seconds - one.seconds) / (other.gpuShare - one.gpuShare);
-  return { atZero: one.seconds - slope * one.gpuShare, slope };
-}
-
-function crossing(cpu: Line, gpu: Line): Timing {
-  const gpuShare = (cpu.atZero - gpu.atZero) / (gpu.slope - cpu.slope);
-  return { gpuShare, seconds: cpu.atZero + cpu.slope * gpuShare };
+function crossing(cpu: LinearTime, gpu: LinearTime): Timing {
+  const { config, seconds } = new Planner(evenProblem(GROUPS, cpu, gpu)).using({ cpuThreads: 1, gpuLevel: 1 })!;
+  return { gpuShare: config.gpuShare, seconds };
 }

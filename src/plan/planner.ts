@@ -1,0 +1,220 @@
+import type { Joules, Seconds } from "../chip/chip.js";
+import type { Configuration, Resources } from "../chip/configuration.js";
+import type { GroupRange } from "../kernel/workload.js";
+import { leastBy } from "../support/least-by.js";
+import { balancedShares, rangesOf } from "./balance.js";
+import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
+import {
+  type DeviceTime,
+  type LinearTime,
+  type Load,
+  type SplitProblem,
+  type TimeEstimate,
+  totalSeconds,
+} from "./device-time.js";
+import { costUnder, type SplitObjective } from "./objective.js";
+import { cheapestCut } from "./search.js";
+
+/** A device's groups. `seconds` counts its launch and the other device's interference, but not its transfers. */
+export interface Part extends GroupRange {
+  /** Its index among the problem's GPUs; absent for the CPU. */
+  readonly gpu?: number;
+  readonly seconds: Seconds;
+  readonly transferSeconds: Seconds;
+}
+
+/** A configuration and what is expected of it. A device that has no work is off. */
+export interface Plan {
+  readonly config: Configuration;
+  /** Those of the GPUs, then the CPU's; none is empty. */
+  readonly parts: readonly Part[];
+  readonly seconds: Seconds;
+  readonly joules: Joules;
+  /** The objective's mean over the source's likely errors. Plans are ranked by it. */
+  readonly expectedCost: number;
+}
+
+/**
+ * Equally likely errors of the CPU's and the GPU's time, in units of their spreads: the octiles of a Laplace
+ * distribution, paired so that the two are uncorrelated.
+ */
+// prettier-ignore
+const ERRORS = [
+  [-2.39, -0.14], [-1, 0.48], [-0.48, 2.39], [-0.14, -1], [0.14, 1], [0.48, -2.39], [1, 0.14], [2.39, -0.48],
+] as const;
+
+/** Half the variance is taken to be common to both sides, as a misjudged footprint is, and that moves no share. */
+const OWN_ERROR = Math.SQRT1_2;
+
+/** What a cut between whole rows may cost. Each slice is then a plain launch, and writes one block of a row-major buffer. */
+const ROW_ALLOWANCE = 1.01;
+
+/** Plans whose costs are this close count as tied. */
+const NEAR_TIE = 1.002;
+
+type Assignment = Pick<Part, "gpu" | "first" | "end">;
+type Timed = Assignment & { readonly alone: TimeEstimate };
+
+/** Turns the devices' times, from any source, into the cost of any split, and finds the best one. */
+export class Planner {
+  readonly #allGpus: readonly number[];
+
+  constructor(
+    readonly problem: SplitProblem,
+    readonly objective: SplitObjective = "time",
+  ) {
+    this.#allGpus = [...problem.gpus.keys()];
+  }
+
+  /** The plan that gives a team of GPUs so many groups, shared so that they end together. */
+  at(resources: Resources, gpuGroups: number, team = this.#allGpus): Plan {
+    const { groups, cpuFirst } = this.problem;
+    const cut = cpuFirst ? groups - gpuGroups : gpuGroups;
+    const [head, tail] = [
+      { first: 0, end: cut },
+      { first: cut, end: groups },
+    ];
+    return this.of(resources, [...this.#divide(team, cpuFirst ? tail : head, resources), cpuFirst ? head : tail]);
+  }
+
+  /** Each device that is on, by itself. */
+  singles(resources: Resources): Plan[] {
+    const onGpus =
+      resources.gpuLevel > 0 ? this.#allGpus.map((gpu) => this.at(resources, this.problem.groups, [gpu])) : [];
+    return [...onGpus, ...(resources.cpuThreads > 0 ? [this.at(resources, 0)] : [])];
+  }
+
+  /**
+   * Every device that is on gets work, if the launch allows that. The share has the least expected cost, which spares
+   * the slower side, since overloading it costs more.
+   */
+  using(resources: Resources): Plan | undefined {
+    const { groups, obstacle } = this.problem;
+    if (resources.cpuThreads === 0 || resources.gpuLevel === 0) return cheapest(this.singles(resources));
+    if (obstacle !== undefined || groups < 2) return undefined;
+    const teams = this.#allGpus.length > 1 ? [this.#allGpus, ...this.#allGpus.map((gpu) => [gpu])] : [this.#allGpus];
+    return cheapest(
+      teams.map((team) => {
+        const cost = (cut: number): number => this.at(resources, cut, team).expectedCost;
+        return this.at(resources, cheapestCut(groups, this.#glindaCut(resources, team), cost), team);
+      }),
+    );
+  }
+
+  /** A split, or one device if that costs less. */
+  best(resources: Resources): Plan {
+    const { groups, obstacle } = this.problem;
+    const gpusTogether = resources.gpuLevel > 0 && obstacle === undefined ? [this.at(resources, groups)] : [];
+    return cheapest([...this.singles(resources), ...gpusTogether, this.using(resources) ?? []].flat());
+  }
+
+  /** The nearest cut between planes, or else between rows, if that costs next to nothing. */
+  aligned(plan: Plan): Plan {
+    const { groups, rowSizes = [] } = this.problem;
+    const team = plan.parts.flatMap(({ gpu }) => gpu ?? []);
+    const cut = Math.round(plan.config.gpuShare * groups);
+    for (const size of cut % groups === 0 ? [] : rowSizes) {
+      const cuts = [Math.floor, Math.ceil].map((round) => round(cut / size) * size).filter((each) => each % groups > 0);
+      const near = cheapest(cuts.map((each) => this.at(plan.config, each, team)));
+      if (near.expectedCost <= ROW_ALLOWANCE * plan.expectedCost) return near;
+    }
+    return plan;
+  }
+
+  /** The plan that gives each device these groups. */
+  of(resources: Resources, assignments: readonly Assignment[]): Plan {
+    const timed = assignments
+      .filter(({ first, end }) => end > first)
+      .map(({ gpu, first, end }): Timed => ({ gpu, first, end, alone: this.#time(resources, gpu, { first, end }) }));
+    const [onCpu, onGpu] = [timed.find(({ gpu }) => gpu === undefined), timed.find(({ gpu }) => gpu === 0)];
+    const slowdown = (part: Timed, setting: number): number =>
+      this.#time(resources, part.gpu, part, { setting }).runningSeconds / part.alone.runningSeconds || 1;
+    const slowdowns: Slowdowns =
+      onCpu && onGpu
+        ? { cpu: slowdown(onCpu, resources.gpuLevel), gpu: slowdown(onGpu, resources.cpuThreads) }
+        : NO_SLOWDOWN;
+
+    const outcome = (cpuError: number, gpuError: number, parts?: Part[]): { seconds: Seconds; joules: Joules } => {
+      const running = (part: Timed | undefined): Seconds =>
+        part
+          ? part.alone.runningSeconds * Math.exp((part === onCpu ? cpuError : gpuError) * OWN_ERROR * part.alone.spread)
+          : 0;
+      const [cpu, gpu] = [running(onCpu), running(onGpu)];
+      const ends = coRunSeconds(cpu, gpu, slowdowns);
+      let [seconds, joules] = [0, 0];
+      for (const part of timed) {
+        const { launchSeconds, transferSeconds, watts } = part.alone;
+        const alone = part === onCpu ? cpu : part === onGpu ? gpu : running(part);
+        const busy = launchSeconds + (part === onCpu ? ends.cpu : part === onGpu ? ends.gpu : alone);
+        seconds = Math.max(seconds, busy + transferSeconds);
+        joules += watts * (launchSeconds + alone);
+        parts?.push({ gpu: part.gpu, first: part.first, end: part.end, seconds: busy, transferSeconds });
+      }
+      return { seconds, joules: joules + this.problem.idleWatts * seconds };
+    };
+    const parts: Part[] = [];
+    const sure = outcome(0, 0, parts);
+    let expectedCost = costUnder(this.objective, sure);
+    if (timed.some(({ alone }) => alone.spread > 0)) {
+      expectedCost = 0;
+      for (const [cpu, gpu] of ERRORS) expectedCost += costUnder(this.objective, outcome(cpu, gpu)) / ERRORS.length;
+    }
+    const gpuShare = (this.problem.groups - (onCpu ? onCpu.end - onCpu.first : 0)) / this.problem.groups;
+    const config = {
+      cpuThreads: onCpu ? resources.cpuThreads : 0,
+      gpuLevel: gpuShare > 0 ? resources.gpuLevel : 0,
+      gpuShare,
+    };
+    return { config, parts, seconds: sure.seconds, joules: sure.joules, expectedCost };
+  }
+
+  #time({ cpuThreads, gpuLevel }: Resources, gpu: number | undefined, groups: GroupRange, beside?: Load): TimeEstimate {
+    const device: DeviceTime = gpu === undefined ? this.problem.cpu : this.problem.gpus[gpu]!;
+    return device.seconds(groups, gpu === undefined ? cpuThreads : gpuLevel, beside);
+  }
+
+  /** What even one group costs in launching and transfers does not shrink with the share. */
+  #linear(resources: Resources, gpu: number | undefined, range: GroupRange, beside?: Load): LinearTime {
+    const one = this.#time(resources, gpu, { first: range.first, end: range.first + 1 });
+    const fixedSeconds = one.launchSeconds + one.transferSeconds;
+    return {
+      fixedSeconds,
+      seconds: Math.max(0, totalSeconds(this.#time(resources, gpu, range, beside)) - fixedSeconds),
+    };
+  }
+
+  /** Glinda's closed formula, on the times of devices that slow each other throughout. It is right for even work in many waves. */
+  #glindaCut(resources: Resources, team: readonly number[]): number {
+    const { groups, cpuFirst, workShare } = this.problem;
+    const whole = { first: 0, end: groups };
+    const [onCpu] = balancedShares([
+      this.#linear(resources, undefined, whole, { setting: resources.gpuLevel }),
+      ...team.map((gpu) => this.#linear(resources, gpu, whole, { setting: resources.cpuThreads })),
+    ]) as [number];
+    const cut = rangesOf(cpuFirst ? [onCpu, 1 - onCpu] : [1 - onCpu, onCpu], whole, workShare)[0]!.end;
+    return cpuFirst ? groups - cut : cut;
+  }
+
+  #divide(team: readonly number[], range: GroupRange, resources: Resources): Assignment[] {
+    if (team.length === 1 || range.end === range.first)
+      return team.map((gpu) => ({ gpu, first: range.first, end: range.end }));
+    const shares = balancedShares(team.map((gpu) => this.#linear(resources, gpu, range)));
+    return rangesOf(shares, range, this.problem.workShare).map((part, at) => ({ gpu: team[at], ...part }));
+  }
+}
+
+export function cheapest<Costed extends Pick<Plan, "expectedCost">>(plans: readonly Costed[]): Costed {
+  return leastBy(plans, ({ expectedCost }) => expectedCost);
+}
+
+/** Of the plans that tie for the least cost, the one nearest to a plain launch: one device, and no throttle. */
+export function choosePlan<Costed extends Pick<Plan, "config" | "expectedCost">>(plans: readonly Costed[]): Costed {
+  const least = cheapest(plans).expectedCost;
+  const isSplit = ({ config }: Costed): number => Number(config.cpuThreads > 0 && config.gpuLevel > 0);
+  return plans
+    .filter(({ expectedCost }) => expectedCost <= NEAR_TIE * least)
+    .sort(
+      (a, b) =>
+        isSplit(a) - isSplit(b) || b.config.gpuLevel - a.config.gpuLevel || b.config.cpuThreads - a.config.cpuThreads,
+    )[0]!;
+}
