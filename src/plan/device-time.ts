@@ -11,6 +11,8 @@ export interface TimeEstimate {
   readonly spread: number;
   /** Drawn above the idle chip's power. */
   readonly watts: Watts;
+  /** How many groups the device runs at once, if the source knows. */
+  readonly slots?: number;
 }
 
 /** The setting at which the other device works all the while. */

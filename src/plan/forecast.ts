@@ -3,7 +3,7 @@ import { type Chip, type Seconds, type Watts } from "../chip/chip.js";
 import type { Resources } from "../chip/configuration.js";
 import { groupCount, groupCounts, type GroupRange } from "../kernel/workload.js";
 import type { Slowdowns } from "./co-run.js";
-import type { DeviceTime, SplitProblem } from "./device-time.js";
+import type { DeviceTime, SplitProblem, TimeEstimate } from "./device-time.js";
 import { analysedCosts, type GroupCosts, type SideCosts, type Waves } from "./group-costs.js";
 import { linkSeconds } from "./link.js";
 
@@ -70,18 +70,27 @@ export function forecastProblem(
       const side = own.forecast[`${device}Alone`](setting);
       return { side, running: partTimer(side, natural[device], costs[device]) };
     };
+    const alone = (range: GroupRange, setting: number): TimeEstimate => {
+      const { side, running } = (timers[setting] ??= timerAt(setting));
+      // Sorted groups lie all over their buffers, which then have to move whole.
+      const moved = sorted ? { first: 0, end: costs.cpu.groups } : range;
+      // What the first GPU holds reaches a further one through the host.
+      const toHost = own === home ? 0 : linkSeconds(home.subject, "cpu", moved);
+      const transferSeconds = toHost + linkSeconds(own.subject, device, moved);
+      const { launchSeconds, spread, watts, slots } = side;
+      return { launchSeconds, transferSeconds, runningSeconds: running(range), spread, watts, slots };
+    };
+    // The planner asks for a part alone, and at once for the same part under load.
+    let last: { range: GroupRange; setting: number; time: TimeEstimate } | undefined;
     return {
       seconds(range, setting, beside) {
-        const { side, running } = (timers[setting] ??= timerAt(setting));
-        const [cpuThreads, gpuLevel] = device === "cpu" ? [setting, beside?.setting] : [beside?.setting, setting];
-        const slowdown = cpuThreads && gpuLevel ? own.forecast.slowdowns({ cpuThreads, gpuLevel })[device] : 1;
-        // Sorted groups lie all over their buffers, which then have to move whole.
-        const moved = sorted ? { first: 0, end: costs.cpu.groups } : range;
-        // What the first GPU holds reaches a further one through the host.
-        const toHost = own === home ? 0 : linkSeconds(home.subject, "cpu", moved);
-        const transferSeconds = toHost + linkSeconds(own.subject, device, moved);
-        const { launchSeconds, spread, watts } = side;
-        return { launchSeconds, transferSeconds, runningSeconds: slowdown * running(range), spread, watts };
+        if (last?.setting !== setting || last.range.first !== range.first || last.range.end !== range.end) {
+          last = { range, setting, time: alone(range, setting) };
+        }
+        if (!beside?.setting) return last.time;
+        const [cpuThreads, gpuLevel] = device === "cpu" ? [setting, beside.setting] : [beside.setting, setting];
+        const slowdown = own.forecast.slowdowns({ cpuThreads, gpuLevel })[device];
+        return { ...last.time, runningSeconds: slowdown * last.time.runningSeconds };
       },
     };
   };

@@ -13,7 +13,7 @@ import {
   totalSeconds,
 } from "./device-time.js";
 import { costUnder, type SplitObjective } from "./objective.js";
-import { cheapestCut } from "./search.js";
+import { cheapestCut, type CutOutcome } from "./search.js";
 
 /** A device's groups. `seconds` counts its launch and the other device's interference, but not its transfers. */
 export interface Part extends GroupRange {
@@ -95,8 +95,13 @@ export class Planner {
     const teams = this.#allGpus.length > 1 ? [this.#allGpus, ...this.#allGpus.map((gpu) => [gpu])] : [this.#allGpus];
     return cheapest(
       teams.map((team) => {
-        const cost = (cut: number): number => this.at(resources, cut, team).expectedCost;
-        return this.at(resources, cheapestCut(groups, this.#glindaCut(resources, team), cost), team);
+        const outcome = (cut: number): CutOutcome => {
+          const { expectedCost, parts, seconds } = this.at(resources, cut, team);
+          return { expectedCost, gpuEndsLast: parts.at(-1)!.seconds + parts.at(-1)!.transferSeconds < seconds };
+        };
+        const slotsOf = (gpu?: number): number => this.#time(resources, gpu, { first: 0, end: groups }).slots ?? 1;
+        const slots = { cpu: slotsOf(), gpu: slotsOf(team[0]) };
+        return this.at(resources, cheapestCut(groups, slots, this.#glindaCut(resources, team), outcome), team);
       }),
     );
   }

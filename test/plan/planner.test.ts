@@ -22,6 +22,7 @@ function device(seconds, { costs = even(GROUPS), watts = 0, spread = 0, slowdown
     runningSeconds: running(range) * (beside ? slowdown : 1),
     spread,
     watts,
+    slots,
   });
   return { costs, seconds: time };
 }
