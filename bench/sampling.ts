@@ -1,12 +1,13 @@
 // Sampled against exact simulation, on launches at least ten times the sample.
 import type { Command } from "commander";
 import { median, quantile } from "simple-statistics";
+import { slowestDimension } from "../src/analysis/launch-box.js";
 import { hardwareThreads } from "../src/chip/chip.js";
-import { type Chip, loadChip, type Resources, type Subject } from "../src/index.js";
-import { launchCost } from "../src/sim/effort.js";
+import { type Chip, loadSubject, type Resources, type Subject, type WorkloadSpec } from "../src/index.js";
+import { launchCost } from "../src/sim/sampling/effort.js";
 import { SAMPLE_BUDGET, Simulation } from "../src/sim/simulation.js";
-import { COLD, type Launch, launches, subjectOf } from "./shared/h100-workloads.js";
 import { type JsonFlag, jsonOption, printJson } from "./shared/json.js";
+import { type Entry, nameOf, workloadSets } from "./shared/launches.js";
 import { inParallel } from "./shared/parallel.js";
 import { subset } from "./shared/subset.js";
 import { percent, printHeader, printRow } from "./shared/table.js";
@@ -30,26 +31,29 @@ interface Result {
   readonly ratios: readonly number[];
 }
 
-async function shortened(launch: Launch, chip: Chip): Promise<Subject> {
-  const excess = Math.max(1, launchCost(await subjectOf(launch, chip, COLD)) / (LONGEST * SAMPLE_BUDGET));
-  const [size, local] = [launch.global.at(-1)!, launch.local.at(-1)!];
-  return subjectOf(launch, chip, { ...COLD, global: launch.global.with(-1, Math.ceil(size / local / excess) * local) });
+async function shortened(spec: WorkloadSpec): Promise<Subject> {
+  const whole = await loadSubject(spec);
+  const excess = Math.max(1, launchCost(whole) / (LONGEST * SAMPLE_BUDGET));
+  const { launch } = whole.workload;
+  const slowest = slowestDimension(launch);
+  const local = launch.local[slowest]!;
+  const size = Math.ceil(launch.global[slowest]! / local / excess) * local;
+  return loadSubject({ ...spec, global: launch.global.with(slowest, size), local: [...launch.local] });
 }
 
-export async function resultOf({ launch, chip }: { launch: Launch; chip: string }): Promise<Result | undefined> {
-  const subject = await shortened(launch, await loadChip(chip));
+export async function resultOf({ chip, ...entry }: Entry & { chip: string }): Promise<Result | undefined> {
+  const subject = await shortened({ ...entry.spec, chip });
   if (launchCost(subject) < SHORTEST * SAMPLE_BUDGET) return undefined;
   const [sampled, exact] = [new Simulation(subject), new Simulation(subject, { exact: true })];
   const ratios = Object.values(SETTINGS).map((resourcesOn) => {
     const { config, seconds } = sampled.best(resourcesOn(subject.chip));
     return seconds / exact.run(config).seconds;
   });
-  return { chip, id: launch.id, ratios };
+  return { chip, id: nameOf(entry), ratios };
 }
 
-async function run(chips: readonly string[], { json }: JsonFlag): Promise<void> {
-  const largest = [...new Map(subset(launches, ({ id }) => id).map((launch) => [launch.name, launch])).values()];
-  const jobs = chips.flatMap((chip) => largest.map((launch) => ({ chip, launch })));
+async function run(entries: readonly Entry[], { chip: chips, json }: JsonFlag & { chip: string[] }): Promise<void> {
+  const jobs = chips.flatMap((chip) => subset(entries, nameOf).map((entry) => ({ ...entry, chip })));
   const results = (await inParallel(import.meta.url, resultOf, jobs)).flatMap((result) => result ?? []);
   if (results.length === 0) return console.error(`No launch is ${SHORTEST} times the sample.`);
   const errors = results.flatMap(({ ratios }) => ratios).map((ratio) => Math.abs(ratio - 1));
@@ -62,4 +66,8 @@ async function run(chips: readonly string[], { json }: JsonFlag): Promise<void> 
 }
 
 export default (command: Command): Command =>
-  command.argument("[chips...]", "presets or chip files", ["comet-lake", "picasso"]).addOption(jsonOption).action(run);
+  command
+    .addArgument(workloadSets())
+    .option("--chip <chips...>", "presets or chip files", ["comet-lake", "picasso"])
+    .addOption(jsonOption)
+    .action(run);

@@ -1,20 +1,21 @@
 import type { Subject } from "../analysis/analysis.js";
+import { type Runnable, runnable } from "../analysis/runnable.js";
 import { type Chip, hardwareThreads } from "../chip/chip.js";
 import { FULL_GPU, residentGroups } from "../chip/configuration.js";
 import type { GroupRange } from "../kernel/workload.js";
-import { AddressSpace } from "./addresses.js";
-import type { CpuDispatcher } from "./cpu.js";
-import { CpuRecorder, type ThreadTrace } from "./cpu-recorder.js";
-import type { GpuDispatcher } from "./gpu.js";
-import { GpuRecorder } from "./gpu-recorder.js";
-import type { GroupTrace } from "./gpu-trace.js";
-import { type Device, Hardware } from "./hardware.js";
-import { NANOSECONDS } from "./queue.js";
-import { Requester } from "./requester.js";
+import { AddressSpace } from "./hardware/addresses.js";
+import type { CpuDispatcher } from "./hardware/cpu.js";
+import { CpuRecorder, type ThreadTrace } from "./recording/cpu-recorder.js";
+import type { GpuDispatcher } from "./hardware/gpu.js";
+import { GpuRecorder } from "./recording/gpu-recorder.js";
+import type { GroupTrace } from "./recording/gpu-trace.js";
+import { type Device, Hardware } from "./hardware/hardware.js";
+import { NANOSECONDS } from "./hardware/queue.js";
+import { Requester } from "./hardware/memory-level.js";
 import type { DramUse } from "./result.js";
-import { Tally } from "./tally.js";
+import { Counters } from "./hardware/counters.js";
 import { dramUse } from "./usage.js";
-import { WorkStealing } from "./work-stealing.js";
+import { WorkStealing } from "./hardware/work-stealing.js";
 
 /** Per work-group; beyond it the rest of the group is counted and not replayed. */
 const MOST_RECORDED = 2 ** 23;
@@ -25,16 +26,16 @@ export class Task {
   #gpu: GpuRecorder | undefined;
 
   constructor(
-    readonly subject: Subject,
+    readonly launch: Runnable,
     private readonly slots: readonly number[],
   ) {}
 
   get cpu(): CpuRecorder {
-    return (this.#cpu ??= new CpuRecorder(this.subject, this.slots));
+    return (this.#cpu ??= new CpuRecorder(this.launch, this.slots));
   }
 
   get gpu(): GpuRecorder {
-    return (this.#gpu ??= new GpuRecorder(this.subject, this.slots));
+    return (this.#gpu ??= new GpuRecorder(this.launch, this.slots));
   }
 
   cpuTrace(group: number): ThreadTrace {
@@ -81,43 +82,31 @@ export class Job {
 export interface MachineReport {
   readonly seconds: number;
   readonly dram: DramUse;
-  readonly cpu: Tally;
-  readonly gpu: Tally;
-}
-
-export interface MachineOptions {
-  /** A bound on the bytes that all jobs touch, which spares building more cache than they can fill. */
-  readonly footprintBytes?: number;
-  /** False when no job reads what another device wrote, so that misses need not ask the other caches. */
-  readonly coherent?: boolean;
+  readonly cpu: Counters;
+  readonly gpu: Counters;
 }
 
 /** The whole chip, simulated in full: every group of every job, in one timeline, over caches that outlast a `run`. */
 export class Machine {
   readonly #addresses = new AddressSpace();
   readonly #hardware: Hardware;
-  readonly #requesters = { cpu: new Requester(), gpu: new Requester() };
+  readonly #requesters = { cpu: new Requester("cpu"), gpu: new Requester("gpu") };
   #cpu: CpuDispatcher | undefined;
   #gpu: GpuDispatcher | undefined;
   #runBegan = 0;
   #latest = 0;
 
+  /** `coherent` is for jobs that read what another device wrote, so that misses ask the other caches. */
   constructor(
     private readonly chip: Chip,
-    { footprintBytes = Infinity, coherent = true }: MachineOptions = {},
+    coherent = false,
   ) {
-    const ample = Math.max(2 ** 20, 16 * footprintBytes);
-    const scale = {
-      copies: 1,
-      llcBytes: Math.min(ample, chip.llc?.size ?? 0),
-      gpuL2Bytes: Math.min(ample, chip.gpu.l2.size),
-    };
-    this.#hardware = new Hardware(chip, scale, coherent);
+    this.#hardware = new Hardware(chip, undefined, coherent);
   }
 
   /** Buffers of the same name, after renaming by `names`, are the same memory in every task. */
   load(subject: Subject, names?: ReadonlyMap<string, string>): Task {
-    return new Task(subject, this.#addresses.slotsOf(subject.workload.kernel, names));
+    return new Task(runnable(subject), this.#addresses.slotsOf(subject.workload.kernel, names));
   }
 
   submit(spec: JobSpec): Job {
@@ -131,21 +120,21 @@ export class Machine {
 
   /** Runs the jobs submitted since the last run, and reports on them alone. */
   run(): MachineReport {
-    this.#hardware.timeline.run();
+    this.#hardware.events.run();
     const seconds = (this.#latest - this.#runBegan) / NANOSECONDS;
     this.#runBegan = this.#latest;
-    const [cpu, gpu] = [this.#requesters.cpu, this.#requesters.gpu].map(({ tally }) => {
-      const counted = tally.scaled(1);
-      Object.assign(tally, new Tally());
+    const [cpu, gpu] = [this.#requesters.cpu, this.#requesters.gpu].map(({ counters }) => {
+      const counted = counters.scaled(1);
+      Object.assign(counters, new Counters());
       return counted;
-    }) as [Tally, Tally];
+    }) as [Counters, Counters];
     return { seconds, dram: dramUse(this.chip, { cpu, gpu }, seconds), cpu, gpu };
   }
 
   #launch(job: Job, now: number): void {
     const { device, launch = true } = job.spec;
     const latency = launch === true ? this.chip[device].launchLatency : Number(launch);
-    this.#hardware.timeline.once(now + latency * NANOSECONDS, (time) => this.#start(job, time));
+    this.#hardware.events.once(now + latency * NANOSECONDS, (time) => this.#start(job, time));
   }
 
   #start(job: Job, now: number): void {
@@ -164,7 +153,7 @@ export class Machine {
       const {
         occupancy: { groupsPerUnit },
         localBytes,
-      } = task.subject.analysis;
+      } = task.launch;
       const width = Math.min(count, job.spec.residentGroups ?? residentGroups(gpuLevel, chip.gpu.units, groupsPerUnit));
       this.#gpu ??= this.#hardware.buildGpu(chip.gpu.units, this.#requesters.gpu);
       return this.#gpu.start(

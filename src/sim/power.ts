@@ -12,14 +12,14 @@ export interface Throttled {
 export function throttle(chip: Chip, running: readonly Usage[]): Throttled[] {
   const { cpu, gpu, powerLimit = Infinity } = chip;
   const sides = running.map((usage) => {
-    const { device, tally, active } = usage;
+    const { device, counters, active } = usage;
     const busy = utilizations(usage);
     const full = active * (device === "cpu" ? cpu.activePowerPerCore : gpu.activePowerPerUnit);
     return {
       inPackage: device === "cpu" || !gpu.discrete,
       watts: full * (STALLED_POWER + (1 - STALLED_POWER) * busy[device]!),
       // A lower clock does not lengthen the wait for DRAM.
-      clocked: Math.max(busy[device]!, busy[`${device}.l1`]!, tally.clockedTime / (tally.aliveTime || Infinity)),
+      clocked: Math.max(busy[device]!, busy[`${device}.l1`]!, counters.clockedTime / (counters.aliveTime || Infinity)),
     };
   });
   const drawn = sides.reduce((sum, { inPackage, watts }) => sum + (inPackage ? watts : 0), 0);

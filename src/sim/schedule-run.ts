@@ -30,8 +30,8 @@ function simulateLaunches(
   subject: Subject,
   launches: readonly Pick<JobSpec, "groups" | "residentGroups">[],
 ): ScheduleRun {
-  const { chip, analysis } = subject;
-  const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
+  const { chip } = subject;
+  const machine = new Machine(chip);
   const task = machine.load(subject);
   let after: Job[] = [];
   for (const launch of launches) {

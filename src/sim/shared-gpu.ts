@@ -1,7 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
 import { linkSeconds } from "../plan/link.js";
 import { groupCount, type GroupRange } from "../kernel/workload.js";
-import { launchCost } from "./effort.js";
+import { launchCost } from "./sampling/effort.js";
 import { type Job, Machine, type Task } from "./machine.js";
 import { SAMPLE_BUDGET, Simulation } from "./simulation.js";
 
@@ -18,7 +18,7 @@ export class SharedGpu {
   readonly #loaded?: { machine: Machine; task: Task };
 
   constructor(subject: Subject) {
-    const { chip, workload, analysis } = subject;
+    const { chip, workload } = subject;
     this.#groups = { first: 0, end: groupCount(workload.launch) };
     this.transferSeconds = linkSeconds(subject, "gpu", this.#groups);
     if (launchCost(subject) > 4 * SAMPLE_BUDGET) {
@@ -26,7 +26,7 @@ export class SharedGpu {
       this.kernelSeconds = new Simulation(warm).gpuAlone().seconds - chip.gpu.launchLatency;
       return;
     }
-    const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
+    const machine = new Machine(chip);
     const task = machine.load(subject);
     const launch = (): number => {
       machine.submit({ task, device: "gpu", groups: this.#groups, launch: false });

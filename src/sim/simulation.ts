@@ -16,13 +16,13 @@ import { linkSeconds } from "../plan/link.js";
 import { costUnder, type SplitObjective } from "../plan/objective.js";
 import { type Plan, Planner } from "../plan/planner.js";
 import { leastBy } from "../support/least-by.js";
-import { checkExactLimit, launchCost } from "./effort.js";
-import type { Device } from "./hardware.js";
+import { checkExactLimit, launchCost } from "./sampling/effort.js";
+import type { Device } from "./hardware/hardware.js";
 import { type Groups, Machine, type MachineReport, sizeOf } from "./machine.js";
 import { throttle } from "./power.js";
 import type { SimulationResult } from "./result.js";
-import { type CoRun, SampledRuns, type SoloRun } from "./sampled-runs.js";
-import { Tally } from "./tally.js";
+import { type CoRun, SampledRuns, type SoloRun } from "./sampling/sampled-runs.js";
+import { Counters } from "./hardware/counters.js";
 import { dramUse, gpuReport, sharedLoad, sideReport, type Usage } from "./usage.js";
 
 export interface SimulationOptions {
@@ -119,7 +119,11 @@ export class Simulation {
         const { stretch, watts } = throttle(chip, [usage])[0]!;
         const [cpuThreads = 0, gpuLevel = 0] =
           device === "cpu" ? [setting, beside?.setting] : [beside?.setting, setting];
-        const dramJoules = dramUse(chip, { cpu: new Tally(), gpu: new Tally(), [device]: usage.tally }, 0).joules;
+        const dramJoules = dramUse(
+          chip,
+          { cpu: new Counters(), gpu: new Counters(), [device]: usage.counters },
+          0,
+        ).joules;
         return {
           launchSeconds: this.#launchSeconds(device),
           transferSeconds: linkSeconds(this.subject, device, groups),
@@ -180,17 +184,17 @@ export class Simulation {
   }
 
   #usage(device: Device, setting: number, groups: GroupRange, beside?: CoRun): Usage {
-    if (groups.end === groups.first) return { device, tally: new Tally(), active: 0, seconds: 0 };
-    const { tally, slice, partTime } = this.#solo(device, setting);
+    if (groups.end === groups.first) return { device, counters: new Counters(), active: 0, seconds: 0 };
+    const { counters, slice, partTime } = this.#solo(device, setting);
     const share = this.subject.analysis.workShare(groups);
-    const part = tally.scaled(share);
+    const part = counters.scaled(share);
     // Sharing a cache can add misses.
     for (const counter of ["dramReadBytes", "dramWriteBytes", "rowsOpened", "llcMisses"] as const) {
-      if (beside) part[counter] = Math.max(part[counter], beside.tallies[device][counter] * share);
+      if (beside) part[counter] = Math.max(part[counter], beside.counters[device][counter] * share);
     }
     return {
       device,
-      tally: part,
+      counters: part,
       active: Math.min(slice.active, groups.end - groups.first),
       seconds: partTime(groups),
     };
@@ -206,8 +210,8 @@ export class Simulation {
   }
 
   #exactParts({ cpuThreads, gpuLevel }: Resources, groups: Readonly<Record<Device, Groups>>): Parts {
-    const { chip, workload, analysis } = this.subject;
-    const machine = new Machine(chip, { footprintBytes: analysis.footprintBytes, coherent: false });
+    const { chip, workload } = this.subject;
+    const machine = new Machine(chip);
     const task = machine.load(this.subject);
     const launch = (): { report: MachineReport; cpu: number; gpu: number } => {
       const cpu = machine.submit({ task, device: "cpu", groups: groups.cpu, cpuThreads, launch: false });
@@ -219,13 +223,13 @@ export class Simulation {
     const usage = {
       cpu: {
         device: "cpu",
-        tally: report.cpu,
+        counters: report.cpu,
         active: Math.min(cpuThreads, chip.cpu.cores, sizeOf(groups.cpu)),
         seconds: cpu,
       },
       gpu: {
         device: "gpu",
-        tally: report.gpu,
+        counters: report.gpu,
         active: Math.min(chip.gpu.units, this.#resident(gpuLevel, sizeOf(groups.gpu))),
         seconds: gpu,
       },
@@ -278,7 +282,7 @@ export class Simulation {
     const together = Math.min(ends.cpu, ends.gpu);
     const activeJoules =
       together * sharedWatts + (ends.cpu - together) * alone.cpu.watts + (ends.gpu - together) * alone.gpu.watts;
-    const dram = dramUse(chip, { cpu: usage.cpu.tally, gpu: usage.gpu.tally }, seconds);
+    const dram = dramUse(chip, { cpu: usage.cpu.counters, gpu: usage.gpu.counters }, seconds);
     const joules = dram.joules + activeJoules + (chip.cpu.idlePower + chip.gpu.idlePower) * seconds;
     const { cpuThreads, gpuLevel, gpuShare } = config;
     return {

@@ -1,15 +1,15 @@
 import { type Chip, type Dram, sharesLastLevel } from "../chip/chip.js";
 import { sum } from "../support/sums.js";
-import { accessJoules } from "./dram.js";
-import type { Device } from "./hardware.js";
-import { NANOSECONDS } from "./queue.js";
+import { accessJoules } from "./hardware/dram.js";
+import type { Device } from "./hardware/hardware.js";
+import { NANOSECONDS } from "./hardware/queue.js";
 import type { Bound, CacheUse, DramUse, GpuReport, SideReport } from "./result.js";
-import type { Tally } from "./tally.js";
+import type { Counters } from "./hardware/counters.js";
 
 /** What one device did on its part, with `active` units or cores, in `seconds` without the launch's latency. */
 export interface Usage {
   readonly device: Device;
-  readonly tally: Tally;
+  readonly counters: Counters;
   readonly active: number;
   readonly seconds: number;
 }
@@ -21,7 +21,7 @@ export function dramOf(chip: Chip, device: Device): Dram {
   return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
 }
 
-export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Tally>>, seconds: number): DramUse {
+export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Counters>>, seconds: number): DramUse {
   const background = chip.dram.backgroundPower + (chip.gpu.discrete?.dram.backgroundPower ?? 0);
   return {
     readBytes: Math.round(cpu.dramReadBytes + gpu.dramReadBytes),
@@ -31,14 +31,14 @@ export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Tally>
 }
 
 /** The fraction of the time that each resource was busy, by its name in the chip file. */
-export function utilizations({ device, tally, active, seconds }: Usage): Record<string, number> {
+export function utilizations({ device, counters, active, seconds }: Usage): Record<string, number> {
   const ofOne = (busy: number): number => (seconds > 0 ? Math.min(1, busy / (seconds * NANOSECONDS)) : 0);
   return {
-    [device]: ofOne(tally.issueBusy / active),
-    [`${device}.l1`]: ofOne(tally.l1Busy / active),
-    [`${device}.l2`]: ofOne(tally.l2Busy / (device === "cpu" ? active : 1)),
-    llc: ofOne(tally.llcBusy),
-    dram: ofOne(Math.max(tally.dramBusy, tally.activateBusy)),
+    [device]: ofOne(counters.issueBusy / active),
+    [`${device}.l1`]: ofOne(counters.l1Busy / active),
+    [`${device}.l2`]: ofOne(counters.l2Busy / (device === "cpu" ? active : 1)),
+    llc: ofOne(counters.llcBusy),
+    dram: ofOne(Math.max(counters.dramBusy, counters.activateBusy)),
   };
 }
 
@@ -49,7 +49,7 @@ export function sharedLoad(sides: readonly Usage[]): number {
 }
 
 export function sideReport(chip: Chip, usage: Usage): SideReport {
-  const { device, tally, seconds } = usage;
+  const { device, counters, seconds } = usage;
   const [busiest, utilization] = Object.entries(utilizations(usage)).reduce((most, next) =>
     next[1] > most[1] ? next : most,
   );
@@ -57,32 +57,38 @@ export function sideReport(chip: Chip, usage: Usage): SideReport {
   const level = (name: string, accesses: number, misses: number): CacheUse[] => [
     { name, accesses: Math.round(accesses), misses: Math.round(Math.min(accesses, misses)) },
   ];
-  // On a GPU, the recorder leaves out requests that repeat one still in flight; the first cache there is serves them.
+  // On a GPU, the recorder leaves out requests that repeat one still in flight; the L1 there is serves them.
   const caches = [
     ...(device === "cpu"
-      ? level("cpu.l1", tally.l1Reads, tally.l1Misses)
+      ? level("cpu.l1", counters.l1Reads, counters.l1Misses)
       : chip.gpu.l1
-        ? level("gpu.l1", tally.loadSectors, tally.l1Misses)
+        ? level("gpu.l1", counters.loadSectors, counters.l1Misses)
         : []),
-    ...level(`${device}.l2`, device === "gpu" && !chip.gpu.l1 ? tally.loadSectors : tally.l2Reads, tally.l2Misses),
-    ...((device === "cpu" ? chip.llc : sharesLastLevel(chip)) ? level("llc", tally.llcReads, tally.llcMisses) : []),
+    ...level(
+      `${device}.l2`,
+      device === "gpu" && !chip.gpu.l1 ? counters.loadSectors : counters.l2Reads,
+      counters.l2Misses,
+    ),
+    ...((device === "cpu" ? chip.llc : sharesLastLevel(chip))
+      ? level("llc", counters.llcReads, counters.llcMisses)
+      : []),
   ];
   return {
     bound,
     busiest,
     utilization,
-    dramBytesPerSecond: (tally.dramReadBytes + tally.dramWriteBytes) / (seconds || Infinity),
+    dramBytesPerSecond: (counters.dramReadBytes + counters.dramWriteBytes) / (seconds || Infinity),
     caches,
   };
 }
 
 export function gpuReport(chip: Chip, usage: Usage, residentWarps: number): GpuReport {
   const { gpu } = chip;
-  const { tally, seconds } = usage;
+  const { counters, seconds } = usage;
   return {
     ...sideReport(chip, usage),
     occupancy: residentWarps / (gpu.units * gpu.residentWarps),
-    cyclesPerWarpInstruction: (seconds * gpu.clock * gpu.units) / (tally.instructions || Infinity),
-    sectorsPerLoadRequest: tally.loadSectors / (tally.loadRequests || Infinity),
+    cyclesPerWarpInstruction: (seconds * gpu.clock * gpu.units) / (counters.instructions || Infinity),
+    sectorsPerLoadRequest: counters.loadSectors / (counters.loadRequests || Infinity),
   };
 }

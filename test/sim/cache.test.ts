@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ABSENT, Cache } from "../../src/sim/cache.js";
-import { Coalescer } from "../../src/sim/coalescer.js";
-import { LineTable } from "../../src/sim/line-table.js";
-import { WorkStealing } from "../../src/sim/work-stealing.js";
+import { ABSENT, Cache } from "../../src/sim/hardware/cache.js";
+import { Coalescer } from "../../src/sim/recording/coalescer.js";
+import { LineTable } from "../../src/sim/sampling/line-table.js";
+import { WorkStealing } from "../../src/sim/hardware/work-stealing.js";
 
 const seeded = { seed: 1, numRuns: 50 };
 const lines = fc.array(fc.nat(200), { minLength: 300, maxLength: 600 });
 
 function hits(cache: Cache, line: number) {
   if (cache.find(line) !== ABSENT) return true;
-  cache.allocate(line);
+  cache.slotOf(line);
   return false;
 }
 

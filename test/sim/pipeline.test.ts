@@ -36,7 +36,7 @@ test("what the GPU reads passes on only through a read-inclusive cache", async (
   expect(timesRead(await exactly(GC, "RR", { set: ["llc.gpu=writes"] }), 16)).toBeCloseTo(2, 1);
 });
 
-test("a CPU producer must spill its second level, unless DRAM is not read speculatively", async () => {
+test("a CPU producer must spill its L2, unless DRAM is not read speculatively", async () => {
   const simulation = await exactly(["cpu", "gpu"], "WR");
   // Once by the CPU before it writes, and once by the GPU.
   expect(timesRead(simulation, 16)).toBeCloseTo(2, 1);

@@ -1,7 +1,7 @@
 import { bufferUses } from "../../analysis/pipeline/join.js";
 import type { Pipeline } from "../../analysis/pipeline/pipeline.js";
 import { sharesLastLevel } from "../../chip/chip.js";
-import { AddressSpace } from "../addresses.js";
+import { AddressSpace } from "../hardware/addresses.js";
 
 /**
  * Per stage and region, where its buffer lies. Devices that share no cache lose their copies of what the other one

@@ -7,10 +7,12 @@ import {
   type Pipeline,
   rowGroups,
 } from "../../analysis/pipeline/pipeline.js";
+import { runnable } from "../../analysis/runnable.js";
 import { type Chip, hardwareThreads } from "../../chip/chip.js";
 import { withSmallerCaches } from "../../chip/miniature.js";
-import { groupCount, volume } from "../../kernel/workload.js";
+import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { footprintsOf } from "../sampling/footprints.js";
 
 /** The part of a pipeline that is simulated, and what it stands for. */
 export interface PipelineSample {
@@ -54,7 +56,8 @@ export function samplePipeline(pipeline: Pipeline, trueDistance: number): Pipeli
   const chip = withSmallerCaches(pipeline.chip, Math.max(scale, leastScale));
 
   const filling = groupsToFill(pipeline, chip) / distance;
-  const first = (pipeline.mode === "parallel" ? pipeline.stages.length - 1 : 0) + Math.ceil(WARM_UP * filling);
+  // Caches that have just filled evict in the order in which they filled, and take one more round to settle.
+  const first = (pipeline.mode === "parallel" ? pipeline.stages.length : 1) + Math.ceil(WARM_UP * filling);
   const count = Math.ceil(MEASURED * filling);
   const groups = Math.round(pipeline.groups * scale);
   const skipped = Math.max(0, Math.ceil(groups / distance) - (first + count + 1));
@@ -81,13 +84,13 @@ function waveGroups(pipeline: Pipeline): number {
 function reusedBytes(pipeline: Pipeline): number {
   const part = (rowGroups(pipeline) + longestLag(pipeline)) / pipeline.groups;
   return Math.max(
-    ...pipeline.stages.map(({ subject: { workload, analysis, chip } }) =>
-      sum(analysis.footprintOf(part * volume(workload.launch.global), chip.cpu.l1.line)),
+    ...pipeline.stages.map(({ subject }) =>
+      sum(footprintsOf(runnable(subject)).of(part * groupCount(subject.workload.launch), pipeline.chip.cpu.l1.line)),
     ),
   );
 }
 
-/** The CPU's second levels fill only with what the CPU's stages touch. */
+/** The CPU's L2s fill only with what the CPU's stages touch. */
 function groupsToFill(pipeline: Pipeline, chip: Chip): number {
   const [all, onCpu] = [bytesPerGroup(pipeline), bytesPerGroup(pipeline, "cpu")];
   const groups = (cacheBytes(chip) - cpuCacheBytes(chip)) / all + (onCpu > 0 ? cpuCacheBytes(chip) / onCpu : 0);

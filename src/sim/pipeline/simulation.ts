@@ -3,11 +3,11 @@ import { groupsAt, type Pipeline, syncSeconds } from "../../analysis/pipeline/pi
 import type { Seconds } from "../../chip/chip.js";
 import { LimitError } from "../../support/errors.js";
 import { sum } from "../../support/sums.js";
-import { launchCost } from "../effort.js";
+import { launchCost } from "../sampling/effort.js";
 import { type Job, Machine, type MachineReport, type Task } from "../machine.js";
-import { NANOSECONDS } from "../queue.js";
+import { NANOSECONDS } from "../hardware/queue.js";
 import type { DramUse } from "../result.js";
-import { Tally } from "../tally.js";
+import { Counters } from "../hardware/counters.js";
 import { dramUse } from "../usage.js";
 import { placeBuffers } from "./placement.js";
 import { type PipelineSample, samplePipeline, wholePipeline } from "./sample.js";
@@ -69,10 +69,10 @@ export class PipelineSimulation {
     const { first, count, skipped } = sample.steady;
     const weights = rounds.map((_, at) => (at >= first && at < first + count ? 1 + skipped / count : 1) / sample.scale);
     const [cpu, gpu] = (["cpu", "gpu"] as const).map((device) => {
-      const tally = new Tally();
-      rounds.forEach((round, at) => tally.add(round[device], weights[at]));
-      return tally;
-    }) as [Tally, Tally];
+      const counters = new Counters();
+      rounds.forEach((round, at) => counters.add(round[device], weights[at]));
+      return counters;
+    }) as [Counters, Counters];
     // Writes and speculative reads that nobody waits for may still be queued when a short sample ends.
     const dramBusy = pipeline.chip.gpu.discrete ? Math.max(cpu.dramBusy, gpu.dramBusy) : cpu.dramBusy + gpu.dramBusy;
     const seconds = Math.max(dramBusy / NANOSECONDS, sum(rounds.map((round, at) => round.seconds * weights[at]!)));
@@ -83,8 +83,7 @@ export class PipelineSimulation {
 
   #rounds(sample: PipelineSample): MachineReport[] {
     const { stages, mode } = this.pipeline;
-    const footprintBytes = sum(stages.map(({ subject }) => subject.analysis.footprintBytes));
-    const machine = new Machine(sample.chip, { footprintBytes });
+    const machine = new Machine(sample.chip, true);
     const chunks = Math.ceil(sample.groups / sample.distance);
     const overlapped = mode === "parallel";
     // Of stages that overlap on one device, the consumer goes first, as its data is the oldest.

@@ -1,11 +1,12 @@
 import { greatestCommonDivisor } from "../../analysis/counting/lattice.js";
 import type { Stage } from "../../analysis/pipeline/pipeline.js";
+import { runnable } from "../../analysis/runnable.js";
 import { MiB } from "../../support/units.js";
-import { movedLine, SLOT_BYTES, SLOTS } from "../addresses.js";
-import { Entry, NO_LINE, type ThreadTrace } from "../cpu-recorder.js";
-import { type GroupTrace, Step } from "../gpu-trace.js";
+import { movedLine, SLOT_BYTES, SLOTS } from "../hardware/addresses.js";
+import { Entry, NO_LINE, type ThreadTrace } from "../recording/cpu-recorder.js";
+import { type GroupTrace, Step } from "../recording/gpu-trace.js";
 import { Task } from "../machine.js";
-import type { Tape } from "../tape.js";
+import type { TraceBuffer } from "../recording/trace-buffer.js";
 
 /** Of the traces that one stage keeps. */
 const MOST_KEPT_BYTES = 48 * MiB;
@@ -13,7 +14,7 @@ const BYTES_BESIDE_WORDS = 400;
 
 /** A stage whose groups are traced once for all the distances of a sweep. */
 export class StageTask extends Task {
-  readonly #kept = new Map<number, Tape>();
+  readonly #kept = new Map<number, TraceBuffer>();
   #keptBytes = 0;
   readonly #slotLines: number;
   /** With strides, the groups after which every buffer has moved on by whole lines, and per slot by how many. */
@@ -21,7 +22,7 @@ export class StageTask extends Task {
   readonly #linesPerPeriod = new Float64Array(SLOTS);
 
   constructor({ subject, device, strides }: Stage, slots: readonly number[]) {
-    super(subject, slots);
+    super(runnable(subject), slots);
     const { line } = subject.chip[device].l2;
     this.#slotLines = SLOT_BYTES / line;
     if (!strides) return;
@@ -55,7 +56,7 @@ export class StageTask extends Task {
     return movedLine(line, by, this.#slotLines - 1);
   }
 
-  #recall<Trace extends Tape>(group: number, record: (group: number) => Trace): Trace {
+  #recall<Trace extends TraceBuffer>(group: number, record: (group: number) => Trace): Trace {
     const known = this.#kept.get(group);
     if (known) return known as Trace;
     const trace = record(group);

@@ -1,0 +1,87 @@
+import { type Chip, gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
+import { Cache, type CacheShape } from "./cache.js";
+import { CpuL1, CpuL2 } from "./cpu-caches.js";
+import { CpuDispatcher } from "./cpu.js";
+import { Dram, DramPort } from "./dram.js";
+import { EventQueue } from "./event-queue.js";
+import { GpuL2 } from "./gpu-l2.js";
+import { GpuDispatcher } from "./gpu.js";
+import { LastLevel, Snooper } from "./last-level.js";
+import type { MemoryLevel, Requester } from "./memory-level.js";
+import { NANOSECONDS } from "./queue.js";
+
+export type Device = "cpu" | "gpu";
+
+/** How much of the shared hardware to build, when slices of the devices stand for all of them. */
+export interface Scale {
+  /** Of each slice that runs, how many the device is. */
+  readonly copies: readonly number[];
+  readonly llcBytes?: number;
+  readonly gpuL2Bytes?: number;
+}
+
+/** A chip, or a slice of one. This is the one place where its memory levels are wired together. */
+export class Hardware {
+  readonly events = new EventQueue();
+  readonly dramPorts: Readonly<Record<Device, DramPort>>;
+  readonly #dram: Dram;
+  readonly #snooper: Snooper;
+  readonly #shared: MemoryLevel;
+
+  /** `coherent` lets each device read what the other's L2 holds, for kernels that pass data on. */
+  constructor(
+    private readonly chip: Chip,
+    private readonly scale: Scale = { copies: [1] },
+    private readonly coherent = false,
+  ) {
+    const { cpu, gpu, llc, dram } = chip;
+    const slack = this.#slack((llc ?? cpu.l2).latency + dram.latency);
+    this.#dram = new Dram(dram, scale.copies, slack);
+    const host = new DramPort(this.#dram, cpu.l2.line, cpu.l2.line);
+    const ofGpu = gpu.discrete ? new Dram(gpu.discrete.dram, scale.copies, this.#slack(gpu.l2.latency)) : this.#dram;
+    this.dramPorts = {
+      cpu: host,
+      gpu: sharesLastLevel(chip) ? host : new DramPort(ofGpu, gpu.l2.line, gpuLineBytes(chip)),
+    };
+    this.#snooper = new Snooper(chip, host);
+    this.#shared = llc
+      ? new LastLevel({ ...llc, size: scale.llcBytes ?? llc.size }, slack, this.#snooper)
+      : this.#snooper;
+  }
+
+  buildCpu(cores: number, requester: Requester): CpuDispatcher {
+    const { chip } = this;
+    const l2s: Cache[] = [];
+    const memoryOf = (core: number): MemoryLevel => {
+      const l2 = (l2s[Math.floor(core / chip.cpu.l2.sharedByCores)] ??= this.#l2(chip.cpu.l2, "cpu"));
+      return new CpuL1(chip.cpu, new CpuL2(chip, l2, this.#shared));
+    };
+    this.#dram.devices++;
+    return new CpuDispatcher(chip, cores, memoryOf, requester, this.events);
+  }
+
+  buildGpu(units: number, requester: Requester): GpuDispatcher {
+    const { chip } = this;
+    const { l2 } = chip.gpu;
+    const cache = this.#l2({ ...l2, size: this.scale.gpuL2Bytes ?? l2.size }, "gpu");
+    const memory = new GpuL2(
+      chip,
+      cache,
+      this.#slack(l2.latency),
+      sharesLastLevel(chip) ? this.#shared : this.dramPorts.gpu,
+    );
+    this.#dram.devices++;
+    return new GpuDispatcher(chip.gpu, units, memory, requester, this.events);
+  }
+
+  #l2(shape: CacheShape, device: Device): Cache {
+    const cache = new Cache(shape, device === "gpu");
+    if (this.coherent && (device === "cpu" || sharesLastLevel(this.chip))) this.#snooper.peers.push(cache);
+    return cache;
+  }
+
+  /** The copies of a slice do not all burst at the same instant, so this much queued work delays none of them. */
+  #slack(latencySeconds: number): number {
+    return ((1 - 1 / Math.sqrt(Math.max(...this.scale.copies))) / 2) * latencySeconds * NANOSECONDS;
+  }
+}

@@ -1,0 +1,126 @@
+import type { Runnable } from "../../analysis/runnable.js";
+import { hardwareThreads } from "../../chip/chip.js";
+import { groupCount } from "../../kernel/workload.js";
+import { sum } from "../../support/sums.js";
+import { movedLine, SLOT_BYTES } from "../hardware/addresses.js";
+import { CpuRecorder, type ThreadTrace, visitCpuLines } from "../recording/cpu-recorder.js";
+import { joinBuffers } from "../recording/trace-buffer.js";
+import { TraceCost } from "./effort.js";
+import { LEAST_ALLOWANCE, proberOf, stratum } from "./probe.js";
+import { DISPLACEMENT, type PieceTime, type Slice } from "./slice.js";
+
+/** Neighbouring work-items share lines, so a sample holds whole runs of as many as a line has floats. */
+const ITEMS_PER_RUN = 16;
+const MOST_ENTRIES_PER_RUN = 2 ** 18;
+/** Tracing a block or a lane, in the units of `TraceCost`. */
+const EVENT_COST = 0.1;
+const MOST_STRATA = 16;
+
+interface Stretch {
+  readonly trace: ThreadTrace;
+  readonly share: number;
+  readonly cost: number;
+}
+
+/** Traces stretches of consecutive work-items all over the launch, and runs as many cores as they can keep busy. */
+export class CpuSampler {
+  readonly #recorder: CpuRecorder;
+  readonly #stretches: Stretch[] = [];
+  readonly #vectorsPerRun: number;
+  readonly #strata: number;
+  readonly #affordable: number;
+
+  constructor(
+    private readonly launch: Runnable,
+    private readonly budget: number,
+  ) {
+    const { tracer, vectorsPerGroup } = (this.#recorder = new CpuRecorder(launch, proberOf(launch).slots));
+    this.#vectorsPerRun = tracer.hasBarriers
+      ? vectorsPerGroup
+      : Math.ceil(ITEMS_PER_RUN / launch.cpuCode.itemsPerVector);
+    // A shortened loop would seem to fit caches that the whole one overflows, so loops come before more cores.
+    const perVector = (tracer.hasBarriers ? budget : budget / 2) / this.#vectorsPerRun;
+    tracer.setLoopWindows(new TraceCost(launch, "cpu", tracer.skippable).windowsWithin(perVector));
+    tracer.warpAllowance = Math.max(LEAST_ALLOWANCE, perVector / EVENT_COST);
+    const most = (this.#strata = Math.min(MOST_STRATA, hardwareThreads(launch.chip)));
+    for (let spent = 0; this.#stretches.length < most && spent < 1.2 * budget;)
+      spent += this.#stretch(this.#stretches.length).cost;
+    this.#affordable = this.#stretches.length;
+  }
+
+  slice(wanted: number): Slice {
+    const { cpu } = this.launch.chip;
+    const all = groupCount(this.launch.workload.launch);
+    const places = Math.min(wanted, all);
+    const active = Math.min(places, cpu.cores);
+    const fewest = Math.max(Math.min(cpu.l2.sharedByCores, 4), places % active === 0 ? 1 : 2);
+    const cores = Math.min(active, Math.max(fewest, Math.floor((this.#affordable * active) / places)));
+    const width = Math.round((places * cores) / active);
+    const each = Math.max(1, Math.min(4, Math.floor(this.#affordable / width)));
+    const dealt = Array.from({ length: width }, (_, thread) =>
+      Array.from({ length: each }, (_, turn) => this.#stretch(thread * each + turn)),
+    );
+    const traces = dealt.map((stretches) => ({
+      ...joinBuffers(stretches.map(({ trace }) => ({ ...trace, length: trace.words.length }))),
+      sureHits: sum(stretches.map(({ trace }) => trace.sureHits)),
+    }));
+    const shares = dealt.map((stretches) => sum(stretches.map((stretch) => stretch.share)));
+    const share = sum(shares);
+    // Each L2 has a copy of the buffers to itself, so that a line's first touch is its first there too.
+    const moved = (piece: number): number =>
+      DISPLACEMENT * (1 + Math.floor(((piece % width) % cores) / cpu.l2.sharedByCores) + piece - (piece % width));
+    const slotMask = SLOT_BYTES / cpu.l1.line - 1;
+    return {
+      ...{ device: "cpu", copies: places / width, active, places, share, measuredShare: share },
+      visitLines: (visit) =>
+        traces.forEach((trace, piece) => {
+          const by = moved(piece);
+          visitCpuLines(trace, (line, sectors, weight) => visit(movedLine(line, by, slotMask), sectors, weight));
+        }),
+      start: (hardware, requester, repeats, ended) => {
+        const times: PieceTime[] = [];
+        hardware.buildCpu(cores, requester).start(
+          {
+            count: width * repeats,
+            width,
+            trace: (piece) => traces[piece % width]!,
+            weight: () => 1 / repeats,
+            displacement: moved,
+            pieceEnded: (piece, elapsed, stretch) => (times[piece] = { elapsed, stretch }),
+            ended: (time) => ended(time, times),
+          },
+          0,
+        );
+      },
+      pace: ({ times }) => {
+        const lasted = times.map(({ elapsed, stretch }) => elapsed * stretch);
+        // A single wave lasts as long as its slowest thread does.
+        const serial = places === all ? Math.max(...lasted.map((time, at) => time / shares[at]!)) : sum(lasted) / share;
+        return { wave: serial / all, ramp: 0 };
+      },
+    };
+  }
+
+  #stretch(index: number): Stretch {
+    return (this.#stretches[index] ??= this.#record(stratum(this.launch, index)));
+  }
+
+  #record(first: number): Stretch {
+    const recorder = this.#recorder;
+    const { vectorsPerGroup } = recorder;
+    const all = groupCount(this.launch.workload.launch);
+    const end = Math.min(all, first + Math.ceil(all / this.#strata));
+    const cost = (): number => recorder.entries + recorder.events * EVENT_COST;
+    const spent = (): boolean => cost() >= this.budget / this.#strata;
+    const step = this.#vectorsPerRun;
+    const opening = recorder.record(first, MOST_ENTRIES_PER_RUN, 0, step);
+    const opened = recorder.entries;
+    let [share, vector] = [0, step];
+    for (; vector < vectorsPerGroup && (vector === step || !spent()); vector += step)
+      share += recorder.record(first, MOST_ENTRIES_PER_RUN, vector, vector + step);
+    // A group's first run brings in what its runs share. If the group is too long, the next few stand for the others.
+    const weight = vector < vectorsPerGroup ? (vectorsPerGroup - step) / (vector - step) : 1;
+    for (let group = first + 1; group < end && !spent(); group++) share += recorder.record(group, MOST_ENTRIES_PER_RUN);
+    return { cost: cost(), share: opening + share * weight, trace: recorder.take(opened, weight) };
+  }
+}

@@ -1,0 +1,155 @@
+import type { Runnable } from "../../analysis/runnable.js";
+import { coordinates, groupCounts, type Size3, volume } from "../../kernel/workload.js";
+import { remembered } from "../../support/remembered.js";
+import { sum } from "../../support/sums.js";
+import { log2, SLOTS } from "../hardware/addresses.js";
+import { type GroupProbe, proberOf, SECTOR_BYTES } from "./probe.js";
+
+/** Along each dimension, so many groups are traced, as far as so many accesses of lanes go. */
+const [MOST_GROUPS, BUDGET] = [64, 60_000];
+/** Beyond a cache's line. Too few blocks of such a size are seen to count them, so their number is averaged over alignments. */
+const LONGEST_LINE = 256;
+
+/** Pairs of a number of groups and the bytes that they touch, in rising order. */
+type Curve = [groups: number, bytes: number][];
+
+/**
+ * How the distinct bytes that a run of groups touches grow with its length, measured on traces. Groups are traced along
+ * each dimension from a typical one. The growth along each goes on as it ended, and those of the dimensions multiply.
+ */
+export class Footprints {
+  /** The slots in use. Every array here is in their order. */
+  readonly slots: readonly number[];
+  /** Tables that every group draws from all over, unevenly: no two groups can be counted on to share a line in step. */
+  readonly isTable: readonly boolean[];
+  readonly isWritten: readonly boolean[];
+  readonly #sizes: readonly number[];
+  /** The accesses of a mean group over those traced of the typical one, whose loops may have been cut short. */
+  readonly #scales: readonly number[];
+  readonly #counts: Size3;
+  readonly #runs: readonly (readonly GroupProbe[])[];
+  readonly #curves = new Map<number, Curve[][]>();
+
+  constructor(private readonly launch: Runnable) {
+    const { kernel, launch: shape } = launch.workload;
+    const prober = proberOf(launch);
+    const { typical } = prober;
+    const counts = (this.#counts = groupCounts(shape));
+    const origin = coordinates(typical.group, counts);
+    const affordable = 2 ** log2(Math.max(4, Math.min(MOST_GROUPS, BUDGET / typical.traced)));
+    this.#runs = counts.map((count, axis) => {
+      const length = Math.min(count, affordable, axis === 0 ? Infinity : Math.max(4, MOST_GROUPS / shape.local[axis]!));
+      const direction = origin[axis]! + length > count ? count - 1 : 1;
+      return Array.from({ length }, (_, step) => {
+        const [x, y, z] = origin.with(axis, (origin[axis]! + step * direction) % count);
+        return step === 0 ? typical : prober.probe(x! + counts[0] * (y! + counts[1] * z!));
+      });
+    });
+    const inSlot = (slot: number): typeof kernel.sites =>
+      kernel.sites.filter(
+        ({ space, regions }) =>
+          space !== "local" && space !== "private" && regions.some((region) => prober.slots[region] === slot),
+      );
+    this.slots = [...Array(SLOTS).keys()].filter((slot) => typical.accesses[slot]! > 0);
+    this.#sizes = this.slots.map((slot) => {
+      const regions = new Set(inSlot(slot).flatMap(({ regions }) => regions));
+      return sum([...regions].map((region) => launch.regionBytes[region]!)) || Infinity;
+    });
+    this.#scales = this.slots.map((slot) => {
+      const perItem = sum(inSlot(slot).map(({ value }) => launch.blockExecutions[kernel.values[value]!.block]!));
+      return (perItem * volume(shape.global)) / volume(counts) / typical.accesses[slot]! || 1;
+    });
+    this.isWritten = this.slots.map((slot) => inSlot(slot).some(({ op }) => op !== "read"));
+    this.isTable = this.slots.map(
+      (slot, at) =>
+        typical.uneven[slot]! > typical.accesses[slot]! / 2 &&
+        typical.highest[slot]! - typical.lowest[slot]! > this.#sizes[at]! / 2,
+    );
+  }
+
+  /** The bytes, in whole granules, that so many consecutive groups touch. */
+  of(groups: number, granule: number): number[] {
+    if (!this.#curves.has(granule))
+      this.#curves.set(
+        granule,
+        this.#runs.map((run) => this.#measure(run, granule)),
+      );
+    const [alongX, ...others] = this.#curves.get(granule)!;
+    const [width, height] = this.#counts;
+    const extents = [Math.min(height, groups / width), groups / width / height];
+    return this.slots.map((_, at) => {
+      const size = this.#sizes[at]! + granule;
+      const curve = alongX![at]!;
+      const scale = this.#scales[at]!;
+      if (!this.isTable[at]) {
+        const growths = others.map((curves, axis) => along(curves[at]!, Math.max(1, extents[axis]!)) / curve[1]![1]);
+        return Math.min(size, along(curve, Math.min(width, groups)) * growths[0]! * growths[1]! * scale);
+      }
+      // Draws find new lines in proportion to what is left of the table.
+      const longest = [curve, ...others.map((curves) => curves[at]!)].reduce((a, b) => (b.length > a.length ? b : a));
+      const [traced, seen] = longest.at(-1)!;
+      const drawn = along(longest, groups * scale);
+      if (groups * scale <= traced || seen >= size) return Math.min(size, drawn);
+      return size - (size - seen) * Math.exp((seen - drawn) / (size - seen));
+    });
+  }
+
+  /** Whether a store's buffer has gaps in its sectors once all the launch's writes have merged in a cache. */
+  leavesGaps(site: number): boolean {
+    const { workload, blockExecutions } = this.launch;
+    const { sites, values } = workload.kernel;
+    const { slots } = proberOf(this.launch);
+    const touched = this.of(volume(this.#counts), SECTOR_BYTES);
+    return sites[site]!.regions.some((region) => {
+      const stores = sites.filter(({ op, regions }) => op === "write" && regions.includes(region));
+      const perItem = sum(stores.map(({ bytes, value }) => bytes * blockExecutions[values[value]!.block]!));
+      return perItem * volume(workload.launch.global) < 0.8 * (touched[this.slots.indexOf(slots[region]!)] ?? 0);
+    });
+  }
+
+  /** A curve for each slot, with points at powers of two. A group counts for its accesses, in those of the typical one. */
+  #measure(run: readonly GroupProbe[], granule: number): Curve[] {
+    const shift = log2(Math.max(1, Math.min(granule, LONGEST_LINE) / SECTOR_BYTES));
+    const slotShift = 31 - log2(SECTOR_BYTES) - shift;
+    // A line that a window meets stands for many, unless an iteration that stands for fewer meets it too.
+    const weights = new Map<number, number>();
+    const lines = new Float64Array(SLOTS);
+    const curves = this.slots.map((): Curve => [[0, 0]]);
+    run.forEach(({ touches }, step) => {
+      for (let at = 0; at < touches.length; at += 2) {
+        const [line, weight] = [touches[at]! >>> shift, touches[at + 1]!];
+        const known = weights.get(line);
+        if (known !== undefined && known <= weight) continue;
+        weights.set(line, weight);
+        lines[line >>> slotShift]! += weight - (known ?? 0);
+      }
+      if (step !== run.length - 1 && ((step + 1) & step || 3 * (step + 1) > 2 * run.length)) return;
+      const counted = granule > LONGEST_LINE ? spans(weights.keys(), granule / LONGEST_LINE, slotShift) : lines;
+      this.slots.forEach((slot, at) => {
+        const groups = sum(run.slice(0, step + 1).map(({ accesses }) => accesses[slot]!)) / run[0]!.accesses[slot]!;
+        const [before, least] = curves[at]!.at(-1)!;
+        if (groups > before) curves[at]!.push([groups, Math.max(least, counted[slot]! * (SECTOR_BYTES << shift))]);
+      });
+    });
+    return curves;
+  }
+}
+
+export const footprintsOf = remembered((launch: Runnable) => new Footprints(launch));
+
+/** Per slot, the lines in the blocks of `block` lines that hold these, on average over the blocks' alignments. */
+function spans(lines: Iterable<number>, block: number, slotShift: number): Float64Array {
+  const spanned = new Float64Array(SLOTS);
+  Int32Array.from(lines)
+    .sort()
+    .forEach((line, at, all) => (spanned[line >>> slotShift]! += Math.min(block, line - (all[at - 1] ?? -block))));
+  return spanned;
+}
+
+/** Linear between the points, and beyond the last as before it. */
+function along(curve: Curve, groups: number): number {
+  let next = 1;
+  while (next < curve.length - 1 && curve[next]![0] < groups) next++;
+  const [[from, low], [to, high]] = [curve[next - 1]!, curve[next]!];
+  return low + ((high - low) * (groups - from)) / (to - from);
+}

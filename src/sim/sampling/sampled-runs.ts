@@ -1,0 +1,136 @@
+import type { Subject } from "../../analysis/analysis.js";
+import { type Runnable, runnable } from "../../analysis/runnable.js";
+import type { Slowdowns } from "../../plan/co-run.js";
+import { sharesLastLevel } from "../../chip/chip.js";
+import { residentGroups } from "../../chip/configuration.js";
+import { groupCount } from "../../kernel/workload.js";
+import { sum } from "../../support/sums.js";
+import { type Device, Hardware } from "../hardware/hardware.js";
+import { Requester } from "../hardware/memory-level.js";
+import type { Counters } from "../hardware/counters.js";
+import { CpuSampler } from "./cpu-sampler.js";
+import { GpuSampler } from "./gpu-sampler.js";
+import { LineTable } from "./line-table.js";
+import { SteadyState } from "./miss-odds.js";
+import { type PartTime, partTime } from "./part-time.js";
+import type { Slice, SliceRun } from "./slice.js";
+import { StatisticalWarming } from "./warming.js";
+
+/** One device alone on the launch, at its nominal clock. */
+export interface SoloRun extends SliceRun {
+  readonly slice: Slice;
+  readonly state: SteadyState;
+  readonly partTime: PartTime;
+}
+
+export interface CoRun {
+  readonly slowdowns: Slowdowns;
+  readonly counters: Readonly<Record<Device, Counters>>;
+}
+
+/** A slice in a run: its share of the last level, and how often it runs. */
+interface Entrant {
+  readonly slice: Slice;
+  readonly state: SteadyState;
+  readonly llcShare: number;
+  readonly repeats: number;
+}
+
+const ALONE = { llcShare: 1, repeats: 1 };
+const MOST_REPEATS = 3;
+const MOST_LOST = 0.98;
+
+/** Simulates slices of the devices on samples of the launch, alone and together. Traces are made once. */
+export class SampledRuns {
+  readonly #launch: Runnable;
+  readonly #tables = { cpu: new LineTable(), gpu: new LineTable() };
+  readonly #lone: Partial<Record<Device, number>> = {};
+  #cpu: CpuSampler | undefined;
+  #gpu: GpuSampler | undefined;
+
+  constructor(
+    subject: Subject,
+    private readonly budget: number,
+  ) {
+    this.#launch = runnable(subject);
+  }
+
+  cpu(threads: number): SoloRun {
+    const sampler = (this.#cpu ??= new CpuSampler(this.#launch, this.budget));
+    return this.#solo(sampler.slice(threads), () => sampler.slice(1));
+  }
+
+  gpu(level: number): SoloRun {
+    const { chip, occupancy } = this.#launch;
+    const sampler = (this.#gpu ??= new GpuSampler(this.#launch, this.budget));
+    const room = residentGroups(level, chip.gpu.units, occupancy.groupsPerUnit);
+    return this.#solo(sampler.slice(room), () => sampler.slice(1, 1));
+  }
+
+  /** Both samples start together, and the shorter repeats. */
+  together(cpu: SoloRun, gpu: SoloRun): CoRun {
+    const runs = [cpu, gpu];
+    const { chip, workload } = this.#launch;
+    const longest = Math.max(cpu.makespan, gpu.makespan);
+    // Under LRU each side holds the cache in proportion to the rate at which it brings lines in.
+    const fillRates = runs.map(({ state, makespan }) => state.deviceBytes / makespan + Number.MIN_VALUE);
+    const footprint = sum(cpu.state.footprints.of(groupCount(workload.launch), chip.cpu.l2.line));
+    const competes = sharesLastLevel(chip) && footprint > chip.llc!.size;
+    const entrants = runs.map((run, side): Entrant => {
+      const repeats = Math.min(MOST_REPEATS, Math.max(1, Math.round(longest / run.makespan)));
+      const llcShare = competes ? fillRates[side]! / sum(fillRates) : 1;
+      return { ...run, llcShare, repeats };
+    });
+    const outcomes = this.#run(entrants);
+    const overlap = Math.min(...outcomes.map(({ makespan }) => makespan));
+    const [onCpu, onGpu] = entrants.map((entrant, side) => {
+      const alone = entrant.repeats * runs[side]!.makespan;
+      // Having less of the cache slows all of a run, and must not be put down to a brief overlap.
+      const confined = overlap < alone / 2 ? this.#run(entrants, [entrant])[0]!.makespan : alone;
+      const lost = outcomes[side]!.makespan - confined;
+      return Math.max(1, confined / alone / (1 - Math.min(MOST_LOST, Math.max(0, lost / overlap))));
+    });
+    return {
+      slowdowns: { cpu: onCpu!, gpu: onGpu! },
+      counters: { cpu: outcomes[0]!.counters, gpu: outcomes[1]!.counters },
+    };
+  }
+
+  #solo(slice: Slice, loneSlice: () => Slice): SoloRun {
+    const { state, ...run } = this.#alone(slice);
+    const timeOf = (lone: Slice): number => lone.pace(this.#alone(lone)).wave;
+    const lone = (): number => (this.#lone[slice.device] ??= timeOf(loneSlice()));
+    return { ...run, slice, state, partTime: partTime(this.#launch, slice, state, run, lone) };
+  }
+
+  #alone(slice: Slice): SliceRun & { state: SteadyState } {
+    const state = new SteadyState(this.#launch, slice, this.#tables[slice.device]);
+    return { state, ...this.#run([{ slice, state, ...ALONE }])[0]! };
+  }
+
+  /** Builds the hardware for all the entrants, and starts those that are `running`. */
+  #run(entrants: readonly Entrant[], running = entrants): SliceRun[] {
+    const { chip } = this.#launch;
+    const inLlc = entrants.filter(({ slice }) => slice.device === "cpu" || sharesLastLevel(chip));
+    const hardware = new Hardware(chip, {
+      copies: entrants.map(({ slice }) => slice.copies),
+      llcBytes: sum(inLlc.map(({ state, llcShare }) => state.cachePart((chip.llc?.size ?? 0) * llcShare))),
+      gpuL2Bytes: entrants.find(({ slice }) => slice.device === "gpu")?.state.cachePart(chip.gpu.l2.size),
+    });
+    const outcomes: SliceRun[] = [];
+    running.forEach(({ slice, state, llcShare, repeats }, side) => {
+      const warming = new StatisticalWarming(
+        state,
+        llcShare,
+        this.#tables[slice.device],
+        hardware.dramPorts[slice.device],
+      );
+      const requester = new Requester(slice.device, slice.copies, warming);
+      slice.start(hardware, requester, repeats, (makespan, times) => {
+        outcomes[side] = { makespan, times, counters: requester.counters.scaled(1 / slice.measuredShare) };
+      });
+    });
+    hardware.events.run();
+    return outcomes;
+  }
+}
