@@ -7,7 +7,7 @@ const onDevices = [
   "test/cli/devices.test.ts",
   "test/device/calibration.test.ts",
   "test/device/testbed.test.ts",
-  "test/rewrite/rewrite.test.ts",
+  "test/apply/rewrite/rewrite.test.ts",
   "test/trace/other-implementations.test.ts",
 ];
 const hasOpenCl = existsSync("/etc/OpenCL/vendors/pocl.icd") && !spawnSync("oclgrind", ["--version"]).error;

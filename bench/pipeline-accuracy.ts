@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { comparePipelines, loadChip, loadPipeline, type Pipeline } from "../src/index.js";
-import { randomPipelines } from "../src/microbench/random-pipelines.js";
+import { randomPipelines } from "../src/uses/pipeline/microbench/random-pipelines.js";
 import { example } from "./shared/files.js";
 import { subset } from "./shared/subset.js";
 import { printHeader, printRow } from "./shared/table.js";

@@ -7,9 +7,9 @@ import * as z from "zod";
 import { chipFileSchema } from "../src/chip/chip-schema.js";
 import { chipToYaml } from "../src/chip/chip-text.js";
 import { loadChip } from "../src/chip/load-chip.js";
-import { applicationFileSchema } from "../src/kernel/application.js";
-import { pipelineFileSchema } from "../src/kernel/pipeline-file.js";
-import { workloadFileSchema } from "../src/kernel/workload-spec.js";
+import { applicationFileSchema } from "../src/uses/application/file.js";
+import { pipelineFileSchema } from "../src/uses/pipeline/file.js";
+import { workloadFileSchema } from "../src/workload/workload-spec.js";
 
 /** With `extends`, any field may be left out, and an optional part may be `none`. */
 function relax({ jsonSchema }) {

@@ -1,5 +1,5 @@
 import { type Chip, gpuLineBytes } from "../chip/chip.js";
-import { groupCounts } from "../kernel/workload.js";
+import { groupCounts } from "../workload/workload.js";
 import type { AccessFacts, Analysis, Pattern, Sample } from "./analysis.js";
 import { lanesPerWarp, moveToItem, probeItem, probeIteration } from "./probe.js";
 import { alignedLines, bankConflicts, interEfficiency, intraEfficiency, iterationsPerLine } from "./requests.js";

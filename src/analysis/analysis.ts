@@ -1,7 +1,7 @@
 import type { Chip } from "../chip/chip.js";
 import type { Occupancy } from "../chip/occupancy.js";
 import type { Space } from "../kernel/program.js";
-import type { GroupRange, Workload } from "../kernel/workload.js";
+import type { GroupRange, Workload } from "../workload/workload.js";
 
 /** A workload on a chip, analysed: what the formulas, the model and the simulator all start from. */
 export interface Subject {

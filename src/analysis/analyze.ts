@@ -1,8 +1,8 @@
 import { type Chip, gpuLineBytes } from "../chip/chip.js";
 import { mostRegisters, occupancy } from "../chip/occupancy.js";
-import { groupCount, volume, type Workload } from "../kernel/workload.js";
 import { firstWhere } from "../support/bisect.js";
 import { counted, listed } from "../support/wording.js";
+import { groupCount, volume, type Workload } from "../workload/workload.js";
 import { accessFacts } from "./access-facts.js";
 import type { Analysis, Sample } from "./analysis.js";
 import { bufferUses, estimatedFootprints } from "./buffer-facts.js";

@@ -1,6 +1,6 @@
 import type { ScalarType } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
-import { volume, type Workload } from "../kernel/workload.js";
+import { volume, type Workload } from "../workload/workload.js";
 import type { Bounds } from "./symbolic/expression.js";
 
 const INTEGER_ARRAYS: Partial<Record<ScalarType, typeof Uint8Array | typeof Uint16Array | typeof Int32Array>> = {

@@ -1,6 +1,6 @@
 /** How often each block runs, and with how many lanes. */
 import type { Kernel } from "../kernel/program.js";
-import { volume } from "../kernel/workload.js";
+import { volume } from "../workload/workload.js";
 import type { Sample } from "./analysis.js";
 import { countPoints } from "./counting/count-points.js";
 import { executionsIn, knownCondition, wholeLaunch } from "./launch-box.js";

@@ -1,6 +1,6 @@
 import type { ValueId } from "../kernel/program.js";
-import type { Workload } from "../kernel/workload.js";
 import { InputError } from "../support/errors.js";
+import type { Workload } from "../workload/workload.js";
 
 export function place({ kernel, source }: Workload, line: number): string {
   return `${kernel.definedIn ?? source.path}:${line}`;

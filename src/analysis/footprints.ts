@@ -1,4 +1,4 @@
-import { groupCount, volume } from "../kernel/workload.js";
+import { groupCount, volume } from "../workload/workload.js";
 import type { Sample, SiteSample } from "./analysis.js";
 import { endOf } from "./counting/lattice.js";
 import { joinTouched, type Reach, type Scatter, type Touched, touchedBy, touchedBytes } from "./counting/touched.js";

@@ -1,5 +1,5 @@
-import { coordinates, groupCounts, type Launch } from "../kernel/workload.js";
 import { product } from "../support/sums.js";
+import { coordinates, groupCounts, type Launch } from "../workload/workload.js";
 import { type Piece, span } from "./counting/pieces.js";
 import { all, partsOf, substitute } from "./symbolic/algebra.js";
 import { Certainty, type Expression, ZERO } from "./symbolic/expression.js";

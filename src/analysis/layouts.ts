@@ -1,7 +1,7 @@
 /** What only the host knows of a region's layout, inferred from how the kernel uses it. */
 import { gpuLineBytes } from "../chip/chip.js";
-import type { Workload } from "../kernel/workload.js";
 import { listed } from "../support/wording.js";
+import type { Workload } from "../workload/workload.js";
 import type { Subject } from "./analysis.js";
 import { extentOf } from "./counting/touched.js";
 import { Footprints } from "./footprints.js";

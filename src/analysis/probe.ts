@@ -1,6 +1,6 @@
 /** Picks a few points of a launch at which to evaluate its expressions. */
-import { groupCounts, type Launch, volume } from "../kernel/workload.js";
 import { randomAt } from "../support/random.js";
+import { groupCounts, type Launch, volume } from "../workload/workload.js";
 import { evaluate, type Point } from "./symbolic/expression.js";
 import type { KernelModel } from "./symbolic/kernel-model.js";
 import { counterSlot } from "./symbolic/slots.js";

@@ -1,7 +1,7 @@
 import type { Chip } from "../chip/chip.js";
-import type { Workload } from "../kernel/workload.js";
 import { remembered } from "../support/remembered.js";
 import { sum } from "../support/sums.js";
+import type { Workload } from "../workload/workload.js";
 import type { Analysis, Subject } from "./analysis.js";
 import { type CpuCode, cpuCode } from "./cpu-code.js";
 import { instructionsIn } from "./executions.js";

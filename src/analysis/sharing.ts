@@ -1,5 +1,5 @@
 /** Reuse that the efficiency of a single request does not show. */
-import type { Launch } from "../kernel/workload.js";
+import type { Launch } from "../workload/workload.js";
 import type { AccessFacts } from "./analysis.js";
 import { greatestCommonDivisor } from "./counting/lattice.js";
 import { isConstant, subtract } from "./symbolic/expression.js";

@@ -1,7 +1,7 @@
 /** Changes to a kernel or its launch that would help it on the GPU. */
-import { groupCount, volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
 import { counted, listed } from "../support/wording.js";
+import { groupCount, volume } from "../workload/workload.js";
 import type { AccessFacts, Subject } from "./analysis.js";
 import { globalAccesses, ratio } from "./features/feature.js";
 import { trafficShares } from "./traffic.js";

@@ -1,6 +1,6 @@
-import { volume } from "../kernel/workload.js";
 import { gpuLineBytes } from "../chip/chip.js";
 import { sum } from "../support/sums.js";
+import { volume } from "../workload/workload.js";
 import type { AccessFacts, Subject } from "./analysis.js";
 import { globalAccesses, ratio } from "./features/feature.js";
 import { lanesPerWarp } from "./probe.js";

@@ -1,8 +1,8 @@
 /** Where in the launch the work lies. */
-import { type GroupRange, groupCount, groupCounts, volume } from "../kernel/workload.js";
 import { firstWhere } from "../support/bisect.js";
 import { leastBy } from "../support/least-by.js";
 import { sum } from "../support/sums.js";
+import { groupCount, groupCounts, type GroupRange, volume } from "../workload/workload.js";
 import type { Sample } from "./analysis.js";
 import { countPoints } from "./counting/count-points.js";
 import { instructionsIn, perBlock, runsOnData } from "./executions.js";

@@ -1,8 +1,8 @@
 import type { Subject } from "../analysis/analysis.js";
 import type { Resources } from "../chip/configuration.js";
-import { sum } from "../support/sums.js";
 import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
 import type { Forecast } from "../plan/forecast.js";
+import { sum } from "../support/sums.js";
 import { type CpuEstimate, CpuRoofline } from "./roofline/cpu-roofline.js";
 import { type GpuEstimate, GpuRoofline } from "./roofline/gpu-roofline.js";
 import { type SideEstimate, softMaximum } from "./roofline/side-estimate.js";

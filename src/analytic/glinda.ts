@@ -1,8 +1,8 @@
 // Shen, Varbanescu and others, "Glinda": a static split under which all devices end together.
 import type { Subject } from "../analysis/analysis.js";
-import { groupCount } from "../kernel/workload.js";
 import { DEFAULT_THRESHOLDS, whyNotWorthSplitting } from "../plan/decide.js";
 import { linkSeconds } from "../plan/link.js";
+import { groupCount } from "../workload/workload.js";
 
 /** Times for the whole workload. Work is taken to be even, so a part takes its share of each but the fixed transfer. */
 export interface SplitTimes {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import type { DeviceOptions, ThrottleChoice } from "../index.js";
+import type { ThrottleChoice } from "../apply/rewrite/throttle.js";
+import type { TestbedOptions as DeviceOptions } from "../device/testbed.js";
 import { seconds, wholeNumber } from "./options.js";
 
 export type DeviceFlags = Pick<DeviceOptions, "cpuDevice" | "gpuDevice" | "timeLimit" | "repeats">;

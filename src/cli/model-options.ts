@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Objective, PredictOptions } from "../index.js";
+import type { ModelOptions } from "../learn/choose-model.js";
+import type { Objective } from "../plan/objective.js";
 import type { ChipFlags } from "./options.js";
 
 export interface ModelFlags {
@@ -23,7 +24,7 @@ function shellWord(text: string): string {
 export function modelOptions(
   { model, objective }: ModelFlags,
   { chip, set = [] }: Pick<ChipFlags, "chip"> & { set?: readonly string[] },
-): PredictOptions {
+): ModelOptions & ModelFlags {
   const words = [...(chip === undefined ? [] : ["--chip", chip]), ...set.flatMap((setting) => ["--set", setting])];
   return { model, objective, chipFlags: words.map(shellWord).join(" ") };
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { WorkloadSpec } from "../index.js";
 import { countAssumptions, type Dimension, parseCount, parseNumber, parseQuantity } from "../support/units.js";
+import type { WorkloadSpec } from "../workload/workload-spec.js";
 
 export interface JsonFlag {
   readonly json?: boolean;

@@ -1,7 +1,7 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import type { Monitor, Progress } from "../index.js";
 import { formatAssumptions, formatTimeLeft, paragraphs } from "../report/format.js";
 import { explained } from "../support/files.js";
+import type { Monitor, Progress } from "../support/progress.js";
 import { flagAssumptions, type JsonFlag } from "./options.js";
 
 interface Remarks {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { InputError } from "../index.js";
+import { InputError } from "../support/errors.js";
 import { WORKLOAD_GROUP } from "./options.js";
 
 /** Refuses a flag that this form of the command would ignore. `problem` goes on from the flag's name. */

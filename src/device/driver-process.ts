@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { InputError, LimitError } from "../support/errors.js";
 import type { DeviceChoice } from "./job.js";
-import type { Rig } from "./rig.js";
+import type { Rig } from "./opencl/rig.js";
 
 export interface Request {
   readonly choice: DeviceChoice;
@@ -51,7 +51,7 @@ export class DriverProcess {
     const { timeLimit = DEFAULT_TIME_LIMIT, signal } = this.options;
     signal?.throwIfAborted();
     // What a kernel prints, and what a driver warns of, must not get into the results on stdout.
-    const child = (this.#child ??= fork(new URL("./driver-child.js", import.meta.url), {
+    const child = (this.#child ??= fork(new URL("./opencl/driver-child.js", import.meta.url), {
       serialization: "advanced",
       stdio: ["ignore", "ignore", "ignore", "ipc"],
       execArgv: [],

@@ -1,7 +1,7 @@
 import type { MovedRange, WrittenRange } from "../analysis/analysis.js";
-import type { Workload } from "../kernel/workload.js";
-import type { KernelLaunch } from "../rewrite/rewrite.js";
-import type { DeviceKind } from "./devices.js";
+import type { KernelLaunch } from "../apply/rewrite/rewrite.js";
+import type { Workload } from "../workload/workload.js";
+import type { DeviceKind } from "./opencl/devices.js";
 import type { OutputCheck } from "./outputs.js";
 
 // What passes between cotune and the process that talks to the drivers.

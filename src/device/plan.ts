@@ -1,17 +1,18 @@
 import { dirname, resolve } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
+import { isRagged } from "../apply/rewrite/added-arguments.js";
+import { launchOf, rewriteKernels } from "../apply/rewrite/rewrite.js";
+import { ownText, standaloneText } from "../apply/rewrite/standalone.js";
+import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../apply/rewrite/throttle.js";
 import { type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
 import { sourceInputs } from "../kernel/clang/source-inputs.js";
-import { groupCount, type GroupRange, type KernelSource } from "../kernel/workload.js";
-import { isRagged } from "../rewrite/added-arguments.js";
-import { launchOf, rewriteKernels } from "../rewrite/rewrite.js";
-import { ownText, standaloneText } from "../rewrite/standalone.js";
-import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../rewrite/throttle.js";
+import type { KernelSource } from "../kernel/source.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { formatBytes, GiB, MiB } from "../support/units.js";
-import type { DeviceFacts } from "./devices.js";
+import { groupCount, type GroupRange } from "../workload/workload.js";
 import type { DeviceLaunch, Job, JobBuffer, Part } from "./job.js";
-import type { Devices } from "./rig.js";
+import type { DeviceFacts } from "./opencl/devices.js";
+import type { Devices } from "./opencl/rig.js";
 
 /** The host and each device hold a copy, and checking outputs takes two more. */
 const MOST_BUFFER_BYTES = 4 * GiB;

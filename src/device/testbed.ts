@@ -1,21 +1,21 @@
 import { max, median, min } from "simple-statistics";
 import type { Subject } from "../analysis/analysis.js";
+import { checkSplit } from "../apply/rewrite/rewrite.js";
+import type { ThrottleChoice } from "../apply/rewrite/throttle.js";
 import type { Chip } from "../chip/chip.js";
 import { checkConfiguration, type Configuration, gpuGroups, type Resources } from "../chip/configuration.js";
-import { groupCount } from "../kernel/workload.js";
-import { checkSplit } from "../rewrite/rewrite.js";
-import type { ThrottleChoice } from "../rewrite/throttle.js";
 import { InputError } from "../support/errors.js";
 import { leastBy } from "../support/least-by.js";
 import { counted } from "../support/wording.js";
+import { groupCount } from "../workload/workload.js";
 import { busyMachineWarnings } from "./busy-machine.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
 import { describesGpu } from "./gpu-units.js";
 import type { Job, Sample } from "./job.js";
-import { POCL_INSTALLATION } from "./opencl.js";
+import { POCL_INSTALLATION } from "./opencl/api.js";
+import type { Devices } from "./opencl/rig.js";
 import type { Mismatch } from "./outputs.js";
 import { planJob, planParts } from "./plan.js";
-import type { Devices } from "./rig.js";
 
 export interface TestbedOptions extends DriverOptions, ThrottleChoice {
   /** Timed runs after the warm-up. A slow launch gets fewer, but at least three. */

@@ -6,8 +6,8 @@ import { cacheKey, gatherSources, type Sources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
 import { includersOf } from "./cuda/includers.js";
 import type { Kernel } from "./program.js";
+import type { KernelSource } from "./source.js";
 import type { Lowered, Refusal } from "./translate.js";
-import type { KernelSource } from "./workload.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
 const frontEndVersions: Record<Kernel["language"], number> = { opencl: 9, cuda: 11, c: 9 };

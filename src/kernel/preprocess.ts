@@ -4,7 +4,7 @@ import { describeErrors, sourceErrors } from "./clang/diagnostics.js";
 import { sandboxOf } from "./clang/sandbox.js";
 import { cacheKey, gatherSources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
-import type { KernelSource } from "./workload.js";
+import type { KernelSource } from "./source.js";
 
 const FLAGS = ["-triple", "spir64", "-x", "cl", "-cl-std=CL1.2", "-E", "-P", "-C"];
 

@@ -3,14 +3,14 @@ import { listed } from "../support/wording.js";
 import { compileC } from "./clang/compile-c.js";
 import { compileOpencl } from "./clang/compile-opencl.js";
 import { macroAssumptions } from "./clang/device-macros.js";
-import { describeErrors, sourceErrors, type SourceError } from "./clang/diagnostics.js";
-import { sandboxOf, type Compiled, type Template } from "./clang/sandbox.js";
+import { describeErrors, type SourceError, sourceErrors } from "./clang/diagnostics.js";
+import { type Compiled, sandboxOf, type Template } from "./clang/sandbox.js";
 import type { Sources } from "./clang/sources.js";
 import { compileCuda, requestedKernel } from "./cuda/compile-cuda.js";
 import { IrModule } from "./ir/module.js";
 import { entryPoints, lowerKernel } from "./lower/lower-kernel.js";
 import type { Kernel } from "./program.js";
-import type { KernelSource } from "./workload.js";
+import type { KernelSource } from "./source.js";
 
 /** Why a kernel of the source is not available. */
 export interface Refusal {

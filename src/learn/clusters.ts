@@ -3,8 +3,8 @@ import { mean } from "simple-statistics";
 import type { Chip } from "../chip/chip.js";
 import { bestClass, CLASSES, type ConfigClass } from "./config-class.js";
 import { withoutUnits } from "./model-inputs.js";
-import { isHard } from "./validation.js";
 import type { SweptWorkload } from "./swept-workload.js";
+import { isHard } from "./validation.js";
 
 /** Workloads that look alike to the model but want different configurations: a sign that a feature is missing. */
 export interface MixedCluster {

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
-import type { Slowdowns } from "../plan/co-run.js";
 import { chipHash } from "../chip/chip-hash.js";
 import type { Configuration } from "../chip/configuration.js";
 import { sourceInputs } from "../kernel/clang/source-inputs.js";
-import type { Workload } from "../kernel/workload.js";
+import type { Slowdowns } from "../plan/co-run.js";
 import { SIMULATOR_VERSION } from "../sim/version.js";
+import type { Workload } from "../workload/workload.js";
 import { type Description, FEATURE_VERSION, ModelInputs } from "./model-inputs.js";
 
 export type Origin = "simulated" | "measured";

@@ -1,6 +1,6 @@
-import { idleWatts } from "../plan/forecast.js";
 import type { Chip } from "../chip/chip.js";
-import { coRunInputs, type Corrections, correctedSides, type DeviceCorrections, LOAD_FLOOR } from "./corrections.js";
+import { idleWatts } from "../plan/forecast.js";
+import { correctedSides, type Corrections, coRunInputs, type DeviceCorrections, LOAD_FLOOR } from "./corrections.js";
 import type { DatasetRow } from "./dataset.js";
 import { boost, type BoostingSettings, type Example } from "./ensembles.js";
 import { withoutUnits } from "./model-inputs.js";

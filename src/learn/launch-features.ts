@@ -2,8 +2,8 @@ import type { AccessFacts, Subject } from "../analysis/analysis.js";
 import { cpuCode } from "../analysis/cpu-code.js";
 import { type Feature, globalAccesses, meanOver, ratio } from "../analysis/features/feature.js";
 import { hasBarriers } from "../analysis/instructions.js";
-import { volume } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
+import { volume } from "../workload/workload.js";
 
 /** Steps of this many bytes come back to the same set of a first-level cache at least every fourth time. */
 const CONFLICTING_STRIDE = 1024;

@@ -1,10 +1,10 @@
 import type { Subject } from "../analysis/analysis.js";
-import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
 import type { Estimate } from "../analytic/estimate.js";
-import type { Forecast, Side } from "../plan/forecast.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
-import { groupCount } from "../kernel/workload.js";
+import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
+import type { Forecast, Side } from "../plan/forecast.js";
+import { groupCount } from "../workload/workload.js";
 import { type CorrectedSide, correctedSlowdowns, sideCorrector } from "./corrections.js";
 import { type Description, MODEL_FEATURES, ModelInputs, withoutUnits, WORKLOAD_FEATURES } from "./model-inputs.js";
 import type { Model } from "./model.js";

@@ -1,7 +1,8 @@
+import type { Objective } from "../plan/objective.js";
 import type { MixedCluster } from "./clusters.js";
 import type { Corrections } from "./corrections.js";
 import type { Origin } from "./dataset.js";
-import type { PipelineModel } from "./pipeline/model.js";
+import type { Score } from "./scores.js";
 import type { Device } from "./swept-workload.js";
 import type { Ensemble } from "./tree.js";
 import type { LearnerScore } from "./validation.js";
@@ -55,4 +56,20 @@ export interface Model {
   readonly uncertainty: Uncertainty;
   /** Present when the chip's CPU and GPU share a cache. */
   readonly pipeline?: PipelineModel;
+}
+
+/** The part of a model file that chooses run-ahead distances. */
+export interface PipelineModel {
+  readonly features: readonly string[];
+  /** What the formulas' excess gets wrong. */
+  readonly corrections: Readonly<Record<Objective, Ensemble>>;
+  readonly card: PipelineCard;
+}
+
+export interface PipelineCard {
+  readonly seed: number;
+  readonly pipelines: number;
+  readonly rows: number;
+  /** Of the best simulated distance, on pipelines that were held out of training. */
+  readonly validation: Readonly<Record<Objective, Readonly<Record<"learned" | "analytic", Score>>>>;
 }

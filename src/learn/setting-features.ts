@@ -6,8 +6,8 @@ import type { GpuEstimate } from "../analytic/roofline/gpu-roofline.js";
 import { type CacheEstimate, type Limit, LIMITS, type SideEstimate } from "../analytic/roofline/side-estimate.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { FULL_GPU, type Resources } from "../chip/configuration.js";
-import { groupCount } from "../kernel/workload.js";
 import { sum } from "../support/sums.js";
+import { groupCount } from "../workload/workload.js";
 
 /** A feature of something other than a workload alone. All are without units. */
 export interface FeatureOf<Thing> {

@@ -3,11 +3,12 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
-import { writtenArguments } from "../kernel/arguments.js";
 import { sourceInputs } from "../kernel/clang/source-inputs.js";
-import type { WorkloadSpec } from "../kernel/workload-spec.js";
-import type { BufferContents, KernelSource, Size3, Workload } from "../kernel/workload.js";
+import type { KernelSource } from "../kernel/source.js";
 import { explained, replaceFile } from "../support/files.js";
+import { writtenArguments } from "../workload/arguments.js";
+import type { WorkloadSpec } from "../workload/workload-spec.js";
+import type { BufferContents, Size3, Workload } from "../workload/workload.js";
 
 /** Keeps a file's name within what file systems allow. An id ends in its hash. */
 const LONGEST_NAME = 120;

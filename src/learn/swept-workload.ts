@@ -1,5 +1,5 @@
-import type { Slowdowns } from "../plan/co-run.js";
 import type { Resources } from "../chip/configuration.js";
+import type { Slowdowns } from "../plan/co-run.js";
 import type { DatasetRow, Origin } from "./dataset.js";
 import type { Description } from "./model-inputs.js";
 

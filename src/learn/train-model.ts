@@ -4,7 +4,7 @@ import type { Chip } from "../chip/chip.js";
 import { InputError } from "../support/errors.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
 import { mixedClusters } from "./clusters.js";
-import { type Corrections, correctedSeconds, correctedSides } from "./corrections.js";
+import { correctedSeconds, correctedSides, type Corrections } from "./corrections.js";
 import type { DatasetRow } from "./dataset.js";
 import { fitCorrections } from "./fit-corrections.js";
 import { everything, formulasAlone } from "./learners/baselines.js";

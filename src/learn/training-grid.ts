@@ -1,9 +1,9 @@
+import { shuffle } from "simple-statistics";
 import type { Subject } from "../analysis/analysis.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { FULL_GPU, type Resources } from "../chip/configuration.js";
 import { legalGrid } from "../plan/grid.js";
 import { seededRandom } from "../support/random.js";
-import { shuffle } from "simple-statistics";
 import { workloadId } from "./dataset.js";
 
 /** Besides all of each device, both in full, and one thread for each core. */

@@ -1,5 +1,5 @@
 import { mean, quantile } from "simple-statistics";
-import { type Corrections, correctedSeconds, correctedSides } from "./corrections.js";
+import { correctedSeconds, correctedSides, type Corrections } from "./corrections.js";
 import { boost, type Example } from "./ensembles.js";
 import { withoutUnits } from "./model-inputs.js";
 import type { Uncertainty } from "./model.js";

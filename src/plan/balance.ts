@@ -1,6 +1,6 @@
 // Shen, Varbanescu and others, "Glinda": the static split under which all devices end together.
-import type { GroupRange } from "../kernel/workload.js";
 import { firstWhere } from "../support/bisect.js";
+import type { GroupRange } from "../workload/workload.js";
 import type { LinearTime } from "./device-time.js";
 
 /** The shares at which all devices end together. One whose fixed time alone is longer than that gets none. */

@@ -1,5 +1,5 @@
 import type { Seconds, Watts } from "../chip/chip.js";
-import type { GroupRange } from "../kernel/workload.js";
+import type { GroupRange } from "../workload/workload.js";
 
 /** A time, and how far to trust it. */
 export interface TimeEstimate {

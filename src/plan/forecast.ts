@@ -1,7 +1,7 @@
 import type { Subject } from "../analysis/analysis.js";
-import { type Chip, type Seconds, type Watts } from "../chip/chip.js";
+import type { Chip, Seconds, Watts } from "../chip/chip.js";
 import type { Resources } from "../chip/configuration.js";
-import { groupCount, groupCounts, type GroupRange } from "../kernel/workload.js";
+import { groupCount, groupCounts, type GroupRange } from "../workload/workload.js";
 import type { Slowdowns } from "./co-run.js";
 import type { DeviceTime, SplitProblem, TimeEstimate } from "./device-time.js";
 import { analysedCosts, type GroupCosts, type SideCosts, type Waves } from "./group-costs.js";

@@ -1,6 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
-import { groupCount, type GroupRange } from "../kernel/workload.js";
 import { LeastLoaded } from "../support/least-loaded.js";
+import { groupCount, type GroupRange } from "../workload/workload.js";
 
 /** How many groups a device runs at once, and the time of one with the device to itself over that of such a wave. */
 export interface Waves {

@@ -1,6 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import type { Seconds } from "../chip/chip.js";
-import type { GroupRange } from "../kernel/workload.js";
+import type { GroupRange } from "../workload/workload.js";
 
 /** The time to send a side what these groups need and to fetch their results. The side that holds the data pays none. */
 export function linkSeconds({ workload, chip, analysis }: Subject, side: "cpu" | "gpu", groups: GroupRange): Seconds {

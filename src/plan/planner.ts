@@ -1,7 +1,7 @@
 import type { Joules, Seconds } from "../chip/chip.js";
 import type { Configuration, Resources } from "../chip/configuration.js";
-import type { GroupRange } from "../kernel/workload.js";
 import { leastBy } from "../support/least-by.js";
+import type { GroupRange } from "../workload/workload.js";
 import { balancedShares, rangesOf } from "./balance.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
 import {

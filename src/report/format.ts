@@ -1,5 +1,5 @@
-import { costUnder, type Expense, type Objective } from "../plan/objective.js";
 import type { Resources } from "../chip/configuration.js";
+import { costUnder, type Expense, type Objective } from "../plan/objective.js";
 import { formatQuantity, formatSeconds } from "../support/units.js";
 import { counted } from "../support/wording.js";
 import { dim } from "./style.js";

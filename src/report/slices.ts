@@ -1,5 +1,5 @@
-import type { Slice } from "../advise/slices.js";
 import type { WrittenRange } from "../analysis/analysis.js";
+import type { Slice } from "../apply/slices.js";
 
 /** Which bytes each slice of a split writes, and how they come together. */
 export function mergeText(slices: readonly Slice[] | undefined): string | undefined {

@@ -2,20 +2,20 @@ import type { Subject } from "../analysis/analysis.js";
 import { type Runnable, runnable } from "../analysis/runnable.js";
 import { type Chip, hardwareThreads } from "../chip/chip.js";
 import { FULL_GPU, residentGroups } from "../chip/configuration.js";
-import type { GroupRange } from "../kernel/workload.js";
+import type { GroupRange } from "../workload/workload.js";
 import { AddressSpace } from "./hardware/addresses.js";
+import { Counters } from "./hardware/counters.js";
 import type { CpuDispatcher } from "./hardware/cpu.js";
-import { CpuRecorder, type ThreadTrace } from "./recording/cpu-recorder.js";
 import type { GpuDispatcher } from "./hardware/gpu.js";
+import { type Device, Hardware } from "./hardware/hardware.js";
+import { Requester } from "./hardware/memory-level.js";
+import { NANOSECONDS } from "./hardware/queue.js";
+import { WorkStealing } from "./hardware/work-stealing.js";
+import { CpuRecorder, type ThreadTrace } from "./recording/cpu-recorder.js";
 import { GpuRecorder } from "./recording/gpu-recorder.js";
 import type { GroupTrace } from "./recording/gpu-trace.js";
-import { type Device, Hardware } from "./hardware/hardware.js";
-import { NANOSECONDS } from "./hardware/queue.js";
-import { Requester } from "./hardware/memory-level.js";
 import type { DramUse } from "./result.js";
-import { Counters } from "./hardware/counters.js";
 import { dramUse } from "./usage.js";
-import { WorkStealing } from "./hardware/work-stealing.js";
 
 /** Per work-group; beyond it the rest of the group is counted and not replayed. */
 const MOST_RECORDED = 2 ** 23;

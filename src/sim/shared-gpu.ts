@@ -1,8 +1,8 @@
 import type { Subject } from "../analysis/analysis.js";
 import { linkSeconds } from "../plan/link.js";
-import { groupCount, type GroupRange } from "../kernel/workload.js";
-import { launchCost } from "./sampling/effort.js";
+import { groupCount, type GroupRange } from "../workload/workload.js";
 import { type Job, Machine, type Task } from "./machine.js";
+import { launchCost } from "./sampling/effort.js";
 import { SAMPLE_BUDGET, Simulation } from "./simulation.js";
 
 /** Launches by each thread. The first only staggers the threads. */

@@ -8,7 +8,6 @@ import {
   residentGroups,
   type Resources,
 } from "../chip/configuration.js";
-import { groupCount, type GroupRange } from "../kernel/workload.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
 import type { DeviceTime } from "../plan/device-time.js";
 import { idleWatts, launchOf } from "../plan/forecast.js";
@@ -16,13 +15,14 @@ import { linkSeconds } from "../plan/link.js";
 import { costUnder, type SplitObjective } from "../plan/objective.js";
 import { type Plan, Planner } from "../plan/planner.js";
 import { leastBy } from "../support/least-by.js";
-import { checkExactLimit, launchCost } from "./sampling/effort.js";
+import { groupCount, type GroupRange } from "../workload/workload.js";
+import { Counters } from "./hardware/counters.js";
 import type { Device } from "./hardware/hardware.js";
 import { type Groups, Machine, type MachineReport, sizeOf } from "./machine.js";
 import { throttle } from "./power.js";
 import type { SimulationResult } from "./result.js";
+import { checkExactLimit, launchCost } from "./sampling/effort.js";
 import { type CoRun, SampledRuns, type SoloRun } from "./sampling/sampled-runs.js";
-import { Counters } from "./hardware/counters.js";
 import { dramUse, gpuReport, sharedLoad, sideReport, type Usage } from "./usage.js";
 
 export interface SimulationOptions {

@@ -1,10 +1,10 @@
 import { type Chip, type Dram, sharesLastLevel } from "../chip/chip.js";
 import { sum } from "../support/sums.js";
+import type { Counters } from "./hardware/counters.js";
 import { accessJoules } from "./hardware/dram.js";
 import type { Device } from "./hardware/hardware.js";
 import { NANOSECONDS } from "./hardware/queue.js";
 import type { Bound, CacheUse, DramUse, GpuReport, SideReport } from "./result.js";
-import type { Counters } from "./hardware/counters.js";
 
 /** What one device did on its part, with `active` units or cores, in `seconds` without the launch's latency. */
 export interface Usage {

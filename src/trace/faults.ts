@@ -1,7 +1,7 @@
 import { origins, place } from "../analysis/faults.js";
 import { holds } from "../kernel/uniformity.js";
-import type { Workload } from "../kernel/workload.js";
 import { LimitError } from "../support/errors.js";
+import type { Workload } from "../workload/workload.js";
 
 export function endlessLoop(
   workload: Workload,

@@ -1,8 +1,8 @@
 import type { GroupTracer, Traced } from "../analysis/independence/independence.js";
 import type { Kernel } from "../kernel/program.js";
 import { scalarBytes } from "../kernel/scalars.js";
-import { groupCount, volume } from "../kernel/workload.js";
 import { InputError, LimitError } from "../support/errors.js";
+import { groupCount, volume } from "../workload/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "./observer.js";
 import { Tracer } from "./tracer.js";
 

@@ -1,5 +1,5 @@
 import { instructionsIn } from "../analysis/executions.js";
-import type { Workload } from "../kernel/workload.js";
+import type { Workload } from "../workload/workload.js";
 import type { ActiveLanes, TraceObserver } from "./observer.js";
 
 /** Adds up what a group asks of each kind of device, in instructions. */

@@ -1,7 +1,7 @@
 import type { ElementLayout, Region, ScalarType } from "../kernel/program.js";
 import { halfToNumber, isFloat, numberToHalf, scalarBytes } from "../kernel/scalars.js";
-import type { BufferContents } from "../kernel/workload.js";
 import { randomAt } from "../support/random.js";
+import type { BufferContents } from "../workload/workload.js";
 import { JOURNAL_STEPS, PAGE_STEPS, type StepMeter } from "./steps.js";
 
 export type Scalar = number | bigint;

@@ -2,7 +2,7 @@ import { type CountedLoop, countedLoop, type Induction, inductions } from "../ke
 import type { Kernel, Value, ValueId } from "../kernel/program.js";
 import { addressRelevant } from "../kernel/relevance.js";
 import { holds, identifiesItem, varyingValues } from "../kernel/uniformity.js";
-import type { Workload } from "../kernel/workload.js";
+import type { Workload } from "../workload/workload.js";
 import { wideIntegers } from "./wide-integers.js";
 
 /** `full` computes every value; `address` only those that an address or a branch depends on. */

@@ -1,8 +1,8 @@
 import type { Sample, Subject } from "../analysis/analysis.js";
 import { instructionsIn } from "../analysis/executions.js";
-import { groupCount, volume } from "../kernel/workload.js";
 import { randomAt } from "../support/random.js";
 import { sum } from "../support/sums.js";
+import { groupCount, volume } from "../workload/workload.js";
 import type { ActiveLanes, TraceObserver } from "./observer.js";
 import { SiteRecorder } from "./site-recorder.js";
 import { Tracer } from "./tracer.js";

@@ -1,7 +1,7 @@
 import { divisionByZero, outsideBuffer } from "../analysis/faults.js";
 import { hasBarriers } from "../analysis/instructions.js";
 import type { ScalarType, ValueId } from "../kernel/program.js";
-import { coordinates, groupCounts, volume, type Workload } from "../kernel/workload.js";
+import { coordinates, groupCounts, volume, type Workload } from "../workload/workload.js";
 import { endlessLoop } from "./faults.js";
 import { fillBuffer, RegionMemory, type Scalar } from "./memory.js";
 import { NarrowWarps } from "./narrow-warps.js";

@@ -1,7 +1,7 @@
 import type { ScalarType, Value, ValueId } from "../kernel/program.js";
 import { scalarBytes } from "../kernel/scalars.js";
 import { identifiesItem } from "../kernel/uniformity.js";
-import { groupCounts, type Workload } from "../kernel/workload.js";
+import { groupCounts, type Workload } from "../workload/workload.js";
 import {
   binary,
   cast,

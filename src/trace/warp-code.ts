@@ -1,6 +1,6 @@
 import { mathFunctions } from "../kernel/math-functions.js";
 import type { ScalarType, ValueId } from "../kernel/program.js";
-import type { Workload } from "../kernel/workload.js";
+import type { Workload } from "../workload/workload.js";
 import { asUnsigned, binary, helpers } from "./expressions.js";
 import { FINISHED, WarpLanes } from "./lanes.js";
 import type { RegionMemory, Scalar } from "./memory.js";

@@ -2,7 +2,7 @@ import { carriedValue, countedLoop, headerPhis, type Induction } from "../kernel
 import type { IntegerPredicate, Kernel, Loop, ScalarType, Value, ValueId } from "../kernel/program.js";
 import { integerBits, isFloat } from "../kernel/scalars.js";
 import { holds } from "../kernel/uniformity.js";
-import { groupCounts, type Workload } from "../kernel/workload.js";
+import { groupCounts, type Workload } from "../workload/workload.js";
 import { regionAddress } from "./observer.js";
 import {
   contains,

@@ -1,5 +1,5 @@
-import { groupCount, type Workload } from "../kernel/workload.js";
 import { checkpoint, type Monitor } from "../support/progress.js";
+import { groupCount, type Workload } from "../workload/workload.js";
 import type { TraceObserver } from "./observer.js";
 import { Tracer } from "./tracer.js";
 

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { analyze } from "../../src/analysis/analyze.js";
 import { features } from "../../src/index.js";
-import { groupCount } from "../../src/kernel/workload.js";
+import { groupCount } from "../../src/workload/workload.js";
 import { examiner } from "./support.js";
 import { countByTracing } from "./traced.js";
 

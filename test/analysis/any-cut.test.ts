@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { groupCount } from "../../src/kernel/workload.js";
-import { Dice } from "../../src/microbench/dice.js";
+import { Dice } from "../../src/learn/microbench/dice.js";
 import { Tracer } from "../../src/trace/tracer.js";
+import { groupCount } from "../../src/workload/workload.js";
 import { examiner } from "./support.js";
 
 const KERNELS = Number(process.env.KERNELS ?? 120);

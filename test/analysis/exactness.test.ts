@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { Certainty, evaluate } from "../../src/analysis/symbolic/expression.js";
 import { modelKernel } from "../../src/analysis/symbolic/kernel-model.js";
 import { compileKernels } from "../../src/kernel/compile.js";
-import { bindWorkload } from "../../src/kernel/load-workload.js";
-import { Dice } from "../../src/microbench/dice.js";
+import { Dice } from "../../src/learn/microbench/dice.js";
+import { bindWorkload } from "../../src/workload/load-workload.js";
 
 const [LOCAL, GROUPS, TRIPS, PER_KERNEL] = [64, 4096, 9, 12];
 const ARGS = { a: 4000000011n, b: 0x9e3779b97f4a7c15n, c: 37n };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { loadApplication } from "../../src/advise/application/load.js";
-import { examine as examineWorkload } from "../../src/advise/examine.js";
-import { simulate } from "../../src/advise/simulate.js";
+import { loadApplication } from "../../src/uses/application/load.js";
+import { examine as examineWorkload } from "../../src/uses/examine.js";
+import { simulate } from "../../src/uses/simulate/simulate.js";
 import { scratch } from "../helpers.js";
 import { examiner } from "./support.js";
 

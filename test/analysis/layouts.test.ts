@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { predict } from "../../src/advise/learning.js";
-import { assumptionsOf } from "../../src/advise/subject.js";
+import { predict } from "../../src/uses/predict/predict.js";
+import { assumptionsOf } from "../../src/uses/subject.js";
 import { examiner } from "./support.js";
 
 const MiB = 2 ** 20;

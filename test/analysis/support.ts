@@ -1,7 +1,7 @@
-import { examine } from "../../src/advise/examine.js";
 import { loadChip } from "../../src/chip/load-chip.js";
 import { compileKernels } from "../../src/kernel/compile.js";
-import { bindWorkload } from "../../src/kernel/load-workload.js";
+import { examine } from "../../src/uses/examine.js";
+import { bindWorkload } from "../../src/workload/load-workload.js";
 
 /** Compiles all the kernels of a source at once, and gives a function that examines a launch of one of them. */
 export async function examiner(text, chipName = "comet-lake", path = "test.cl") {

@@ -1,6 +1,6 @@
-import { groupCount, volume } from "../../src/kernel/workload.js";
 import { offsetOf, regionOf } from "../../src/trace/observer.js";
 import { Tracer } from "../../src/trace/tracer.js";
+import { groupCount, volume } from "../../src/workload/workload.js";
 
 /** Runs every group of a launch and counts what the analysis predicts. */
 export function countByTracing(workload, warpWidth, lineBytes) {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { loadSubject } from "../../src/advise/subject.js";
 import { Estimate } from "../../src/analytic/estimate.js";
 import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
+import { loadSubject } from "../../src/uses/subject.js";
 
 const text = `
 __kernel void scale(__global const float *in, __global float *out) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { balancedShares } from "../../src/plan/balance.js";
 import { glindaShare, glindaSplit } from "../../src/analytic/glinda.js";
-import { fastestTiming, nextShare } from "../../src/advise/partition/next-share.js";
+import { balancedShares } from "../../src/plan/balance.js";
+import { fastestTiming, nextShare } from "../../src/uses/partition/next-share.js";
 
 const anyTime = fc.double({ min: 0, noNaN: true, noDefaultInfinity: true });
 const usualTime = fc.integer({ min: 1, max: 1e6 }).map((micros) => micros * 1e-6);

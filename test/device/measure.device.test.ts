@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
-import { rewrite } from "../../dist/advise/rewrite.js";
-import { loadSubject } from "../../dist/advise/subject.js";
 import { DriverProcess } from "../../dist/device/driver-process.js";
+import { rewrite } from "../../dist/uses/rewrite/rewrite.js";
+import { loadSubject } from "../../dist/uses/subject.js";
 import { cotune, scratch } from "../helpers.js";
 import { deviceOutputs, integers } from "./support.js";
 

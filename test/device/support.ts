@@ -1,10 +1,10 @@
 // The drivers run in a child process, which needs compiled code. So these tests import the build.
 import { readdirSync } from "node:fs";
-import { loadSubject } from "../../dist/advise/subject.js";
 import { DriverProcess } from "../../dist/device/driver-process.js";
 import { planJob } from "../../dist/device/plan.js";
-import { groupCount } from "../../dist/kernel/workload.js";
 import { Tracer } from "../../dist/trace/tracer.js";
+import { loadSubject } from "../../dist/uses/subject.js";
+import { groupCount } from "../../dist/workload/workload.js";
 
 /** Every OpenCL example, at a size that Oclgrind gets through, and in groups that 8 does not divide where it may be. */
 export const EXAMPLES = {

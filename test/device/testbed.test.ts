@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { loadSubject } from "../../dist/advise/subject.js";
 import { Testbed } from "../../dist/device/testbed.js";
-import { example, EXAMPLES, exampleNames } from "./support.js";
+import { loadSubject } from "../../dist/uses/subject.js";
+import { example, exampleNames, EXAMPLES } from "./support.js";
 
 const WITH_BARRIERS = ["dot", "matmul"];
 const inline = (text: string, spec = {}) => loadSubject({ file: "inline.cl", text, global: 256, local: 8, ...spec });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadWorkload } from "../../src/kernel/load-workload.js";
+import { loadWorkload } from "../../src/workload/load-workload.js";
 import { scratch } from "../helpers.js";
 
 const { write } = scratch();

@@ -1,9 +1,9 @@
 import { expect } from "vitest";
-import { bindWorkload } from "../../src/kernel/load-workload.js";
 import { successors } from "../../src/kernel/lower/graph.js";
 import type { Kernel } from "../../src/kernel/program.js";
-import { groupCount } from "../../src/kernel/workload.js";
 import { Tracer } from "../../src/trace/tracer.js";
+import { bindWorkload } from "../../src/workload/load-workload.js";
+import { groupCount } from "../../src/workload/workload.js";
 
 export function source(text: string, path = "k.cl", rest = {}) {
   return { path, text, defines: [], includeFolders: [], ...rest };

@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { loadSubject } from "../../src/advise/subject.js";
-import { weaknesses } from "../../src/advise/train.js";
 import { DatasetFile } from "../../src/learn/dataset-file.js";
 import { readDataset } from "../../src/learn/dataset-format.js";
 import { datasetRows, workloadId } from "../../src/learn/dataset.js";
+import { loadSubject } from "../../src/uses/subject.js";
+import { weaknesses } from "../../src/uses/train/train.js";
 import { scratch } from "../helpers.js";
 
 const { folder, write } = scratch();

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { loadSubject } from "../../src/advise/subject.js";
 import { chipHash } from "../../src/chip/chip-hash.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { hasCurrentFeatures, readModel, shippedModel, shippedModelPath } from "../../src/learn/model-file.js";
 import { ensembleOf } from "../../src/learn/tree.js";
 import { SIMULATOR_VERSION } from "../../src/sim/version.js";
-import { compareMany } from "../../src/advise/compare.js";
+import { compareMany } from "../../src/uses/compare/compare.js";
+import { loadSubject } from "../../src/uses/subject.js";
 import { scratch } from "../helpers.js";
 
 const FULLY_TRAINED = ["comet-lake", "picasso", "phoenix", "h100-host"];

@@ -6,8 +6,8 @@ import { parseHTML } from "linkedom";
 import { describe, expect, test } from "vitest";
 import { exhibits, loadPipeline, loadSubject, planPipeline, predict } from "../../src/index.js";
 import { agreementFigure } from "../../src/report/html/agreement.js";
-import { pipelinePage } from "../../src/report/html/pipeline-page.js";
-import { predictionPage } from "../../src/report/html/workload-pages.js";
+import { pipelinePage } from "../../src/uses/pipeline/page.js";
+import { predictionPage } from "../../src/uses/predict/page.js";
 import { cotune, scratch } from "../helpers.js";
 
 const MARKUP = `</title></code><b id="loose">&amp;'`;

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ABSENT, Cache } from "../../src/sim/hardware/cache.js";
+import { WorkStealing } from "../../src/sim/hardware/work-stealing.js";
 import { Coalescer } from "../../src/sim/recording/coalescer.js";
 import { LineTable } from "../../src/sim/sampling/line-table.js";
-import { WorkStealing } from "../../src/sim/hardware/work-stealing.js";
 
 const seeded = { seed: 1, numRuns: 50 };
 const lines = fc.array(fc.nat(200), { minLength: 300, maxLength: 600 });

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import { DriverProcess } from "../../dist/device/driver-process.js";
-import { loadWorkload } from "../../dist/kernel/load-workload.js";
+import { loadWorkload } from "../../dist/workload/load-workload.js";
 import { traced } from "../device/support.js";
 import {
   FLOAT_WHOLES,

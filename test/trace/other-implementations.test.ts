@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serialize } from "node:v8";
 import { afterAll, describe, expect, test } from "vitest";
-import { loadSubject } from "../../dist/advise/subject.js";
 import { DriverProcess } from "../../dist/device/driver-process.js";
 import { checkOutput } from "../../dist/device/outputs.js";
 import { planJob } from "../../dist/device/plan.js";
+import { loadSubject } from "../../dist/uses/subject.js";
 import { deviceOutputs, example, exampleNames, traced } from "../device/support.js";
 import { executable } from "../helpers.js";
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { loadSubject } from "../../src/advise/subject.js";
-import { loadWorkload } from "../../src/kernel/load-workload.js";
-import type { WorkloadSpec } from "../../src/kernel/workload-spec.js";
 import { offsetOf, type TraceObserver } from "../../src/trace/observer.js";
 import { Tracer, type TracerOptions } from "../../src/trace/tracer.js";
+import { loadSubject } from "../../src/uses/subject.js";
+import { loadWorkload } from "../../src/workload/load-workload.js";
+import type { WorkloadSpec } from "../../src/workload/workload-spec.js";
 
 const text = `
 __kernel void ramp(__global const float *a, __global float *out, int n) {

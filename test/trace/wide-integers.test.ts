@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { compileKernel } from "../../src/kernel/compile.js";
-import { bindWorkload, loadWorkload } from "../../src/kernel/load-workload.js";
 import { randomAt } from "../../src/support/random.js";
 import { offsetOf } from "../../src/trace/observer.js";
 import { planTrace } from "../../src/trace/plan.js";
 import { Tracer } from "../../src/trace/tracer.js";
+import { bindWorkload, loadWorkload } from "../../src/workload/load-workload.js";
 import { source } from "../kernel/support.js";
 
 type Variables = Record<string, bigint>;

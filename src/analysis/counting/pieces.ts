@@ -1,5 +1,5 @@
 /** Cuts a box of variables into smaller boxes, on each of which a condition holds throughout and an address is affine. */
-import { all, boundOn, lessThan, nonNegative, partsOf, type Substitution, substitute } from "../symbolic/algebra.js";
+import { all, boundOn, lessThan, nonNegative, partsOf, substitute, type Substitution } from "../symbolic/algebra.js";
 import {
   add,
   type Atom,

@@ -1,6 +1,6 @@
 import { gpuLineBytes } from "../../chip/chip.js";
-import { volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { volume } from "../../workload/workload.js";
 import type { Subject } from "../analysis.js";
 import { type Feature, globalAccesses, meanOver, ratio } from "./feature.js";
 import { requestedBytesPerItem } from "./work.js";

@@ -1,7 +1,7 @@
 import type { Value } from "../../kernel/program.js";
 import { isFloat } from "../../kernel/scalars.js";
-import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount, volume } from "../../workload/workload.js";
 import type { Subject } from "../analysis.js";
 import { instructionsIn } from "../executions.js";
 import { type Feature, globalAccesses, ratio } from "./feature.js";

@@ -2,7 +2,7 @@
 import { successors } from "../../kernel/lower/graph.js";
 import type { Kernel, Value, ValueId } from "../../kernel/program.js";
 import { varyingValues } from "../../kernel/uniformity.js";
-import type { Workload } from "../../kernel/workload.js";
+import type { Workload } from "../../workload/workload.js";
 import { isSettled } from "./given-data.js";
 import { leadsTo, postDominators } from "./post-dominators.js";
 

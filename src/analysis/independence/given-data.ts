@@ -1,8 +1,8 @@
 /** What is certain of the data that a launch starts with. Assumed contents say nothing. */
 import type { Kernel, Region, ScalarType } from "../../kernel/program.js";
 import { scalarBytes } from "../../kernel/scalars.js";
-import type { BufferContents, Workload } from "../../kernel/workload.js";
 import { remembered } from "../../support/remembered.js";
+import type { BufferContents, Workload } from "../../workload/workload.js";
 import { linear, scaled, type Term, valueOf } from "./formula.js";
 import type { Integers } from "./integers.js";
 

@@ -1,7 +1,7 @@
 /** Whether the work-groups of a launch are shown to be independent, so that any of them may run on another device. */
 import type { Kernel, Site, ValueId } from "../../kernel/program.js";
-import { groupCount, type Workload } from "../../kernel/workload.js";
 import { listed } from "../../support/wording.js";
+import { groupCount, type Workload } from "../../workload/workload.js";
 import { origins } from "../faults.js";
 import { addressSlice } from "./address-slice.js";
 import { FALSE } from "./formula.js";

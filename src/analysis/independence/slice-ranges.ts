@@ -1,8 +1,8 @@
 import type { Site } from "../../kernel/program.js";
 import { addressRelevant } from "../../kernel/relevance.js";
-import { type GroupRange, groupCount, groupCounts, type Size3 } from "../../kernel/workload.js";
 import { remembered } from "../../support/remembered.js";
 import { sum } from "../../support/sums.js";
+import { groupCount, groupCounts, type GroupRange, type Size3 } from "../../workload/workload.js";
 import type { Analysis, BufferFacts, MovedRange, WrittenRange } from "../analysis.js";
 import { exactSites } from "../check-launch.js";
 import { countLines } from "../counting/lattice.js";

@@ -1,7 +1,7 @@
 import type { IntegerPredicate, ScalarType, Value, ValueId } from "../../kernel/program.js";
 import { integerBits, isFloat } from "../../kernel/scalars.js";
 import { immediateDominators } from "../../kernel/uniformity.js";
-import { groupCounts, type Workload } from "../../kernel/workload.js";
+import { groupCounts, type Workload } from "../../workload/workload.js";
 import {
   all,
   any,

@@ -3,7 +3,6 @@ import {
   all,
   any,
   boundOn,
-  select,
   divide,
   lessThan,
   maximum,
@@ -15,6 +14,7 @@ import {
   power,
   remainder,
   rewrite,
+  select,
   substituteOne,
 } from "./algebra.js";
 import {

@@ -1,7 +1,7 @@
 /** What each instruction computes, as an expression. */
 import type { LaunchQuery, ScalarType, Value, ValueId } from "../../kernel/program.js";
 import { isFloat } from "../../kernel/scalars.js";
-import { groupCounts, volume, type Workload } from "../../kernel/workload.js";
+import { groupCounts, volume, type Workload } from "../../workload/workload.js";
 import { likelyContents } from "../buffer-contents.js";
 import { all, any, CONDITION, integer, minimum, not, remainder, select, unknown } from "./algebra.js";
 import { add, Certainty, constant, type Expression, ONE, scale, variable } from "./expression.js";

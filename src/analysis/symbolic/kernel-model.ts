@@ -1,7 +1,7 @@
 import { successors } from "../../kernel/lower/graph.js";
 import type { Kernel, Site, ValueId } from "../../kernel/program.js";
-import { groupCounts, type Workload } from "../../kernel/workload.js";
 import { LimitError } from "../../support/errors.js";
+import { groupCounts, type Workload } from "../../workload/workload.js";
 import { all, any, lessThan, minimum, not, rewrite, select, substituteOne, unknown } from "./algebra.js";
 import { type ControlFlow, controlFlow } from "./control-flow.js";
 import {

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuLineBytes } from "../../chip/chip.js";
 import { survivors } from "../../chip/mechanisms.js";
-import { volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { volume } from "../../workload/workload.js";
 import { type ItemRun, itemsIn } from "./item-order.js";
 import { alignmentOf, latticeBytes, latticeOf } from "./lattice.js";
 import { type Reuse, type Store, survival } from "./reuse.js";

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { type CpuCode, cpuCode } from "../../analysis/cpu-code.js";
-import { groupCount, volume } from "../../kernel/workload.js";
-import { sum } from "../../support/sums.js";
 import { heaviestEnd } from "../../plan/group-costs.js";
+import { sum } from "../../support/sums.js";
+import { groupCount, volume } from "../../workload/workload.js";
 import { CpuStalls, type LoopWork } from "./cpu-stalls.js";
 import { type CpuMisses, CpuTraffic } from "./cpu-traffic.js";
 import {

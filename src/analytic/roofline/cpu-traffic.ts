@@ -1,7 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { PAGE_BYTES, PREFETCHER, ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
-import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount, volume } from "../../workload/workload.js";
 import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
 import { groupInRequests, groupsApart, type ItemOrder } from "./item-order.js";
 import { overlapsOf } from "./overlap.js";

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { writtenSparsely } from "../../analysis/traffic.js";
 import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
-import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
 import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
 import { groupInRequests, groupsApart, type ItemOrder, type ItemRun, itemsIn } from "./item-order.js";
 import { type Overlap, overlapsOf } from "./overlap.js";

@@ -1,7 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
-import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
 import type { GpuMisses } from "./gpu-traffic.js";
 import type { RoundTrip } from "./round-trips.js";
 import { anyOf } from "./side-estimate.js";

@@ -1,6 +1,6 @@
 import { greatestCommonDivisor } from "../../analysis/counting/lattice.js";
-import { groupCounts, type Launch, type Size3 } from "../../kernel/workload.js";
 import { product } from "../../support/sums.js";
+import { groupCounts, type Launch, type Size3 } from "../../workload/workload.js";
 
 /** `count` work-items of a group, or `count` groups, `step` apart along one dimension of the launch. */
 export interface ItemRun {

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { hasBarriers } from "../../analysis/instructions.js";
 import { PAGE_BYTES } from "../../chip/mechanisms.js";
-import { volume } from "../../kernel/workload.js";
 import { product } from "../../support/sums.js";
+import { volume } from "../../workload/workload.js";
 import { type ItemOrder, itemsIn } from "./item-order.js";
 import { type Lattice, latticeBytes, latticeOf, type Repetition, setPressure } from "./lattice.js";
 import type { Overlap } from "./overlap.js";

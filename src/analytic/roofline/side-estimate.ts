@@ -1,7 +1,7 @@
 import type { Dram } from "../../chip/chip.js";
 import { STALLED_POWER } from "../../chip/mechanisms.js";
-import { sum } from "../../support/sums.js";
 import type { Side } from "../../plan/forecast.js";
+import { sum } from "../../support/sums.js";
 import type { Traffic } from "./cache-traffic.js";
 
 /** What can hold a device back. `misses` is the number that it can have in flight; `cache` is a cache's bandwidth. */

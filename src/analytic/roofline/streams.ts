@@ -2,7 +2,7 @@ import type { AccessFacts, Subject } from "../../analysis/analysis.js";
 import { globalAccesses } from "../../analysis/features/feature.js";
 import { holdsBarrier } from "../../analysis/instructions.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { volume } from "../../kernel/workload.js";
+import { volume } from "../../workload/workload.js";
 import type { ItemRun } from "./item-order.js";
 import { type Repetition, UNRELATED } from "./lattice.js";
 

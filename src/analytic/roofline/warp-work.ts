@@ -2,8 +2,8 @@ import type { Subject } from "../../analysis/analysis.js";
 import { gpuBlockCosts } from "../../analysis/instruction-costs.js";
 import { BANK_BYTES, TAGS_PER_CYCLE } from "../../chip/mechanisms.js";
 import { holds } from "../../kernel/uniformity.js";
-import { volume } from "../../kernel/workload.js";
 import { product, sum } from "../../support/sums.js";
+import { volume } from "../../workload/workload.js";
 import { issuedExecutions } from "./streams.js";
 
 /** What a work-group's warps do when every access hits the first cache. */

@@ -1,11 +1,11 @@
-import type { Chip } from "../../chip/chip.js";
 import { chipToYaml } from "../../chip/chip-text.js";
+import type { Chip } from "../../chip/chip.js";
 import { checkedChip, loadChip } from "../../chip/load-chip.js";
 import type { Monitor } from "../../support/progress.js";
 import { busyMachineWarnings } from "../busy-machine.js";
-import type { DeviceFacts } from "../devices.js";
 import { type DriverOptions, DriverProcess } from "../driver-process.js";
-import type { Devices } from "../rig.js";
+import type { DeviceFacts } from "../opencl/devices.js";
+import type { Devices } from "../opencl/rig.js";
 import { surveyCpu } from "./cpu.js";
 import { surveyGpu } from "./gpu.js";
 import { type Finding, Survey } from "./survey.js";

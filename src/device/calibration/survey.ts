@@ -1,10 +1,10 @@
 import type { CacheSpec, Chip, Dram } from "../../chip/chip.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { MiB } from "../../support/units.js";
-import type { DeviceFacts, DeviceKind } from "../devices.js";
 import type { DriverProcess } from "../driver-process.js";
+import type { DeviceFacts, DeviceKind } from "../opencl/devices.js";
+import type { Prober } from "../opencl/prober.js";
 import { footprints, type LatencyPoint } from "./cache-levels.js";
-import type { Prober } from "./prober.js";
 
 /** `reported` comes from the driver or the operating system. A field with no finding is assumed. */
 export type Origin = "reported" | "probed";

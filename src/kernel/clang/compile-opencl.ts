@@ -1,4 +1,4 @@
-import { runClang, type Compilation, type Diagnostic } from "./clang.js";
+import { type Compilation, type Diagnostic, runClang } from "./clang.js";
 import { readingFlags } from "./dialects.js";
 import { Failures, mostRounds } from "./failures.js";
 import { compileAndLink, type Unit } from "./link.js";

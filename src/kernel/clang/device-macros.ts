@@ -1,4 +1,4 @@
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 import { runClang } from "./clang.js";
 import type { Sandbox } from "./sandbox.js";
 import type { Sources } from "./sources.js";

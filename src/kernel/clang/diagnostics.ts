@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { listed } from "../../support/wording.js";
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 import type { Diagnostic } from "./clang.js";
 import { sandboxPath } from "./sandbox.js";
 import type { Sources } from "./sources.js";

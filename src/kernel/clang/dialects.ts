@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname } from "node:path";
 import { packageFile } from "../../support/package-files.js";
 import type { Kernel } from "../program.js";
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 
 export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "c";
 

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "./clang.js";
-import { has, isKernel, nameOf, qualifiedName, type Declaration } from "./declarations.js";
+import { type Declaration, has, isKernel, nameOf, qualifiedName } from "./declarations.js";
 import type { PreprocessedCode } from "./preprocessed-code.js";
 import type { Dropped } from "./sandbox.js";
 

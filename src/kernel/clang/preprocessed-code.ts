@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Diagnostic, Place } from "./clang.js";
-import { declarationsOf, type Declaration, type Token } from "./declarations.js";
+import { type Declaration, declarationsOf, type Token } from "./declarations.js";
 
 const lineMarker = /^# (\d+) "(.*)".*$/;
 

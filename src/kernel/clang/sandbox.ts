@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Kernel } from "../program.js";
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 import type { Diagnostic } from "./clang.js";
-import { preludeFiles, type Dialect } from "./dialects.js";
+import { type Dialect, preludeFiles } from "./dialects.js";
 import type { SourceFile, Sources } from "./sources.js";
 
 /** A source as clang sees it, in a file system of its own. */

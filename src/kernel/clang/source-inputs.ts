@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { includersOf } from "../cuda/includers.js";
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 import { cacheKey, compiledSources, gatherSources } from "./sources.js";
 
 export interface SourceInputs {

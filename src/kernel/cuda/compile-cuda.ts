@@ -1,5 +1,5 @@
-import { runClang, type Diagnostic } from "../clang/clang.js";
-import { has, isKernel, nameOf, qualifiedName, type Declaration } from "../clang/declarations.js";
+import { type Diagnostic, runClang } from "../clang/clang.js";
+import { type Declaration, has, isKernel, nameOf, qualifiedName } from "../clang/declarations.js";
 import { cudaFlags, readingFlags } from "../clang/dialects.js";
 import { Failures, mostRounds } from "../clang/failures.js";
 import { compileAndLink, type Unit } from "../clang/link.js";

@@ -1,4 +1,4 @@
-import { has, isKernel, nameOf, tokenLists, type Declaration, type Token } from "../clang/declarations.js";
+import { type Declaration, has, isKernel, nameOf, type Token, tokenLists } from "../clang/declarations.js";
 import type { PreprocessedCode } from "../clang/preprocessed-code.js";
 
 /** Blanks the host's functions, and a linked file's kernels, and adapts the rest to clang. */

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { noteInput } from "../../support/inputs.js";
 import { includedNames } from "../clang/includes.js";
 import { mostSourceBytes } from "../clang/sources.js";
-import type { KernelSource } from "../workload.js";
+import type { KernelSource } from "../source.js";
 
 const mostFilesPerFolder = 200;
 

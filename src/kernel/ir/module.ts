@@ -1,6 +1,6 @@
 import { Metadata } from "./metadata.js";
 import { Statement } from "./statement.js";
-import { Unsupported, type IrBlock, type IrBody, type IrFunction, type IrGlobal } from "./syntax.js";
+import { type IrBlock, type IrBody, type IrFunction, type IrGlobal, Unsupported } from "./syntax.js";
 import { bareName } from "./tokens.js";
 import type { IrType } from "./types.js";
 

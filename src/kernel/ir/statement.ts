@@ -1,7 +1,7 @@
 import { halfToNumber } from "../scalars.js";
-import { Unsupported, type Instruction, type IrParameter, type Operand } from "./syntax.js";
+import { type Instruction, type IrParameter, type Operand, Unsupported } from "./syntax.js";
 import { stringBytes, Tokens } from "./tokens.js";
-import { componentType, integerType, partsOf, pointerType, voidType, type IrType } from "./types.js";
+import { componentType, integerType, type IrType, partsOf, pointerType, voidType } from "./types.js";
 
 const typeStart = /^(?:i\d+|half|bfloat|float|double|fp128|ptr|void|label|metadata|target|opaque|[<[{]|%.*)$/;
 const casts = /^(?:trunc|[sz]ext|fptrunc|fpext|fpto[su]i|[su]itofp|ptrto(?:int|addr)|inttoptr|bitcast|addrspacecast)$/;

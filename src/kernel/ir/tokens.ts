@@ -1,4 +1,4 @@
-import { Unsupported, type Attachments } from "./syntax.js";
+import { type Attachments, Unsupported } from "./syntax.js";
 
 const tokenPattern = /[%@!c]?"[^"]*"|[%@!#$]?[-\w.$+]+|;.*|\S/g;
 

@@ -1,5 +1,5 @@
 import type { Instruction } from "../ir/syntax.js";
-import { componentType, isLeaf, leafBits, type IrType } from "../ir/types.js";
+import { componentType, type IrType, isLeaf, leafBits } from "../ir/types.js";
 import type { FloatOp, FloatPredicate, IntegerOp, IntegerPredicate, ValueId } from "../program.js";
 import { extendSign, keepLowBits, scalarOf } from "./bits.js";
 import type { Builder } from "./builder.js";

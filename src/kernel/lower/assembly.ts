@@ -1,4 +1,4 @@
-import { Unsupported, type Instruction } from "../ir/syntax.js";
+import { type Instruction, Unsupported } from "../ir/syntax.js";
 import type { AtomicOp, LaunchQuery, ScalarType, ValueId } from "../program.js";
 import { isFloat, scalarBytes } from "../scalars.js";
 import { slotsOf } from "./bits.js";

@@ -1,5 +1,5 @@
 import { Unsupported } from "../ir/syntax.js";
-import { leafBits, leavesOf, type IrType, type LeafType } from "../ir/types.js";
+import { type IrType, leafBits, type LeafType, leavesOf } from "../ir/types.js";
 import type { IntegerType, ScalarType, ValueId } from "../program.js";
 import { integerBits } from "../scalars.js";
 import type { Builder } from "./builder.js";

@@ -1,5 +1,5 @@
 import { sourceName } from "../ir/mangling.js";
-import { NoBody, Unsupported, type Instruction } from "../ir/syntax.js";
+import { type Instruction, NoBody, Unsupported } from "../ir/syntax.js";
 import type { Kernel, Value, ValueId } from "../program.js";
 import { addressRelevant } from "../relevance.js";
 import { lowerAssembly } from "./assembly.js";

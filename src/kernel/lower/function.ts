@@ -1,4 +1,4 @@
-import { Unsupported, type Instruction, type IrBlock, type IrFunction, type Operand } from "../ir/syntax.js";
+import { type Instruction, type IrBlock, type IrFunction, type Operand, Unsupported } from "../ir/syntax.js";
 import { sizeOf } from "../ir/types.js";
 import type { ValueId } from "../program.js";
 import { slotsOf } from "./bits.js";

@@ -1,5 +1,5 @@
-import { Unsupported, type Instruction, type Operand } from "../ir/syntax.js";
-import { componentType, memberOffsets, partsOf, sizeOf, type IrType } from "../ir/types.js";
+import { type Instruction, type Operand, Unsupported } from "../ir/syntax.js";
+import { componentType, type IrType, memberOffsets, partsOf, sizeOf } from "../ir/types.js";
 import type { AtomicOp, ValueId } from "../program.js";
 import { componentBits, lowerComponent } from "./arithmetic.js";
 import { denseSlotsOf, extendSign, extractSlot, piecesOf, slotsOf } from "./bits.js";

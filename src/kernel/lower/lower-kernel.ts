@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { LimitError } from "../../support/errors.js";
 import type { IrModule } from "../ir/module.js";
 import { SourceTypes } from "../ir/source-types.js";
-import { NoBody, Unsupported, type IrFunction } from "../ir/syntax.js";
+import { type IrFunction, NoBody, Unsupported } from "../ir/syntax.js";
 import type { Kernel, Value } from "../program.js";
 import type { Refusal } from "../translate.js";
 import { Builder } from "./builder.js";

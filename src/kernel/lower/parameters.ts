@@ -4,7 +4,7 @@ import type { IrFunction, IrParameter } from "../ir/syntax.js";
 import { sizeOf } from "../ir/types.js";
 import type { Argument, ElementLayout, Parameter, ValueId } from "../program.js";
 import { integerBits } from "../scalars.js";
-import { extractSlot, slotsOf, type Piece } from "./bits.js";
+import { extractSlot, type Piece, slotsOf } from "./bits.js";
 import type { Context, Scalars } from "./context.js";
 import { privateAddress } from "./variables.js";
 

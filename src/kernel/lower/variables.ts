@@ -1,7 +1,7 @@
 import { LimitError } from "../../support/errors.js";
 import { scalarLayout, type SourceTypes } from "../ir/source-types.js";
-import { Unsupported, type IrGlobal, type Operand } from "../ir/syntax.js";
-import { leavesOf, partsOf, sizeOf, type IrType } from "../ir/types.js";
+import { type IrGlobal, type Operand, Unsupported } from "../ir/syntax.js";
+import { type IrType, leavesOf, partsOf, sizeOf } from "../ir/types.js";
 import type { ElementLayout, Region, ValueId } from "../program.js";
 import { numberToHalf } from "../scalars.js";
 import { slotsOf } from "./bits.js";

@@ -1,4 +1,4 @@
-import { Unsupported, type Instruction } from "../ir/syntax.js";
+import { type Instruction, Unsupported } from "../ir/syntax.js";
 import type { IntegerPredicate, ValueId } from "../program.js";
 import { componentBits } from "./arithmetic.js";
 import { extendSign, extractSlot, keepLowBits, piecesOf, slotsOf } from "./bits.js";

@@ -1,10 +1,10 @@
 import type { Chip } from "../../chip/chip.js";
+import { CONTENDED, DEPENDS, Entry, NO_LINE, type ThreadTrace, WRITES } from "../recording/cpu-recorder.js";
 import { movedLine, SLOT_BYTES } from "./addresses.js";
 import { type Batch, Progress } from "./batch.js";
-import { CONTENDED, DEPENDS, Entry, NO_LINE, type ThreadTrace, WRITES } from "../recording/cpu-recorder.js";
-import { NANOSECONDS, Queue } from "./queue.js";
-import type { MemoryLevel, Requester } from "./memory-level.js";
 import type { EventQueue } from "./event-queue.js";
+import type { MemoryLevel, Requester } from "./memory-level.js";
+import { NANOSECONDS, Queue } from "./queue.js";
 
 const LOADS_TRACKED = 128;
 

@@ -1,10 +1,10 @@
 import type { Dram as DramSpec } from "../../chip/chip.js";
 import { ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
 import { SLOT_BYTES } from "./addresses.js";
+import type { Counters } from "./counters.js";
+import type { MemoryLevel, Requester } from "./memory-level.js";
 import { NANOSECONDS, Queue } from "./queue.js";
 import { SECTOR_COUNT } from "./sectors.js";
-import type { MemoryLevel, Requester } from "./memory-level.js";
-import type { Counters } from "./counters.js";
 
 /** The controller gathers writes, and turns the bus round once for this many. */
 const WRITES_PER_TURN = 24;

@@ -1,11 +1,11 @@
 import type { Gpu } from "../../chip/chip.js";
+import { ATOMIC, ENDS_REQUEST, type GroupTrace, Step, WRITES } from "../recording/gpu-trace.js";
 import { movedLine, SLOT_BYTES } from "./addresses.js";
 import { ABSENT, Cache } from "./cache.js";
-import { ATOMIC, ENDS_REQUEST, type GroupTrace, Step, WRITES } from "../recording/gpu-trace.js";
-import { Mshrs, NANOSECONDS, type Queue } from "./queue.js";
-import type { MemoryLevel, Requester } from "./memory-level.js";
-import { LEAVES_GAPS, SECTOR_COUNT, SECTORS } from "./sectors.js";
 import { EventHeap, type EventQueue } from "./event-queue.js";
+import type { MemoryLevel, Requester } from "./memory-level.js";
+import { Mshrs, NANOSECONDS, type Queue } from "./queue.js";
+import { LEAVES_GAPS, SECTOR_COUNT, SECTORS } from "./sectors.js";
 
 export class ResidentGroup {
   unfinished = 0;

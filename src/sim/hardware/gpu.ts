@@ -1,11 +1,11 @@
 import type { Gpu } from "../../chip/chip.js";
 import { NEXT_GROUP_INSTRUCTIONS } from "../../chip/mechanisms.js";
-import { type Batch, Progress } from "./batch.js";
 import type { GroupTrace } from "../recording/gpu-trace.js";
-import { GpuUnit, ResidentGroup } from "./gpu-unit.js";
-import { NANOSECONDS, Queue } from "./queue.js";
-import type { MemoryLevel, Requester } from "./memory-level.js";
+import { type Batch, Progress } from "./batch.js";
 import type { EventQueue } from "./event-queue.js";
+import { GpuUnit, ResidentGroup } from "./gpu-unit.js";
+import type { MemoryLevel, Requester } from "./memory-level.js";
+import { NANOSECONDS, Queue } from "./queue.js";
 
 export interface GpuBatch extends Batch<GroupTrace> {
   readonly groupsPerUnit: number;

@@ -1,8 +1,8 @@
 import { loadsFeeding } from "../../analysis/instructions.js";
 import type { Runnable } from "../../analysis/runnable.js";
-import { volume } from "../../kernel/workload.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../../trace/observer.js";
 import { Tracer } from "../../trace/tracer.js";
+import { volume } from "../../workload/workload.js";
 import { log2, placeInSlot } from "../hardware/addresses.js";
 import { NANOSECONDS } from "../hardware/queue.js";
 import { joinBuffers, type LineVisitor, type TraceBuffer, TraceWriter } from "./trace-buffer.js";

@@ -5,11 +5,11 @@ import { TAGS_PER_CYCLE } from "../../chip/mechanisms.js";
 import { holds } from "../../kernel/uniformity.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../../trace/observer.js";
 import { Tracer } from "../../trace/tracer.js";
+import { NANOSECONDS } from "../hardware/queue.js";
+import { LEAVES_GAPS, SECTOR_COUNT } from "../hardware/sectors.js";
 import { footprintsOf } from "../sampling/footprints.js";
 import { Coalescer } from "./coalescer.js";
 import { ATOMIC, ENDS_REQUEST, type GroupTrace, Step, WRITES } from "./gpu-trace.js";
-import { NANOSECONDS } from "../hardware/queue.js";
-import { LEAVES_GAPS, SECTOR_COUNT } from "../hardware/sectors.js";
 import { joinBuffers, TraceWriter } from "./trace-buffer.js";
 import { WorkCount } from "./traced-work.js";
 

@@ -1,7 +1,7 @@
 import type { BlockCost } from "../../analysis/instruction-costs.js";
 import type { Runnable } from "../../analysis/runnable.js";
-import { groupCount, volume } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount, volume } from "../../workload/workload.js";
 
 export interface WorkTraced {
   /** Above 1 when the work outgrew the recording, which then stands for this many times itself. */

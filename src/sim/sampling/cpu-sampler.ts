@@ -1,7 +1,7 @@
 import type { Runnable } from "../../analysis/runnable.js";
 import { hardwareThreads } from "../../chip/chip.js";
-import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
 import { movedLine, SLOT_BYTES } from "../hardware/addresses.js";
 import { CpuRecorder, type ThreadTrace, visitCpuLines } from "../recording/cpu-recorder.js";
 import { joinBuffers } from "../recording/trace-buffer.js";

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { type Runnable, runnable } from "../../analysis/runnable.js";
 import { holds } from "../../kernel/uniformity.js";
-import { groupCount, volume } from "../../kernel/workload.js";
 import { LimitError } from "../../support/errors.js";
+import { groupCount, volume } from "../../workload/workload.js";
 import { proberOf } from "./probe.js";
 
 /** Long enough that a window holds several lines of each stream and many batches of loads. */

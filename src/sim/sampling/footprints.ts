@@ -1,7 +1,7 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { coordinates, groupCounts, type Size3, volume } from "../../kernel/workload.js";
 import { remembered } from "../../support/remembered.js";
 import { sum } from "../../support/sums.js";
+import { coordinates, groupCounts, type Size3, volume } from "../../workload/workload.js";
 import { log2, SLOTS } from "../hardware/addresses.js";
 import { type GroupProbe, proberOf, SECTOR_BYTES } from "./probe.js";
 

@@ -1,7 +1,7 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { groupCount } from "../../kernel/workload.js";
 import { leastBy } from "../../support/least-by.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
 import { GpuRecorder } from "../recording/gpu-recorder.js";
 import { type GroupTrace, visitGpuLines } from "../recording/gpu-trace.js";
 import { TraceCost, WARP_COST } from "./effort.js";

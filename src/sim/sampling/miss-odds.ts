@@ -1,8 +1,8 @@
 import type { Runnable } from "../../analysis/runnable.js";
 import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
 import { survivors } from "../../chip/mechanisms.js";
-import { groupCount } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
 import { log2, SLOTS } from "../hardware/addresses.js";
 import { rowSpan } from "../hardware/dram.js";
 import { fetchBytes, SECTOR_COUNT, widenings } from "../hardware/sectors.js";

@@ -1,6 +1,6 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { groupCount, type GroupRange } from "../../kernel/workload.js";
 import { sum } from "../../support/sums.js";
+import { groupCount, type GroupRange } from "../../workload/workload.js";
 import { NANOSECONDS } from "../hardware/queue.js";
 import type { SteadyState } from "./miss-odds.js";
 import type { Slice, SliceRun } from "./slice.js";

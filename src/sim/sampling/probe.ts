@@ -1,11 +1,11 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { groupCount } from "../../kernel/workload.js";
 import { firstWhere } from "../../support/bisect.js";
 import { leastBy } from "../../support/least-by.js";
 import { remembered } from "../../support/remembered.js";
 import { sum } from "../../support/sums.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../../trace/observer.js";
 import { Tracer } from "../../trace/tracer.js";
+import { groupCount } from "../../workload/workload.js";
 import { AddressSpace, log2, placeInSlot, SLOTS } from "../hardware/addresses.js";
 
 export const GOLDEN_RATIO = 0.618033988749895;

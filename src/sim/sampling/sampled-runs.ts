@@ -1,13 +1,13 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { type Runnable, runnable } from "../../analysis/runnable.js";
-import type { Slowdowns } from "../../plan/co-run.js";
 import { sharesLastLevel } from "../../chip/chip.js";
 import { residentGroups } from "../../chip/configuration.js";
-import { groupCount } from "../../kernel/workload.js";
+import type { Slowdowns } from "../../plan/co-run.js";
 import { sum } from "../../support/sums.js";
+import { groupCount } from "../../workload/workload.js";
+import type { Counters } from "../hardware/counters.js";
 import { type Device, Hardware } from "../hardware/hardware.js";
 import { Requester } from "../hardware/memory-level.js";
-import type { Counters } from "../hardware/counters.js";
 import { CpuSampler } from "./cpu-sampler.js";
 import { GpuSampler } from "./gpu-sampler.js";
 import { LineTable } from "./line-table.js";

@@ -1,6 +1,6 @@
+import type { Counters } from "../hardware/counters.js";
 import type { Device, Hardware } from "../hardware/hardware.js";
 import type { Requester } from "../hardware/memory-level.js";
-import type { Counters } from "../hardware/counters.js";
 import type { LineVisitor } from "../recording/trace-buffer.js";
 
 /** What one piece of a slice took, in nanoseconds; `stretch` scales it up to the skipped iterations. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { compileKernel } from "../../../src/kernel/compile.js";
-import { bindWorkload } from "../../../src/kernel/load-workload.js";
 import { Tracer } from "../../../src/trace/tracer.js";
+import { bindWorkload } from "../../../src/workload/load-workload.js";
 import { source } from "../support.js";
 import { atomicTable, scalarTables, tableSource, warpTable } from "./intrinsic-tables.js";
 

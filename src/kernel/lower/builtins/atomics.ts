@@ -1,6 +1,6 @@
 import type { AtomicOp, ScalarType } from "../../program.js";
 import { isFloat } from "../../scalars.js";
-import { effect, pointerArgument, scalarArgument, type Builtin, type Builtins } from "./call.js";
+import { type Builtin, type Builtins, effect, pointerArgument, scalarArgument } from "./call.js";
 import { bitPattern } from "./floats.js";
 
 /** The update that an operation such as `min` stands for on a type. */

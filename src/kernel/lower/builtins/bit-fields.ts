@@ -4,7 +4,7 @@ import type { ValueId } from "../../program.js";
 import { integerBits } from "../../scalars.js";
 import type { Builder } from "../builder.js";
 import type { Scalars } from "../context.js";
-import { formulas, scalarArgument, type Builtin, type Builtins, type Formula } from "./call.js";
+import { type Builtin, type Builtins, type Formula, formulas, scalarArgument } from "./call.js";
 import { bitPattern } from "./floats.js";
 import { extreme, funnelShift, saturating } from "./integers.js";
 

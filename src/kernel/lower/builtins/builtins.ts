@@ -2,7 +2,7 @@ import type { Instruction } from "../../ir/syntax.js";
 import { slotsOf } from "../bits.js";
 import type { Context, Scalars } from "../context.js";
 import { atomicBuiltins } from "./atomics.js";
-import { effect, type Builtins, type Call } from "./call.js";
+import { type Builtins, type Call, effect } from "./call.js";
 import { collectiveBuiltins } from "./collectives.js";
 import { conversionBuiltins } from "./conversions.js";
 import { floatBuiltins } from "./floats.js";

@@ -5,7 +5,7 @@ import type { Builder } from "../builder.js";
 import type { Pointer } from "../memory.js";
 import { unusedName } from "../variables.js";
 import { updateFor } from "./atomics.js";
-import { formulas, scalarArgument, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
+import { type Builtin, type Builtins, type Call, type Formula, formulas, scalarArgument } from "./call.js";
 import { integerRange } from "./integers.js";
 import { inWarp, ownLane, subGroupBuiltins, subGroupPrefix } from "./sub-groups.js";
 import { groupSize, localLinearId } from "./work-items.js";

@@ -1,7 +1,7 @@
 import type { FloatType, ScalarType, ValueId } from "../../program.js";
 import { integerBits, isFloat } from "../../scalars.js";
 import type { Builder } from "../builder.js";
-import { formulas, type Builtins, type Formula } from "./call.js";
+import { type Builtins, type Formula, formulas } from "./call.js";
 import { bitPattern } from "./floats.js";
 import { integerRange } from "./integers.js";
 

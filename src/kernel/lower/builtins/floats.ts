@@ -3,7 +3,7 @@ import type { ValueId } from "../../program.js";
 import { integerBits } from "../../scalars.js";
 import { integerHolding } from "../bits.js";
 import type { Builder } from "../builder.js";
-import { componentwise, formulas, pointerArgument, type Builtin, type Builtins, type Formula } from "./call.js";
+import { type Builtin, type Builtins, componentwise, type Formula, formulas, pointerArgument } from "./call.js";
 
 /** Those on integers, and those that are only a step of a builtin. */
 const indirect = /^(?:popcount|c[lt]z|bitreverse|u?mulhi|.*[A-Z].*)$/;

@@ -5,7 +5,7 @@ import type { Builder } from "../builder.js";
 import type { Scalars } from "../context.js";
 import type { Pointer } from "../memory.js";
 import { argumentValue } from "../parameters.js";
-import { effect, scalarArgument, type Builtin, type Builtins, type Call } from "./call.js";
+import { type Builtin, type Builtins, type Call, effect, scalarArgument } from "./call.js";
 
 const extents = ["width", "height", "depth"] as const;
 const tileShift = 2;

@@ -4,7 +4,7 @@ import { componentBits } from "../arithmetic.js";
 import { extendSign, integerHolding, keepLowBits } from "../bits.js";
 import type { Builder } from "../builder.js";
 import { upperProduct } from "../wide-integers.js";
-import { formulas, scalarArgument, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
+import { type Builtin, type Builtins, type Call, type Formula, formulas, scalarArgument } from "./call.js";
 
 function width(build: Builder, x: ValueId): number {
   return integerBits(build.typeOf(x));

@@ -7,8 +7,16 @@ import type { Builder } from "../builder.js";
 import type { Scalars } from "../context.js";
 import { pick } from "../instructions.js";
 import type { Pointer } from "../memory.js";
-import { effect, formulas, pointerArgument, scalarArgument } from "./call.js";
-import type { Builtin, Builtins, Call, Formula } from "./call.js";
+import {
+  type Builtin,
+  type Builtins,
+  type Call,
+  effect,
+  type Formula,
+  formulas,
+  pointerArgument,
+  scalarArgument,
+} from "./call.js";
 import { warpSize } from "./work-items.js";
 
 export const subGroupPrefix = "(?:intel_)?sub_group_(?:non_uniform_)?";

@@ -1,5 +1,5 @@
 import { scalarBytes } from "../../scalars.js";
-import { effect, pointerArgument, scalarArgument, type Builtin, type Builtins, type Call } from "./call.js";
+import { type Builtin, type Builtins, type Call, effect, pointerArgument, scalarArgument } from "./call.js";
 import { narrowFloat, roundingOf } from "./conversions.js";
 import { groupSize, localLinearId } from "./work-items.js";
 

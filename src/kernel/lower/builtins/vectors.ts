@@ -4,7 +4,7 @@ import type { Builder } from "../builder.js";
 import type { Scalars } from "../context.js";
 import { pick } from "../instructions.js";
 import { bitFieldBuiltins, integerDot } from "./bit-fields.js";
-import { componentwise, formulas, type Builtin, type Builtins, type Call, type Formula } from "./call.js";
+import { type Builtin, type Builtins, type Call, componentwise, type Formula, formulas } from "./call.js";
 import { bitPattern } from "./floats.js";
 
 const comparisons: Record<string, FloatPredicate> = {

@@ -1,7 +1,7 @@
 import type { LaunchQuery, ValueId } from "../../program.js";
 import type { Builder } from "../builder.js";
 import { pick } from "../instructions.js";
-import { effect, scalarArgument, type Builtin, type Builtins } from "./call.js";
+import { type Builtin, type Builtins, effect, scalarArgument } from "./call.js";
 
 type Dimension = 0 | 1 | 2;
 type Query = (build: Builder, dimension: Dimension) => ValueId;

@@ -1,0 +1,158 @@
+import { InputError } from "../../support/errors.js";
+import { listed, quoted } from "../../support/wording.js";
+import { fillBuffer } from "../../trace/memory.js";
+import type { DeviceChoice, DeviceLaunch, Job, Part, Runs, Sample } from "../job.js";
+import { checkOutput, mergeCopies, type OutputCheck } from "../outputs.js";
+import { type Device, type DeviceFacts, type DeviceKind, findDevices, subDevices } from "./devices.js";
+import { Link } from "./link.js";
+import { Prober } from "./prober.js";
+import { Queue } from "./queue.js";
+import { type Contents, Side } from "./side.js";
+
+export interface Devices {
+  readonly cpu?: DeviceFacts;
+  readonly gpu?: DeviceFacts;
+  /** With no GPU, this many of the CPU's last threads play its part. */
+  readonly standInThreads?: number;
+}
+
+/** Repeats stop early once they have taken this long, but not before there are a few. */
+const REPEAT_BUDGET_SECONDS = 3;
+const LEAST_REPEATS = 3;
+
+/** Everything that touches a driver. It lives in a child process, and `DriverProcess` calls its methods. */
+export class Rig {
+  readonly #cpu?: Device;
+  readonly #gpu?: Device;
+  readonly #queues = new Map<string, Queue>();
+  readonly #sides = new Map<DeviceKind, Side>();
+  readonly #plainOutputs = new Map<DeviceKind, Contents>();
+  #linkQueue?: Queue;
+  #prober?: { readonly queue: Queue; readonly prober: Prober };
+  #loaded?: { readonly job: Job; readonly initial: Contents };
+
+  constructor({ cpuDevice, gpuDevice }: DeviceChoice) {
+    this.#cpu = choose("cpu", cpuDevice);
+    this.#gpu = choose("gpu", gpuDevice);
+  }
+
+  devices(): Devices {
+    const standInThreads = this.#cpu && !this.#gpu ? Math.ceil(this.#cpu.facts.units / 2) : undefined;
+    return { cpu: this.#cpu?.facts, gpu: this.#gpu?.facts, standInThreads };
+  }
+
+  load(job: Job): void {
+    for (const { queue } of this.#sides.values()) queue.release();
+    this.#sides.clear();
+    this.#plainOutputs.clear();
+    const { kernel, buffers, seed } = job.workload;
+    const initial = new Map<number, Uint8Array>();
+    for (const { region: index, bytes } of job.buffers) {
+      const region = kernel.regions[index]!;
+      initial.set(index, fillBuffer(region, buffers.get(region.name)!.contents, bytes, seed));
+    }
+    this.#loaded = { job, initial };
+  }
+
+  /** What a launch on the whole CPU, or else on the GPU, leaves in the buffers that it writes. */
+  outputsOf(launch: DeviceLaunch): Contents {
+    return this.#side({ side: this.#cpu ? "cpu" : "gpu" }).outputsOf(launch);
+  }
+
+  /** Checks the parts' outputs, which also warms the drivers up, and then times them running at once. */
+  run(parts: readonly Part[], repeats: number): Runs {
+    const outputs = this.#check(parts);
+    const borrowed = parts.at(-1)!.borrowed;
+    const link = borrowed && new Link((this.#linkQueue ??= new Queue(this.#device("gpu", undefined))), borrowed);
+    this.#time(parts, link);
+    const samples: Sample[] = [];
+    const deadline = performance.now() + REPEAT_BUDGET_SECONDS * 1000;
+    while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline)) {
+      samples.push(this.#time(parts, link));
+    }
+    return { samples, outputs };
+  }
+
+  probe(side: DeviceKind, threads: number | undefined, name: keyof Prober, args: readonly unknown[]): unknown {
+    const queue = this.#queue(side, threads);
+    if (this.#prober?.queue !== queue) {
+      this.#prober?.queue.release();
+      this.#prober = { queue, prober: new Prober(queue, side) };
+    }
+    return Reflect.apply(this.#prober.prober[name], this.#prober.prober, args);
+  }
+
+  #check(parts: readonly Part[]): OutputCheck {
+    const { job, initial } = this.#loaded!;
+    const references = parts.map((part) => {
+      if (!this.#plainOutputs.has(part.side)) this.#plainOutputs.set(part.side, this.#side(part).outputsOf(job.plain));
+      return this.#plainOutputs.get(part.side)!;
+    });
+    const copies = parts.map((part) => this.#side(part).outputsOf(part.launch));
+    const checks = [...copies[0]!.keys()].map((region) => {
+      const of = (contents: Contents): Uint8Array => contents.get(region)!;
+      const slices = parts.map(({ writes }, at) => ({
+        copy: of(copies[at]!),
+        range: writes?.find((range) => range.region === region),
+      }));
+      const merged = parts.length === 1 ? slices[0]!.copy : mergeCopies(of(initial), slices);
+      return checkOutput(job.workload.kernel.regions[region]!, merged, references.map(of));
+    });
+    return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };
+  }
+
+  /** The CPU's part comes last, and is waited for first: waiting for a GPU can keep a core spinning. */
+  #time(parts: readonly Part[], link: Link | undefined): Sample {
+    const starts = parts.map((part) => this.#side(part).ready(part));
+    const queues = parts.map((part) => this.#side(part).queue);
+    const startedAt = performance.now();
+    for (const start of starts.slice(0, -1)) start();
+    const fetchSeconds = link?.fetch() ?? 0;
+    starts.at(-1)!();
+    queues.at(-1)!.wait();
+    const returnSeconds = link?.giveBack() ?? 0;
+    for (const queue of queues.slice(0, -1)) queue.wait();
+    const seconds = (performance.now() - startedAt) / 1000;
+    const { cpu, gpu } = Object.fromEntries(parts.map((part) => [part.side, this.#side(part).finish(part)]));
+    return {
+      seconds,
+      cpuSeconds: cpu?.kernelSeconds ?? 0,
+      gpuSeconds: gpu?.kernelSeconds ?? 0,
+      transferSeconds: (gpu?.transferSeconds ?? 0) + fetchSeconds + returnSeconds,
+    };
+  }
+
+  #side({ side, threads }: Pick<Part, "side" | "threads">): Side {
+    const queue = this.#queue(side, threads);
+    if (this.#sides.get(side)?.queue !== queue) {
+      this.#sides.get(side)?.queue.release();
+      const { job, initial } = this.#loaded!;
+      this.#sides.set(side, new Side(queue, this.#gpu ? side : "cpu", job, initial));
+    }
+    return this.#sides.get(side)!;
+  }
+
+  #queue(side: DeviceKind, threads: number | undefined): Queue {
+    const key = `${side} ${threads}`;
+    if (!this.#queues.has(key)) this.#queues.set(key, new Queue(this.#device(side, threads)));
+    return this.#queues.get(key)!;
+  }
+
+  #device(side: DeviceKind, threads: number | undefined): Device {
+    if (side === "gpu" && this.#gpu) return this.#gpu;
+    const { units } = this.#cpu!.facts;
+    const { standInThreads = 0 } = this.devices();
+    const counts = side === "cpu" ? [threads ?? units] : [units - standInThreads, standInThreads].filter(Boolean);
+    return subDevices(this.#cpu!, counts).at(-1)!;
+  }
+}
+
+function choose(kind: DeviceKind, wanted: string | undefined): Device | undefined {
+  const devices = findDevices(kind);
+  if (wanted === undefined) return devices[0];
+  const names = devices.map(({ facts }) => `${facts.name} (${facts.platform})`);
+  const device = devices[names.findIndex((name) => name.toLowerCase().includes(wanted.toLowerCase()))];
+  if (device) return device;
+  const offer = names.length > 0 ? `There is ${listed(names)}.` : `OpenCL lists none: drop --${kind}-device.`;
+  throw new InputError(`No ${kind.toUpperCase()} has ${quoted(wanted)} in its name. ${offer}`);
+}

@@ -1,0 +1,41 @@
+import { chipHash, chipHashes } from "../chip/chip-hash.js";
+import type { Chip } from "../chip/chip.js";
+import { InputError } from "../support/errors.js";
+import { hasCurrentFeatures, readModel, shippedModel } from "./model-file.js";
+import type { Model } from "./model.js";
+
+export interface ModelOptions {
+  /** A model file, or a model. By default, the one that ships for the chip. */
+  readonly model?: string | Model;
+  /** The flags that name the chip, such as `--chip my.yaml`, for the command that a warning suggests. */
+  readonly chipFlags?: string;
+}
+
+export function retrainingRemedy({ chipFlags = "--chip CHIP" }: ModelOptions): string {
+  const command = ["cotune train", chipFlags, "--quick --out model.json"].filter(Boolean).join(" ");
+  return `To train one, run \`${command}\`, and then add --model model.json.`;
+}
+
+function modelName({ model }: ModelOptions): string {
+  return typeof model === "string" ? model : "The model";
+}
+
+/** The given model, which must be this chip's, or else the one that ships for the chip. */
+export async function modelOfChip(chip: Chip, options: ModelOptions): Promise<Model | undefined> {
+  const given = options.model;
+  const model = typeof given === "string" ? readModel(given) : (given ?? (await shippedModel(chip)));
+  if (!model || chipHashes(chip).includes(model.card.chipHash)) return model;
+  throw new InputError(
+    `${modelName(options)} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${retrainingRemedy(options)}`,
+  );
+}
+
+/** The model to predict with, or else the warning that says why the formulas must answer. */
+export async function chooseModel(chip: Chip, options: ModelOptions): Promise<{ model?: Model; warnings: string[] }> {
+  const model = await modelOfChip(chip, options);
+  if (model && hasCurrentFeatures(model)) return { model, warnings: [] };
+  const problem = model
+    ? `${modelName(options)} was made for other features than this release computes`
+    : "There is no model for this chip's parameters";
+  return { warnings: [`${problem}, so the formulas answer. ${retrainingRemedy(options)}`] };
+}

@@ -1,0 +1,20 @@
+import { type Chip, hardwareThreads } from "../../chip/chip.js";
+import { formatQuantity } from "../../report/format.js";
+import { table } from "../../report/table.js";
+import { formatBytes } from "../../support/units.js";
+
+export function chipTable(chips: readonly Chip[]): string {
+  return table(
+    ["Chip", "Cores", "Threads", "GPU units", "GPU GFLOP/s", "Last cache", "DRAM", "Description"],
+    chips.map((chip) => [
+      chip.name,
+      chip.cpu.cores,
+      hardwareThreads(chip),
+      chip.gpu.units,
+      Math.round((2 * chip.gpu.units * chip.gpu.lanes * chip.gpu.clock) / 1e9),
+      chip.llc ? formatBytes(chip.llc.size) : "-",
+      formatQuantity(chip.dram.bandwidth, "bandwidth"),
+      chip.description,
+    ]),
+  );
+}

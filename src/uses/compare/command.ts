@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import type { Subject } from "../../analysis/analysis.js";
+import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags, deviceOptions } from "../../cli/device-options.js";
+import { addHtmlOption, type HtmlFlag, writePage } from "../../cli/html.js";
+import { addModelOptions, type ModelFlags, modelOptions } from "../../cli/model-options.js";
+import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
+import { print, withProgress } from "../../cli/output.js";
+import { refuseFlags } from "../../cli/refuse-flags.js";
+import { fileKind } from "../../workload/file-kind.js";
+import { resolveSpec } from "../../workload/workload-spec.js";
+import { printApplication } from "../application/command.js";
+import { compareApplication } from "../application/rank.js";
+import { printPipelineComparison } from "../pipeline/compare-command.js";
+import { loadSubject } from "../subject.js";
+import { compare, compareMany, type Comparison, type ComparisonTable } from "./compare.js";
+import { compareOnDevices } from "./on-devices.js";
+import { comparisonTableText, comparisonText } from "./text.js";
+
+type CompareFlags = WorkloadFlags & ModelFlags & DeviceFlags & HtmlFlag & { readonly device?: boolean };
+
+async function compareKernels(files: readonly string[], flags: CompareFlags): Promise<void> {
+  const specs = files.map((file) => resolveSpec(workloadSpec(file, flags)));
+  const subjects: Subject[] = [];
+  for (const spec of specs) subjects.push(await loadSubject(spec));
+  const options = modelOptions(flags, specs[0]!);
+  const result = await withProgress<Comparison | ComparisonTable>(async (monitor) => {
+    if (flags.device) {
+      const table = await compareOnDevices(subjects, { ...options, ...deviceOptions(flags), ...monitor });
+      const { workloads, warnings, outputsMatch } = table;
+      return subjects.length === 1 ? { ...workloads[0]!, warnings, outputsMatch } : table;
+    }
+    const monitored = { ...options, ...monitor };
+    return subjects.length === 1 ? compare(subjects[0]!, monitored) : compareMany(subjects, monitored);
+  });
+  print(result, flags, (each) => ("workloads" in each ? comparisonTableText(each) : comparisonText(each)));
+  await writePage(flags, async () => (await import("./page.js")).comparisonPage(result, subjects, options));
+}
+
+export function define(command: Command): void {
+  command
+    .description("set the learned and analytic advice and three baselines against the best of the grid")
+    .argument("<files...>", "kernels or workload files, pipeline files, or one application file")
+    .option("--device", "time the configurations on this machine's OpenCL devices");
+  addExamples(
+    addWorkloadOptions(addModelOptions(addDeviceOptions(addHtmlOption(command)))),
+    "cotune compare data/examples/heat.yaml data/examples/matmul.yaml --chip picasso",
+  );
+  command.action(async (files: string[], flags: CompareFlags) => {
+    if (!flags.device) refuseFlags(command, (name) => DEVICE_FLAGS.includes(name), "needs --device.");
+    const kinds = files.map(fileKind);
+    if (kinds.includes("application")) return printApplication(command, files, flags, compareApplication);
+    if (kinds.includes("pipeline")) return printPipelineComparison(command, files, flags);
+    await compareKernels(files, flags);
+  });
+}

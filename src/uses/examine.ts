@@ -1,0 +1,19 @@
+import type { Analysis, Subject } from "../analysis/analysis.js";
+import { analyze } from "../analysis/analyze.js";
+import { withNormalisedTextures, withTablePitches } from "../analysis/layouts.js";
+import type { Chip } from "../chip/chip.js";
+import { traceGroups } from "../trace/group-conflicts.js";
+import { takeSample } from "../trace/sample.js";
+import type { Workload } from "../workload/workload.js";
+
+/** Analyses a workload, and runs a few of its groups if data decides its addresses, branches or loops. */
+export function examine(workload: Workload, chip: Chip, analysis?: Analysis): Subject {
+  const subject = sampled(withTablePitches(workload, chip.gpu.warpWidth), chip, analysis);
+  const normalised = withNormalisedTextures(subject);
+  return normalised ? sampled(normalised, chip) : subject;
+}
+
+function sampled(workload: Workload, chip: Chip, analysis = analyze(workload, chip, undefined, traceGroups)): Subject {
+  const sample = analysis.dependsOnData ? takeSample({ workload, chip, analysis }) : undefined;
+  return { workload, chip, analysis: sample ? analyze(workload, chip, sample, traceGroups) : analysis };
+}

@@ -1,0 +1,114 @@
+import type { ModelOptions } from "../../learn/choose-model.js";
+import { leastBy } from "../../support/least-by.js";
+import { checkpoint, type Monitor } from "../../support/progress.js";
+import {
+  candidateDistances,
+  formulaDistance,
+  legalBelow,
+  type LegalDistances,
+  legalDistances,
+} from "./analytic/distances.js";
+import type { PipelineObjective } from "./analytic/estimate.js";
+import { choosePipelineModel } from "./choose-model.js";
+import { describeStages, type StageReport } from "./describe.js";
+import type { PipelineMode } from "./file.js";
+import { candidatesOf } from "./learn/features.js";
+import { expectedCost } from "./learn/model.js";
+import { lastLevelBytes, type Pipeline } from "./pipeline.js";
+import { type PipelineRun, PipelineSimulation } from "./sim/simulation.js";
+import { type Verdict, verdictOf } from "./verdict.js";
+
+export interface PipelineOptions extends ModelOptions, Monitor {
+  /** Time, or by default DRAM energy. */
+  readonly objective?: PipelineObjective;
+  /** Simulates every candidate distance. */
+  readonly sweep?: boolean;
+  /** In a sweep, runs every work-group. */
+  readonly exact?: boolean;
+}
+
+/** The rest comes from a sweep. `ofBest` is the best distance's objective over this one's. */
+export type PipelineMethod = Pick<PipelineRun, "runAhead"> & Partial<PipelineRun> & { readonly ofBest?: number };
+
+export interface PipelinePlan extends Verdict {
+  readonly pipeline: string;
+  readonly chip: string;
+  readonly objective: PipelineObjective;
+  readonly mode: PipelineMode;
+  readonly groups: number;
+  readonly groupSize: number;
+  readonly llcBytes: number;
+  readonly stages: readonly StageReport[];
+  readonly legal: LegalDistances;
+  readonly methods: {
+    readonly analytic: PipelineMethod & { readonly unrounded: number };
+    /** By the formulas that a model would correct, where there is none. */
+    readonly learned: PipelineMethod & { readonly source: "model" | "formulas" };
+    readonly unpipelined: PipelineMethod;
+    readonly best?: PipelineMethod;
+  };
+  /** From a sweep: every distance, ascending, and last the unpipelined run. */
+  readonly curve?: readonly PipelineRun[];
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+async function simulateCurve(
+  pipeline: Pipeline,
+  distances: readonly number[],
+  options: PipelineOptions,
+): Promise<PipelineRun[]> {
+  const simulation = new PipelineSimulation(pipeline, options);
+  const curve: PipelineRun[] = [];
+  for (const distance of distances) {
+    await checkpoint(options, { task: "Simulating distances", done: curve.length, total: distances.length });
+    curve.push(simulation.run(distance));
+  }
+  return curve;
+}
+
+/** How far each stage may run ahead of the next, by the published formula and by the model, and with a sweep in truth. */
+export async function planPipeline(pipeline: Pipeline, options: PipelineOptions = {}): Promise<PipelinePlan> {
+  const { objective = "energy" } = options;
+  const { chip, groups, groupSize, mode } = pipeline;
+  const { model, warnings } = await choosePipelineModel(chip, options);
+  const legal = legalDistances(pipeline);
+  const distances = candidateDistances(pipeline);
+  const candidates = candidatesOf(pipeline, distances, model !== undefined);
+  const learned = leastBy(
+    candidates.filter(({ distance }) => distance <= legal.most),
+    (candidate) => expectedCost(candidate, objective, model?.corrections[objective]),
+  );
+  const unrounded = formulaDistance(pipeline);
+
+  const curve = options.sweep ? await simulateCurve(pipeline, distances, options) : undefined;
+  const costOf = (run: PipelineRun): number => (objective === "time" ? run.seconds : run.dram.joules);
+  const best = curve && leastBy(curve, costOf);
+  const method = (runAhead: number): PipelineMethod => {
+    const run = curve?.find((point) => point.runAhead === runAhead);
+    return run ? { ...run, ofBest: costOf(best!) / costOf(run) } : { runAhead };
+  };
+  const left = method(groups).ofBest ?? Math.exp(learned.excess[objective] - candidates.at(-1)!.excess[objective]);
+  const stages = describeStages(pipeline);
+  return {
+    pipeline: pipeline.name,
+    chip: chip.name,
+    objective,
+    mode,
+    groups,
+    groupSize,
+    llcBytes: lastLevelBytes(chip),
+    stages,
+    legal,
+    methods: {
+      analytic: { ...method(legalBelow(legal, unrounded)), unrounded },
+      learned: { ...method(learned.distance), source: model ? "model" : "formulas" },
+      unpipelined: method(groups),
+      best: best && method(best.runAhead),
+    },
+    ...verdictOf(pipeline, stages, objective, 1 - left),
+    curve,
+    assumptions: pipeline.assumptions,
+    warnings: [...pipeline.warnings, ...warnings],
+  };
+}

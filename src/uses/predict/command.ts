@@ -1,0 +1,51 @@
+import { type Command, Option } from "commander";
+import { addHtmlOption, type HtmlFlag, writePage } from "../../cli/html.js";
+import { addModelOptions, type ModelFlags, modelOptions } from "../../cli/model-options.js";
+import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
+import { print, withProgress } from "../../cli/output.js";
+import { fileKind } from "../../workload/file-kind.js";
+import { resolveSpec } from "../../workload/workload-spec.js";
+import { loadSubject } from "../subject.js";
+import { predict, type PredictOptions } from "./predict.js";
+import { predictionText } from "./text.js";
+
+type PredictFlags = WorkloadFlags & ModelFlags & HtmlFlag & Pick<PredictOptions, "method" | "verify" | "tuneLocal">;
+
+async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
+  const { method, verify, tuneLocal } = flags;
+  const spec = resolveSpec(workloadSpec(file, flags));
+  const subject = await loadSubject(spec);
+  const options = { ...modelOptions(flags, spec), method, verify, tuneLocal };
+  const slow = verify || tuneLocal;
+  const prediction = slow
+    ? await withProgress((monitor) => predict(subject, { ...options, ...monitor }))
+    : await predict(subject, options);
+  print(prediction, flags, predictionText);
+  await writePage(flags, async () =>
+    (await import("./page.js")).predictionPage(prediction, subject, { ...modelOptions(flags, spec), method }),
+  );
+}
+
+export function define(command: Command): void {
+  command
+    .description("say how many CPU threads and how much of the GPU to use, and how to split the work")
+    .argument("<file>", "a kernel, a workload file or an application file")
+    .addOption(
+      new Option("--method <method>", "the trained model, or formulas alone (default: learned)").choices([
+        "learned",
+        "analytic",
+      ]),
+    );
+  addModelOptions(command)
+    .option("--verify", "simulate the top few candidates, and answer with the best")
+    .option("--tune-local", "also rank the legal work-group shapes");
+  addExamples(
+    addWorkloadOptions(addHtmlOption(command)),
+    "cotune predict data/examples/nearest.yaml --chip picasso",
+    "cotune predict blur.cl --global 2048,2048 --arg width=2048 --tune-local",
+  );
+  command.action(async (file: string, flags: PredictFlags) => {
+    if (fileKind(file) !== "application") return predictKernel(file, flags);
+    await (await import("../application/command.js")).printApplication(command, [file], flags);
+  });
+}

@@ -1,0 +1,163 @@
+import type { Subject } from "../../analysis/analysis.js";
+import { type Slice, slicesAt } from "../../apply/slices.js";
+import type { Configuration } from "../../chip/configuration.js";
+import { chooseModel, type ModelOptions } from "../../learn/choose-model.js";
+import type { Influence, Interval } from "../../learn/learned-forecast.js";
+import type { Model } from "../../learn/model.js";
+import { sameResources } from "../../learn/swept-workload.js";
+import { fullResources } from "../../plan/grid.js";
+import { costUnder, type Objective } from "../../plan/objective.js";
+import type { Plan } from "../../plan/planner.js";
+import { checkpoint, type Monitor } from "../../support/progress.js";
+import { listed } from "../../support/wording.js";
+import { assumptionsOf, warningsOf } from "../subject.js";
+import { otherShapes, shapeObstacle } from "./local-shapes.js";
+import { rank, type Ranking } from "./ranking.js";
+import { reasonFor } from "./reason.js";
+
+export type Method = "learned" | "analytic";
+
+export interface PredictOptions extends ModelOptions, Monitor {
+  /** `learned` by default, if the chip has a model. */
+  readonly method?: Method;
+  readonly objective?: Objective;
+  /** Simulates the top few candidates, and answers with the best of those. */
+  readonly verify?: boolean;
+  /** Also ranks the legal work-group shapes, and answers with the best. */
+  readonly tuneLocal?: boolean;
+}
+
+export interface Outcome {
+  readonly config: Configuration;
+  readonly seconds: number;
+  readonly joules: number;
+}
+
+export interface Prediction extends Outcome {
+  readonly workload: string;
+  readonly chip: string;
+  /** The one that answered. */
+  readonly method: Method;
+  readonly objective: Objective;
+  /** Whether the figures of the advice, of `all` and of the alternatives are simulated rather than predicted. */
+  readonly verified: boolean;
+  readonly local: readonly number[];
+  /** Of `seconds`, when a model predicted it. */
+  readonly interval?: Interval;
+  /** When both devices have work: the bytes that each writes, and how to merge them. */
+  readonly slices?: readonly Slice[];
+  readonly reason: string;
+  readonly influences: readonly Influence[];
+  /** Both devices in full at their best share, in the work-group shape that was given. */
+  readonly all: Outcome;
+  /** The objective under `all` over that under the advice. */
+  readonly gainOverAll: number;
+  /** The runners-up, best first. */
+  readonly alternatives: readonly Outcome[];
+  /** Predicted: every point of the grid at its best share, best first. */
+  readonly grid: readonly Outcome[];
+  /** Predicted: the advised threads and level at each share. A device that is off is taken in full. */
+  readonly shares: readonly Outcome[];
+  /** With `tuneLocal`: each shape at its own best configuration, best first. */
+  readonly locals?: readonly (Outcome & { readonly local: readonly number[] })[];
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const ALTERNATIVES = 5;
+const SHARE_STEPS = 50;
+const INFLUENCES = 4;
+/** Another shape must gain this much to replace the one that the user gave. */
+const SHAPE_GAIN = 1.03;
+
+const outcome = ({ config, seconds, joules }: Outcome): Outcome => ({ config, seconds, joules });
+const localOf = ({ subject: { workload } }: Ranking): number[] =>
+  workload.launch.local.slice(0, workload.launch.dimensions);
+
+/** The launch in each legal shape, best first. */
+async function rankShapes(
+  given: Ranking,
+  model: Model | undefined,
+  objective: Objective,
+  monitor: Monitor,
+): Promise<Ranking[]> {
+  const rankings = [given];
+  const others = await otherShapes(given.subject, monitor);
+  for (const [done, other] of others.entries()) {
+    await checkpoint(monitor, { task: "Ranking shapes", done, total: others.length });
+    rankings.push(rank(other, model, objective));
+  }
+  const cost = (ranking: Ranking): number => ranking.chosen.expectedCost / (ranking === given ? SHAPE_GAIN : 1);
+  return rankings.sort((a, b) => cost(a) - cost(b));
+}
+
+/** The advised threads and level at each share. A device that is off is taken in full. */
+function shareCurve({ planner, subject }: Ranking, config: Configuration): Plan[] {
+  const { groups, obstacle } = planner.problem;
+  const full = fullResources(subject);
+  const resources = { cpuThreads: config.cpuThreads || full.cpuThreads, gpuLevel: config.gpuLevel || full.gpuLevel };
+  if (obstacle !== undefined || subject.workload.only) return planner.singles(resources).toReversed();
+  const shares = [config.gpuShare, ...Array.from({ length: SHARE_STEPS + 1 }, (_, step) => step / SHARE_STEPS)];
+  const cuts = new Set(shares.sort((a, b) => a - b).map((share) => Math.round(share * groups)));
+  return [...cuts].map((cut) => planner.at(resources, cut));
+}
+
+function rangeWarnings({ learned }: Ranking): string[] {
+  const outside = learned?.outsideTraining() ?? [];
+  const described = outside.map(
+    ({ feature, value, range }) =>
+      `${feature} is ${Number(value.toPrecision(3))} (at most ${Number(range[1].toPrecision(3))} in training)`,
+  );
+  return outside.length === 0
+    ? []
+    : [
+        `This workload is outside the model's training range: ${listed(described)}. Add --verify to simulate the top candidates.`,
+      ];
+}
+
+/** Says how to run a workload: the CPU's threads, the GPU's level, and the GPU's share of the work. */
+export async function predict(subject: Subject, options: PredictOptions = {}): Promise<Prediction> {
+  const { method = "learned", objective = "time" } = options;
+  const { model, warnings } =
+    method === "learned" ? await chooseModel(subject.chip, options) : { model: undefined, warnings: [] };
+  if (method === "analytic" && options.model !== undefined) {
+    warnings.push("The analytic method uses no model, so --model is not read.");
+  }
+  const given = rank(subject, model, objective);
+  const shapes = options.tuneLocal ? await rankShapes(given, model, objective, options) : undefined;
+  const ranking = shapes?.[0] ?? given;
+  if (shapes?.length === 1) {
+    const why = shapeObstacle(subject) ?? "no other shape both divides the launch and does the same work";
+    warnings.push(`${subject.workload.kernel.name} keeps its work-group shape: ${why}.`);
+  }
+
+  const verification = options.verify
+    ? await (await import("./verify.js")).verify(ranking, subject, objective, options)
+    : undefined;
+  const { chosen, plans } = verification ?? ranking;
+  const all = verification?.all ?? given.planner.best(fullResources(subject));
+  return {
+    workload: subject.workload.name,
+    chip: subject.chip.name,
+    method: model ? "learned" : "analytic",
+    objective,
+    verified: verification !== undefined,
+    ...outcome(chosen),
+    local: localOf(ranking),
+    slices: slicesAt(ranking.subject, chosen.config.gpuShare),
+    interval: verification ? undefined : ranking.learned?.interval(chosen.config, chosen.seconds),
+    reason: reasonFor(ranking, chosen.config, objective),
+    influences: ranking.learned?.influences(chosen.config, INFLUENCES) ?? [],
+    all: outcome(all),
+    gainOverAll: costUnder(objective, all) / costUnder(objective, chosen),
+    alternatives: plans
+      .filter(({ config }) => !sameResources(config, chosen.config))
+      .slice(0, ALTERNATIVES)
+      .map(outcome),
+    grid: ranking.plans.map(outcome),
+    shares: shareCurve(ranking, chosen.config).map(outcome),
+    locals: shapes?.map((shape) => ({ local: localOf(shape), ...outcome(shape.chosen) })),
+    assumptions: assumptionsOf(ranking.subject),
+    warnings: [...warningsOf(ranking.subject), ...warnings, ...(verification ? [] : rangeWarnings(ranking))],
+  };
+}

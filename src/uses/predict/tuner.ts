@@ -1,0 +1,62 @@
+import type { Subject } from "../../analysis/analysis.js";
+import type { Chip } from "../../chip/chip.js";
+import { loadChip } from "../../chip/load-chip.js";
+import { compileKernel } from "../../kernel/compile.js";
+import type { Kernel } from "../../kernel/program.js";
+import type { KernelSource } from "../../kernel/source.js";
+import { bindWorkload, readSource } from "../../workload/load-workload.js";
+import {
+  checkedLaunch,
+  type LaunchSpec,
+  overridden,
+  resolveSpec,
+  type WorkloadSpec,
+} from "../../workload/workload-spec.js";
+import { examine } from "../examine.js";
+import { withAssumedChip } from "../subject.js";
+import { predict, type Prediction, type PredictOptions } from "./predict.js";
+
+export type TunerOptions = Pick<PredictOptions, "method" | "model" | "objective">;
+
+interface Loaded {
+  readonly spec: WorkloadSpec;
+  readonly source: KernelSource;
+  readonly kernel: Kernel;
+  readonly chip: Chip;
+  readonly options: TunerOptions;
+}
+
+/** One kernel on one chip. It compiles the kernel and reads the chip and the model once, and then answers any launch. */
+export class Tuner {
+  readonly #loaded: Loaded;
+
+  private constructor(loaded: Loaded) {
+    this.#loaded = loaded;
+  }
+
+  /** Any sizes, arguments and buffers in `given` are the defaults of every launch. */
+  static async load(given: WorkloadSpec, options: TunerOptions = {}): Promise<Tuner> {
+    const spec = resolveSpec(given);
+    const source = readSource(spec);
+    const chip = await loadChip(spec.chip, spec);
+    const { chooseModel } = await import("../../learn/choose-model.js");
+    const model = options.method === "analytic" ? undefined : (await chooseModel(chip, options)).model;
+    const kernel = await compileKernel(source, spec.kernel);
+    return new Tuner({ spec, source, kernel, chip, options: { ...options, model: model ?? options.model } });
+  }
+
+  get chip(): Chip {
+    return this.#loaded.chip;
+  }
+
+  /** A launch, analysed: what `features`, `simulate` and the others take. */
+  subject(launch: LaunchSpec = {}): Subject {
+    const { spec, source, kernel, chip } = this.#loaded;
+    const workload = bindWorkload(kernel, source, overridden(spec, checkedLaunch(launch)));
+    return examine(spec.chip === undefined ? withAssumedChip(workload, chip) : workload, chip);
+  }
+
+  async predict(launch: LaunchSpec = {}, options: Omit<PredictOptions, "method" | "model"> = {}): Promise<Prediction> {
+    return predict(this.subject(launch), { ...this.#loaded.options, ...options });
+  }
+}
