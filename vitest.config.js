@@ -18,6 +18,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: hasOpenCl ? [] : onDevices,
     maxWorkers: "100%",
+    // As the command sets them, in src/cli/v8-flags.ts.
+    execArgv: ["--wasm-lazy-validation", "--wasm-tiering-budget=500000000"],
     // A cold compile takes seconds, and many tests start with one.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,4 +1,5 @@
 import { program } from "commander";
+import { tuneV8ForClang } from "../src/cli/v8-flags.js";
 import { InputError } from "../src/support/errors.js";
 import { onlyOption } from "./shared/subset.js";
 
@@ -37,6 +38,7 @@ for (const [name, description] of Object.entries(PARTS)) {
   // Only the chosen part is loaded, so that the others add nothing to the memory that it measures.
   if (name === process.argv[2]) (await import(new URL(`${name}.js`, import.meta.url).href)).default(command);
 }
+tuneV8ForClang();
 try {
   if (process.argv.length > 2) await program.parseAsync();
   else program.outputHelp();

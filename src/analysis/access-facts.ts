@@ -115,9 +115,7 @@ function describe(
     interEfficiency: interEfficiency(lanes, bytes, linesPerRequest, lineBytes),
     linesPerRequest,
     bankConflicts:
-      space === "local"
-        ? median(requests.map((request) => bankConflicts(request, bytes, chip.gpu.localMemory.banks)))
-        : 1,
+      space === "local" ? median(requests.map((request) => bankConflicts(request, bytes, chip.gpu.localMemory))) : 1,
     idStrides,
     groupStrides,
     offset: address.constant,

@@ -91,7 +91,7 @@ export interface WrittenRange {
    * in between, so only the bytes that differ from the buffer's original contents are to be taken.
    */
   readonly merge: "copy" | "changed-bytes";
-  /** Whether these groups surely write every byte. If not, their device needs the range's original contents first. */
+  /** Whether these groups surely write every byte, and read none. If not, their device needs the range's original contents first. */
   readonly filled: boolean;
   /** Whether the writes may go on past the size that was inferred for the buffer, so that the range ends where it does. */
   readonly toEnd: boolean;

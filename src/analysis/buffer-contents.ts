@@ -24,7 +24,7 @@ export function likelyContents({ kernel, launch, buffers }: Workload, site: numb
   if (bytes) return boundsOf(bytes, type) ?? amongItems;
   switch (contents?.kind) {
     case "constant":
-      return { low: Math.floor(contents.value), high: Math.ceil(contents.value) };
+      return { low: Math.floor(Number(contents.value)), high: Math.ceil(Number(contents.value)) };
     case "random":
       if (isFloat(type)) return { low: Math.floor(contents.low), high: Math.ceil(contents.high) };
       return { low: Math.floor(contents.low), high: Math.max(Math.floor(contents.low), Math.ceil(contents.high) - 1) };

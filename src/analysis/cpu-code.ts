@@ -1,4 +1,5 @@
 import type { Cpu } from "../chip/chip.js";
+import type { CpuSequence } from "../chip/instruction-classes.js";
 import { headerPhis, inductions } from "../kernel/induction.js";
 import type { Kernel, Loop, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
@@ -23,20 +24,8 @@ export interface CpuCode {
   readonly blocks: readonly BlockCost[];
 }
 
-/** Instructions, cycles of the divider, and cycles to the result, after Agner Fog's instruction tables. */
-const SEQUENCES: Record<InstructionClass, readonly [instructions: number, divider: number, latency: number]> = {
-  free: [0, 0, 0],
-  integer: [1, 0, 1],
-  float: [1, 0, 4],
-  load: [1, 0, 0],
-  store: [1, 0, 0],
-  constantDivide: [4, 0, 6],
-  integerDivide: [4, 6, 20],
-  divide: [1, 4, 12],
-  special: [3, 2, 12],
-  library: [40, 0, 40],
-};
-const LOCKED_CYCLES = 20;
+const sequenceOf = (cpu: Cpu, kind: InstructionClass): CpuSequence =>
+  kind === "free" ? { instructions: 0, dividerCycles: 0, latencyCycles: 0 } : cpu.instructions[kind];
 const UNROLL_FACTOR = 4;
 /** Before each row of work-items, a loop vectoriser works out every access's range and checks it for overlap. */
 const ROW_SET_UP_PER_SITE = 24;
@@ -78,8 +67,11 @@ export const cpuCode = remembered((subject: Subject): CpuCode => {
       const scattered = value.op === "access" && !adjacent.has(value.site);
       const repeats = scattered || kind === "integerDivide" ? itemsPerVector : 1;
       instructions +=
-        value.op === "barrier" ? BARRIER_INSTRUCTIONS : SEQUENCES[kind][0] * (repeats > 1 ? 2 * repeats : 1);
-      divider += SEQUENCES[kind][1] * repeats + (value.op === "atomic" ? LOCKED_CYCLES * itemsPerVector : 0);
+        value.op === "barrier"
+          ? BARRIER_INSTRUCTIONS
+          : sequenceOf(cpu, kind).instructions * (repeats > 1 ? 2 * repeats : 1);
+      divider +=
+        sequenceOf(cpu, kind).dividerCycles * repeats + (value.op === "atomic" ? cpu.atomicCycles * itemsPerVector : 0);
       if (kind === "float") floats++;
       if (kind === "load") loads += repeats;
       if (kind === "store") stores += repeats;
@@ -144,7 +136,7 @@ function latencyOn(
   return (id, operand) => {
     const value = values[id]!;
     if (value.op === "load") return cpu.l1.latency * cpu.clock;
-    if (classes[id] !== "float") return SEQUENCES[classes[id]!][2];
+    if (classes[id] !== "float") return sequenceOf(cpu, classes[id]!).latencyCycles;
     // Compilers split a multiply-add that carries a sum, since the add alone is quicker.
     const adds = value.op === "fadd" || value.op === "fsub" || (value.op === "math" && value.operands[2] === operand);
     return adds ? cpu.addLatencyCycles : cpu.floatLatencyCycles;

@@ -1,13 +1,6 @@
 import type { Gpu } from "../chip/chip.js";
 import type { Kernel } from "../kernel/program.js";
-import {
-  criticalPath,
-  type InstructionClass,
-  instructionClasses,
-  recurrence,
-  unrolls,
-  unrollsFully,
-} from "./instructions.js";
+import { criticalPath, instructionClasses, recurrence, unrolls, unrollsFully } from "./instructions.js";
 
 /** One execution of a block by one warp, or by one CPU thread, when every access hits the first cache. */
 export interface BlockCost {
@@ -18,20 +11,8 @@ export interface BlockCost {
   readonly chainCycles: number;
 }
 
-/** The sequences that GPU compilers emit: ordinary instructions, and those of the special-function unit. */
-const SEQUENCES: Record<InstructionClass, { readonly ordinary: number; readonly special: number }> = {
-  free: { ordinary: 0, special: 0 },
-  integer: { ordinary: 1, special: 0 },
-  float: { ordinary: 1, special: 0 },
-  load: { ordinary: 1, special: 0 },
-  store: { ordinary: 1, special: 0 },
-  constantDivide: { ordinary: 4, special: 0 },
-  integerDivide: { ordinary: 18, special: 2 },
-  divide: { ordinary: 9, special: 1 },
-  special: { ordinary: 1, special: 1 },
-  library: { ordinary: 18, special: 1 },
-};
-const INTEGER_CLASSES: readonly InstructionClass[] = ["integer", "constantDivide", "integerDivide"];
+/** What a persistent group runs, one after another, to work out the ids of its next group. */
+export const NEXT_GROUP_INSTRUCTIONS = 32;
 const UNROLL_FACTOR = 8;
 /** Step, compare and branch. */
 const LOOP_INSTRUCTIONS = 3;
@@ -39,10 +20,11 @@ const LOOP_INSTRUCTIONS = 3;
 export function gpuBlockCosts(kernel: Kernel, gpu: Gpu): BlockCost[] {
   const { values, sites, loops } = kernel;
   const classes = instructionClasses(kernel);
+  const sequences = { ...gpu.instructions, free: { ordinary: 0, special: 0, pipe: "float" } };
   const latency = (id: number): number => {
     const value = values[id]!;
     if (value.op === "load" && sites[value.site]!.space !== "global") return gpu.localMemory.latency * gpu.clock;
-    const { ordinary, special } = SEQUENCES[classes[id]!];
+    const { ordinary, special } = sequences[classes[id]!];
     return value.op === "access" ? 0 : (ordinary + special) * gpu.completionCycles;
   };
 
@@ -55,12 +37,12 @@ export function gpuBlockCosts(kernel: Kernel, gpu: Gpu): BlockCost[] {
     let [integer, double, special] = [unrolled ? -1 : 0, 0, 0];
     for (const id of block.values) {
       const kind = classes[id]!;
-      const sequence = SEQUENCES[kind];
+      const sequence = sequences[kind];
       const stepsAddress = loop !== undefined && !vanishes && (kind === "load" || kind === "store") ? 0.5 : 0;
       instructions += sequence.ordinary + sequence.special + stepsAddress;
       special += sequence.special;
       if (values[id]!.type === "f64") double += sequence.ordinary;
-      else if (INTEGER_CLASSES.includes(kind)) integer += sequence.ordinary;
+      else if (sequence.pipe === "integer") integer += sequence.ordinary;
     }
     const busiestPipe = Math.max(
       instructions / gpu.lanes,

@@ -1,3 +1,4 @@
+import type { CostedClass } from "../chip/instruction-classes.js";
 import { carriedValue, countedLoop, headerPhis, inductions } from "../kernel/induction.js";
 import { mathFunctions } from "../kernel/math-functions.js";
 import type { Kernel, Loop, Value, ValueId } from "../kernel/program.js";
@@ -6,17 +7,7 @@ import { holds } from "../kernel/uniformity.js";
 import { remembered } from "../support/remembered.js";
 
 /** What a back end turns a value into. `free` values vanish into addressing modes, registers or other instructions. */
-export type InstructionClass =
-  | "free"
-  | "integer"
-  | "float"
-  | "load"
-  | "store"
-  | "divide"
-  | "constantDivide"
-  | "integerDivide"
-  | "special"
-  | "library";
+export type InstructionClass = "free" | CostedClass;
 
 const FREE = new Set([
   "constant",

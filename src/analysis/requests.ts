@@ -1,4 +1,4 @@
-import { BANK_BYTES } from "../chip/mechanisms.js";
+import type { Gpu } from "../chip/chip.js";
 
 /** What one request for memory costs. The analysis and a traced sample count it alike. */
 
@@ -29,13 +29,17 @@ export function intraEfficiency(addresses: readonly number[], elementBytes: numb
 }
 
 /** Lanes are served as many at a time as the banks have room for; each such set takes a turn for each word of its busiest bank. */
-export function bankConflicts(addresses: readonly number[], elementBytes: number, banks: number): number {
-  const together = Math.max(1, Math.floor(banks / Math.ceil(elementBytes / BANK_BYTES)));
+export function bankConflicts(
+  addresses: readonly number[],
+  elementBytes: number,
+  { banks, bankWidth }: Gpu["localMemory"],
+): number {
+  const together = Math.max(1, Math.floor(banks / Math.ceil(elementBytes / bankWidth)));
   let turns = 0;
   for (let first = 0; first < addresses.length; first += together) {
     const words = new Set<number>();
     for (const address of addresses.slice(first, first + together)) {
-      for (let byte = 0; byte < elementBytes; byte += BANK_BYTES) words.add(Math.floor((address + byte) / BANK_BYTES));
+      for (let byte = 0; byte < elementBytes; byte += bankWidth) words.add(Math.floor((address + byte) / bankWidth));
     }
     const wanted = new Array<number>(banks).fill(0);
     for (const word of words) wanted[((word % banks) + banks) % banks]!++;

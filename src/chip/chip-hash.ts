@@ -22,7 +22,9 @@ function canonical(value: unknown, schema: z.core.$ZodType): unknown {
   if (Array.isArray(value)) return value.map((item, index) => canonical(item, schemaAt(schema, index)));
   if (!isMapping(value)) return value;
   const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, canonical(value[key], schemaAt(schema, key))]));
+  const entries = keys.map((key) => [key, canonical(value[key], schemaAt(schema, key))]);
+  const isDefault = schema instanceof z.ZodPrefault && entries.every(([, field]) => field === undefined);
+  return isDefault ? undefined : Object.fromEntries(entries);
 }
 
 /**

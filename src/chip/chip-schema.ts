@@ -2,6 +2,7 @@ import * as z from "zod";
 import { formatVersion, quantity } from "../support/schema.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import type { Chip } from "./chip.js";
+import { INSTRUCTION_CLASSES } from "./instruction-classes.js";
 
 const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
 const latency = quantity("time", 0, 1e-4);
@@ -11,6 +12,19 @@ const bandwidth = quantity("bandwidth", 1e6, 1e15);
 const power = quantity("power", 0, 1e4);
 const energy = quantity("energy", 0, 1e-5);
 const transfer = quantity("size", 8, 256);
+
+/** A mapping with a row for each instruction class, in which any figure may be left out. */
+function byClass<Side extends "cpu" | "gpu">(
+  side: Side,
+  shape: Record<string, z.ZodType>,
+): z.ZodType<Chip[Side]["instructions"]> {
+  const rows = Object.entries(INSTRUCTION_CLASSES).map(([name, usual]) => {
+    const figures = Object.entries(usual[side]).map(([key, value]) => [key, shape[key]!.default(value)]);
+    return [name, z.strictObject(Object.fromEntries(figures)).prefault({})];
+  });
+  return z.strictObject(Object.fromEntries(rows)).prefault({}) as z.ZodType as z.ZodType<Chip[Side]["instructions"]>;
+}
+const amount = z.number().min(0).max(1e4);
 
 const cache = {
   size: quantity("size", 256, 2 * GiB),
@@ -27,6 +41,9 @@ const dram = z.strictObject({
   burst: transfer.describe("The least that one read or write moves"),
   banks: count(1, 1024).describe("Per channel"),
   row: quantity("size", 64, 1 * MiB),
+  rowsInQueue: count(1, 64).default(3).describe("The rows that a bank keeps up with in turn"),
+  queuedBursts: count(1, 1024).default(32).describe("Per channel"),
+  writesPerTurn: count(1, 1024).default(24).describe("Gathered before the bus turns round"),
   interleave: quantity("size", 32, 1 * MiB).describe("Neighbouring pieces of this size lie in different channels"),
   latency: latency.describe("What a read of an open row adds to a miss in the last cache"),
   rowMissLatency: latency.describe("To close a row and open another: tRP + tRCD"),
@@ -55,6 +72,11 @@ const cpu = z.strictObject({
   reorderWindow: count(1, 4096).describe("Instructions in flight behind a load that misses"),
   missesInFlight: count(1, 1024).describe("First-level misses, per core"),
   prefetchLines: count(0, 1024).describe("How far the stream prefetcher runs ahead; 0 is off"),
+  prefetchPages: count(8, 1024).default(32).describe("The pages that it follows at once"),
+  prefetchStep: count(1, 64).default(2).describe("The longest step that it recognises, in lines"),
+  page: quantity("size", 1 * KiB, 1 * MiB).default(4 * KiB),
+  atomicCycles: count(1, 10_000).default(20).describe("How long an atomic holds the core"),
+  instructions: byClass("cpu", { instructions: amount, dividerCycles: amount, latencyCycles: amount }),
   l1: z.strictObject(cache),
   l2: z.strictObject({ ...cache, sharedByCores: count(1, 256) }),
   launchLatency: overhead.describe("To start and join the threads of a launch"),
@@ -72,6 +94,8 @@ const gpu = z.strictObject({
   integerLanes: lanes,
   doubleLanes: lanes,
   specialLanes: lanes.describe("Transcendentals"),
+  instructions: byClass("gpu", { ordinary: amount, special: amount, pipe: z.enum(["float", "integer"]) }),
+  tagsPerCycle: count(1, 64).default(4).describe("The lines that a banked first cache looks up a cycle"),
   completionCycles: count(1, 1000).describe("Before a warp can use the result of its own arithmetic"),
   loadsInFlight: count(1, 256).describe("Per warp, in a loop that the compiler unrolls"),
   missesInFlight: count(1, 16384).describe("Lines that one unit can be waiting for"),
@@ -94,6 +118,7 @@ const gpu = z.strictObject({
     powerOfTwo: z.boolean().default(false).describe("A group's share is rounded up to a power of two"),
     reservedPerGroup: quantity("size", 0, 64 * KiB),
     banks: count(1, 128),
+    bankWidth: quantity("size", 4, 16).default(4),
     latency,
     carvedFromL1: z.boolean().describe("What the resident groups use is taken out of the first-level cache"),
   }),
@@ -137,6 +162,12 @@ export const chipSchema = z.strictObject({
   llc: llc.optional().describe("The last-level cache"),
   dram,
   powerLimit: quantity("power", 0.1, 1e4).optional().describe("The clocks drop until the package draws no more"),
+  stalledPower: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.4)
+    .describe("What a stalled core or unit draws, of its active power"),
   sources: z.array(z.string()).default([]),
 }) satisfies z.ZodType<Chip>;
 

@@ -23,10 +23,13 @@ export function chipToJson(chip: Chip): object {
 function section(part: object, schema: z.core.$ZodType, outerClock: number, isClocked: boolean): string[] {
   const values = part as Record<string, unknown>;
   const clock = (values["clock"] as number | undefined) ?? outerClock;
+  const isTable = Object.values(values).every(isMapping);
   return Object.entries(fieldsOf(schema)).flatMap(([key, field]) => {
     const value = values[key];
     const head = (text: string): string =>
       field.description ? `${text.padEnd(COMMENT_COLUMN)} # ${field.description}` : text;
+    if (isTable && isMapping(value))
+      return [`${key}: ${stringify(value, { collectionStyle: "flow", lineWidth: 0 }).trimEnd()}`];
     if (isMapping(value)) return [head(`${key}:`), ...indented(section(value, field, clock, CLOCKED.includes(key)))];
     if (Array.isArray(value) && value.length > 0) {
       const item = (entry: unknown): string[] =>

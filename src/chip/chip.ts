@@ -1,3 +1,5 @@
+import type { CostedClass, CpuSequence, GpuSequence } from "./instruction-classes.js";
+
 /** A chip as plain data. Field names are those of a chip file; quantities are in base units. */
 export interface Chip {
   readonly name: string;
@@ -12,6 +14,8 @@ export interface Chip {
   readonly dram: Dram;
   /** The clocks of the CPU and an integrated GPU drop until the package draws no more than this. */
   readonly powerLimit?: Watts;
+  /** What a core or unit that is awake but stalled draws, of its active power: clocks and caches go on. */
+  readonly stalledPower: number;
   readonly sources: readonly string[];
 }
 
@@ -63,6 +67,13 @@ export interface Cpu {
   readonly missesInFlight: number;
   /** How many lines the stream prefetcher runs ahead; 0 turns it off. */
   readonly prefetchLines: number;
+  /** The pages that it follows at once, and the longest step in lines that it recognises. */
+  readonly prefetchPages: number;
+  readonly prefetchStep: number;
+  readonly page: Bytes;
+  /** How long an atomic holds the core. */
+  readonly atomicCycles: number;
+  readonly instructions: Readonly<Record<CostedClass, CpuSequence>>;
   readonly l1: CacheSpec;
   readonly l2: CacheSpec & { readonly sharedByCores: number };
   /** To start and join the threads of a launch. */
@@ -85,6 +96,9 @@ export interface Gpu {
   readonly integerLanes: number;
   readonly doubleLanes: number;
   readonly specialLanes: number;
+  readonly instructions: Readonly<Record<CostedClass, GpuSequence>>;
+  /** The lines that a banked first cache looks up a cycle. */
+  readonly tagsPerCycle: number;
   /** Cycles before a warp can use the result of its own arithmetic. */
   readonly completionCycles: number;
   /** Loads that one warp issues before it must wait for the first, in a loop that the compiler unrolls. */
@@ -111,6 +125,7 @@ export interface Gpu {
     readonly powerOfTwo: boolean;
     readonly reservedPerGroup: Bytes;
     readonly banks: number;
+    readonly bankWidth: Bytes;
     readonly latency: Seconds;
     /** What the resident groups use is taken out of the first-level cache. */
     readonly carvedFromL1: boolean;
@@ -148,6 +163,11 @@ export interface Dram {
   /** Per channel. */
   readonly banks: number;
   readonly row: Bytes;
+  /** The controller serves queued requests for an open row first, so a bank keeps up with this many rows in turn. */
+  readonly rowsInQueue: number;
+  /** The bursts that a channel's queue holds, and the writes that it gathers before it turns the bus round. */
+  readonly queuedBursts: number;
+  readonly writesPerTurn: number;
   /** Neighbouring pieces of this size lie in different channels. */
   readonly interleave: Bytes;
   /** What a read of an open row adds to a miss in the last cache. */

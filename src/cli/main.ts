@@ -5,6 +5,7 @@ import { explained } from "../support/files.js";
 import { packageFile } from "../support/package-files.js";
 import { checkOutputs } from "./check-outputs.js";
 import { COMMANDS } from "./command-list.js";
+import { tuneV8ForClang } from "./v8-flags.js";
 
 const EXIT = { ourFault: 1, badInput: 2 } as const;
 const DISK_ERRORS = ["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EPERM"];
@@ -51,4 +52,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : exitCodeFor(explained(error, "Cannot write the result")));
 });
 
+tuneV8ForClang();
 run(process.argv.slice(2)).catch((error: unknown) => (process.exitCode = exitCodeFor(withDiskExplained(error))));

@@ -2,11 +2,11 @@ import { dirname, resolve } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
 import { isRagged } from "../apply/rewrite/added-arguments.js";
 import { launchOf, rewriteKernels } from "../apply/rewrite/rewrite.js";
-import { ownText, standaloneText } from "../apply/rewrite/standalone.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../apply/rewrite/throttle.js";
 import { type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
 import { sourceInputs } from "../kernel/clang/source-inputs.js";
 import type { KernelSource } from "../kernel/source.js";
+import { ownText, standaloneText } from "../kernel/text/standalone.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { formatBytes, GiB, MiB } from "../support/units.js";
 import { groupCount, type GroupRange } from "../workload/workload.js";
@@ -82,7 +82,7 @@ function programOf(source: KernelSource): Pick<DeviceLaunch, "source" | "buildOp
 
 async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {
   const { workload } = subject;
-  const [rewritten] = await rewriteKernels(subject, [throttle], range.end - range.first < groupCount(workload.launch));
+  const [rewritten] = await rewriteKernels(subject, [throttle]);
   return launchOf(rewritten!, workload, throttle, range);
 }
 

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { InputError, LimitError } from "../support/errors.js";
 import { didYouMean, listed } from "../support/wording.js";
-import { describeErrors, shownPath } from "./clang/diagnostics.js";
-import { cacheKey, gatherSources, type Sources } from "./clang/sources.js";
+import { describeErrors, type Refusal, shownPath } from "./clang/diagnostics.js";
+import { cacheKey, gatherSources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
 import { includersOf } from "./cuda/includers.js";
 import type { Kernel } from "./program.js";
-import type { KernelSource } from "./source.js";
-import type { Lowered, Refusal } from "./translate.js";
+import type { KernelSource, Sources } from "./source.js";
+import type { Lowered } from "./translate.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
 const frontEndVersions: Record<Kernel["language"], number> = { opencl: 9, cuda: 11, c: 9 };
@@ -17,6 +17,17 @@ const frontEndVersions: Record<Kernel["language"], number> = { opencl: 9, cuda: 
  * without namespaces, and a template by its arguments too: `k<float, 32>`.
  */
 export async function compileKernel(source: KernelSource, name?: string): Promise<Kernel> {
+  const kernel = await compileOneBranch(source, name);
+  if (!kernel.assumptions?.length) return kernel;
+  const { driverObstacle } = await import("./driver-variants.js");
+  return {
+    ...kernel,
+    driverObstacle: await driverObstacle(source, kernel, (variant) => compileOneBranch(variant, name)),
+  };
+}
+
+/** The same, with no look at the branches that other drivers would take. */
+export async function compileOneBranch(source: KernelSource, name?: string): Promise<Kernel> {
   const sources = gatherSources(source);
   try {
     return await chosenKernel(source, sources, name);

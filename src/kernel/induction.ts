@@ -25,13 +25,27 @@ export function headerPhis({ values, blocks }: Kernel, loop: Loop): ValueId[] {
   return blocks[loop.header]!.values.filter((id) => values[id]!.op === "phi");
 }
 
+/** What each iteration adds to a phi and takes from it, if a chain of sums leads to its next value. Wide casts pass. */
+export function increments(kernel: Kernel, loop: Loop, phi: ValueId): Omit<Induction, "phi">[] | undefined {
+  const chain = (id: ValueId): Omit<Induction, "phi">[] | undefined => {
+    if (id === phi) return [];
+    const { op, type, operands } = kernel.values[id]!;
+    if (/^(?:bitcast|[sz]ext|trunc)$/.test(op)) return /^i(?:32|64)$/.test(type) ? chain(operands[0]!) : undefined;
+    if (op !== "add" && op !== "sub") return undefined;
+    const [left, right] = operands as [ValueId, ValueId];
+    const viaLeft = chain(left)?.concat({ step: right, sign: op === "add" ? 1 : -1 });
+    return viaLeft ?? (op === "add" ? chain(right)?.concat({ step: left, sign: 1 }) : undefined);
+  };
+  return chain(carriedValue(kernel, loop, phi));
+}
+
+/** The phis to which one instruction adds a fixed step. */
 export function inductions(kernel: Kernel, loop: Loop): Induction[] {
   const { values } = kernel;
   return headerPhis(kernel, loop).flatMap((phi): Induction[] => {
-    const { op, operands } = values[carriedValue(kernel, loop, phi)]!;
-    if (op !== "add" && op !== "sub") return [];
-    const step = operands[0] === phi ? operands[1] : op === "add" && operands[1] === phi ? operands[0] : undefined;
-    return step === undefined || holds(loop, values[step]!.block) ? [] : [{ phi, step, sign: op === "add" ? 1 : -1 }];
+    const isDirect = values[carriedValue(kernel, loop, phi)]!.operands.includes(phi);
+    const [only, another] = (isDirect && increments(kernel, loop, phi)) || [];
+    return only && !another && !holds(loop, values[only.step]!.block) ? [{ phi, ...only }] : [];
   });
 }
 

@@ -34,6 +34,8 @@ export interface Kernel {
   readonly warnings?: readonly string[];
   /** What the compilation assumed, such as the value of a driver's macro. */
   readonly assumptions?: readonly string[];
+  /** Why another driver's build of the source is not shown to touch the same memory as this one. */
+  readonly driverObstacle?: string;
 }
 
 export type ValueId = number;

@@ -3,23 +3,13 @@ import { listed } from "../support/wording.js";
 import { compileC } from "./clang/compile-c.js";
 import { compileOpencl } from "./clang/compile-opencl.js";
 import { macroAssumptions } from "./clang/device-macros.js";
-import { describeErrors, type SourceError, sourceErrors } from "./clang/diagnostics.js";
+import { describeErrors, type Refusal, sourceErrors } from "./clang/diagnostics.js";
 import { type Compiled, sandboxOf, type Template } from "./clang/sandbox.js";
-import type { Sources } from "./clang/sources.js";
 import { compileCuda, requestedKernel } from "./cuda/compile-cuda.js";
 import { IrModule } from "./ir/module.js";
 import { entryPoints, lowerKernel } from "./lower/lower-kernel.js";
 import type { Kernel } from "./program.js";
-import type { KernelSource } from "./source.js";
-
-/** Why a kernel of the source is not available. */
-export interface Refusal {
-  readonly name: string;
-  readonly errors: readonly SourceError[];
-  readonly isLimit?: boolean;
-  /** The function with no body that it calls. */
-  readonly lacks?: string;
-}
+import type { KernelSource, Sources } from "./source.js";
 
 /** A kernel, with the index of the source file that defines it. */
 export interface Lowered extends Kernel {

@@ -1,5 +1,4 @@
 import type { Chip } from "../chip/chip.js";
-import { STALLED_POWER } from "../chip/mechanisms.js";
 import { type Usage, utilizations } from "./usage.js";
 
 /** One device while it runs: how many times longer the lowered clock makes it take, and its watts above idle. */
@@ -17,7 +16,7 @@ export function throttle(chip: Chip, running: readonly Usage[]): Throttled[] {
     const full = active * (device === "cpu" ? cpu.activePowerPerCore : gpu.activePowerPerUnit);
     return {
       inPackage: device === "cpu" || !gpu.discrete,
-      watts: full * (STALLED_POWER + (1 - STALLED_POWER) * busy[device]!),
+      watts: full * (chip.stalledPower + (1 - chip.stalledPower) * busy[device]!),
       // A lower clock does not lengthen the wait for DRAM.
       clocked: Math.max(busy[device]!, busy[`${device}.l1`]!, counters.clockedTime / (counters.aliveTime || Infinity)),
     };

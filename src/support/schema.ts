@@ -35,7 +35,8 @@ export function quantity(dimension: Dimension, least: number, most: number): z.Z
 
 /** Defined for the schemas that `quantity` makes. */
 export function dimensionOf(schema: z.core.$ZodType): Dimension | undefined {
-  return dimensions.get(schema instanceof z.ZodOptional ? schema.unwrap() : schema)?.dimension;
+  const isWrapped = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault;
+  return dimensions.get(isWrapped ? schema.unwrap() : schema)?.dimension;
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

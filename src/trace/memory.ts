@@ -63,13 +63,14 @@ function generate(
     let element = Math.ceil((start - offset) / bytes);
     for (let at = element * bytes + offset - start; at < end; at += bytes, element++) {
       const index = element * fields.length + field;
-      if (type === "i64" && contents.kind === "random" && contents.high - contents.low > 2 ** 32) {
-        writeScalar(view, type, at, randomLong(contents, seed, index));
+      const long = type === "i64" ? longValue(contents, seed, index) : undefined;
+      if (long !== undefined) {
+        writeScalar(view, type, at, long);
         continue;
       }
       const value =
         contents.kind === "constant"
-          ? contents.value
+          ? Number(contents.value)
           : contents.kind === "iota"
             ? index * (contents.step ?? 1)
             : contents.low + randomAt(seed, index) * (contents.high - contents.low);
@@ -78,8 +79,15 @@ function generate(
   });
 }
 
-/** One draw has 32 bits, which would leave the low bits of a larger integer all zero. */
-function randomLong({ low, high }: { low: number; high: number }, seed: number, index: number): bigint {
+/** The value, if a double or one draw of 32 bits would lose its low bits. */
+function longValue(contents: Generated, seed: number, index: number): bigint | undefined {
+  if (contents.kind === "constant") return typeof contents.value === "bigint" ? contents.value : undefined;
+  if (contents.kind === "iota") {
+    const { step = 1 } = contents;
+    return Math.abs(index * step) >= 2 ** 53 ? BigInt.asIntN(64, BigInt(index) * BigInt(Math.floor(step))) : undefined;
+  }
+  const { low, high } = contents;
+  if (Math.max(high, -low) <= 2 ** 32) return undefined;
   const fraction = (BigInt(randomAt(seed, index) * 2 ** 32) << 32n) + BigInt(randomAt(~seed, index) * 2 ** 32);
   return BigInt(Math.floor(low)) + ((fraction * BigInt(Math.floor(high - low))) >> 64n);
 }

@@ -1,6 +1,6 @@
 import type { SiteSample } from "../analysis/analysis.js";
 import { alignedLines, bankConflicts, intraEfficiency, iterationsPerLine } from "../analysis/requests.js";
-import { type Chip, gpuLineBytes } from "../chip/chip.js";
+import { type Chip, type Gpu, gpuLineBytes } from "../chip/chip.js";
 import type { Site } from "../kernel/program.js";
 import { sum } from "../support/sums.js";
 import { type ActiveLanes, offsetOf } from "./observer.js";
@@ -21,7 +21,7 @@ interface GroupTouches {
 export class SiteRecorder {
   readonly #site: Site;
   readonly #lineBytes: number;
-  readonly #banks: number;
+  readonly #banks: Gpu["localMemory"];
   readonly #groups: GroupTouches[] = [];
   #offsets: number[] = [];
   #executions = 0;
@@ -34,7 +34,7 @@ export class SiteRecorder {
   constructor(site: Site, chip: Chip) {
     this.#site = site;
     this.#lineBytes = gpuLineBytes(chip);
-    this.#banks = chip.gpu.localMemory.banks;
+    this.#banks = chip.gpu.localMemory;
   }
 
   request(pointers: Float64Array, { lanes, count }: ActiveLanes, warp: number, weight: number): void {

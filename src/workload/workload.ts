@@ -14,7 +14,7 @@ export interface Launch {
 
 /** What a buffer holds. Generated contents have no end; `iota` counts scalars, and `random` excludes `high`. */
 export type BufferContents =
-  | { readonly kind: "constant"; readonly value: number }
+  | { readonly kind: "constant"; readonly value: number | bigint }
   | { readonly kind: "iota"; readonly step?: number }
   | { readonly kind: "random"; readonly low: number; readonly high: number }
   | { readonly kind: "data"; readonly bytes: Uint8Array; readonly origin: string };

@@ -67,7 +67,8 @@ export function integerAt(
   if (element.fields.length * width !== element.bytes || element.fields.some((field) => field.type !== type)) {
     return undefined;
   }
-  if (contents.kind === "constant") return linear(BigInt(Math.floor(contents.value)));
+  if (contents.kind === "constant")
+    return linear(BigInt(typeof contents.value === "bigint" ? contents.value : Math.floor(contents.value)));
   if (contents.kind === "random") return [BigInt(Math.floor(contents.low)), BigInt(Math.ceil(contents.high) - 1)];
   const { step = 1 } = contents;
   return Number.isInteger(step) ? scaled(integers.quotient(offset, BigInt(width)), BigInt(step)) : undefined;

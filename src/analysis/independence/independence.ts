@@ -24,7 +24,7 @@ function lineOf({ sites, values }: Kernel, site: number): number {
 export function findSplitObstacle(item: WorkItem, trace?: GroupTracer): string | undefined {
   const { kernel, launch } = item.workload;
   if (groupCount(launch) < 2) return undefined;
-  const unshared = unsharedMemory(item);
+  const unshared = kernel.driverObstacle ?? unsharedMemory(item);
   if (unshared) return unshared;
 
   const doubts: Conflict[] = [];
@@ -92,6 +92,8 @@ function sentence(kernel: Kernel, site: number, region: number, verb: string, ot
 
 /** Names what the user could give, so that the addresses can be checked. */
 function unknownCause(workload: Workload, ids: readonly ValueId[]): string {
+  if (ids.some((id) => workload.kernel.values[id]!.op === "launch"))
+    return "; each device chooses its own sub-groups, unless the kernel requires a size";
   const from = origins(workload, ids);
   const open = workload.kernel.regions.filter(
     (region) => workload.buffers.has(region.name) && !isSettled(workload, region),

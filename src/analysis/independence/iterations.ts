@@ -1,5 +1,6 @@
 import type { Kernel, Loop, ValueId } from "../../kernel/program.js";
 import { holds } from "../../kernel/uniformity.js";
+import type { Workload } from "../../workload/workload.js";
 import {
   all,
   any,
@@ -16,10 +17,22 @@ import {
   type Term,
   valueOf,
 } from "./formula.js";
-import { rangeOf, variableOf } from "./integers.js";
+import { Integers, rangeOf, variableOf } from "./integers.js";
 import { leadsTo } from "./post-dominators.js";
 import { boundsIn, project } from "./solver.js";
-import type { WorkItem } from "./work-item.js";
+
+/** What the loops need of a `WorkItem`. */
+interface WorkItem {
+  readonly workload: Workload;
+  readonly integers: Integers;
+  readonly dominators: readonly number[];
+  reaches(block: number, from?: number): Formula;
+  term(id: ValueId): Term;
+  number(id: ValueId, signed: boolean): Term;
+  bits(id: ValueId): number;
+  onEntry(phi: ValueId): Term;
+  unchangingRegion(site: number): number | undefined;
+}
 
 /** A value whose low `bits` bits are those of a header's phi plus a constant. */
 interface Offset {

@@ -81,6 +81,12 @@ export function sliceRanges(
       buffers.flatMap((buffer): WrittenRange[] => {
         const { own, shared } = written(buffer, groups);
         const { start, end } = common(own, whole(buffer));
+        // The host lays an image out in its own way, and another driver's build may write elsewhere.
+        const isImage = kernel.arguments.some(({ name }) => name === `${buffer.name}.width`);
+        if (buffer.written && (isImage || kernel.driverObstacle)) {
+          const { region, name, bytes } = buffer;
+          return [{ region, name, offset: 0, bytes, toEnd: true, merge: "changed-bytes", filled: false }];
+        }
         if (end <= start) return [];
         const range = {
           region: buffer.region,
@@ -90,7 +96,8 @@ export function sliceRanges(
           toEnd: own.end > end,
         };
         const alone = isEmpty(shared);
-        return [{ ...range, merge: alone ? "copy" : "changed-bytes", filled: alone && isFilled(buffer) }];
+        const isUnread = isEmpty(common(own, extent(reads(buffer), groups.first, groups.end)));
+        return [{ ...range, merge: alone ? "copy" : "changed-bytes", filled: alone && isUnread && isFilled(buffer) }];
       }),
     transfers: (groups) => {
       const ranges = buffers.flatMap((buffer) => (kernel.regions[buffer.region]!.initial ? [] : moved(buffer, groups)));

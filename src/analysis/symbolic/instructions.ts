@@ -4,7 +4,7 @@ import { isFloat } from "../../kernel/scalars.js";
 import { groupCounts, volume, type Workload } from "../../workload/workload.js";
 import { likelyContents } from "../buffer-contents.js";
 import { all, any, CONDITION, integer, minimum, not, remainder, select, unknown } from "./algebra.js";
-import { add, Certainty, constant, type Expression, ONE, scale, variable } from "./expression.js";
+import { add, Certainty, constant, type Expression, isConstant, ONE, scale, variable } from "./expression.js";
 import { compareFloats, floatResult, toInteger } from "./floats.js";
 import { Integers, isIntegerOp, type Setting } from "./integers.js";
 import { regionStart } from "./pointers.js";
@@ -62,7 +62,13 @@ export function instructionExpression(
       return bits > operandBits ? a : floatResult("convert", type, [a]);
     case "fptosi":
     case "fptoui": {
-      const size = Math.min(2 ** (value.op === "fptosi" ? bits - 1 : bits), 2 ** 52);
+      const limit = 2 ** (value.op === "fptosi" ? bits - 1 : bits);
+      const size = Math.min(limit, 2 ** 52);
+      const reach = Math.max(a.high, -a.low);
+      if (a.certainty === Certainty.known && reach >= size && reach < limit) {
+        if (isConstant(a)) return literal(Math.trunc(a.constant));
+        return unknown(id, [a], { low: Math.floor(a.low), high: Math.ceil(a.high) }, Certainty.scrambled);
+      }
       return result.truncated(toInteger(a, { low: value.op === "fptosi" ? -size : 0, high: size - 1 }));
     }
     case "select":

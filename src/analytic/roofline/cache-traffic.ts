@@ -1,6 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { survivors } from "../../chip/mechanisms.js";
 import { sum } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
 import { type ItemRun, itemsIn } from "./item-order.js";
@@ -64,7 +63,7 @@ function launchBytes({ analysis }: Subject, lineBytes: number): number {
 function fetchedByRuns(subject: Subject, { bytes, ways, lineBytes, leastItems, startsWarm }: RunCache): number[] {
   const items = volume(subject.workload.launch.global);
   const footprint = (count: number): number[] => subject.analysis.footprintOf(count, lineBytes);
-  const cold = startsWarm ? 1 - survivors(launchBytes(subject, lineBytes) / bytes) : 1;
+  const cold = startsWarm ? 1 - survival(launchBytes(subject, lineBytes) / bytes, ways) : 1;
   const whole = footprint(items);
   if (sum(whole) <= bytes) return whole.map((all) => all * cold);
 

@@ -88,7 +88,7 @@ export class CpuRoofline {
     const limits = limitsAt(dram.latency);
     const running = joined(limits);
     const seconds = cpu.launchLatency + running;
-    const coreWatts = activeWatts(cores * cpu.activePowerPerCore, limits.issue / running);
+    const coreWatts = activeWatts(this.subject.chip, cores * cpu.activePowerPerCore, limits.issue / running);
     return {
       seconds,
       launchSeconds: cpu.launchLatency,

@@ -1,5 +1,4 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { PAGE_BYTES, PREFETCHER, ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
 import { sum } from "../../support/sums.js";
 import { groupCount, volume } from "../../workload/workload.js";
 import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
@@ -38,13 +37,15 @@ export class CpuTraffic {
     lanes: number,
   ) {
     const { launch } = subject.workload;
-    const { line } = subject.chip.cpu.l1;
+    const {
+      page,
+      prefetchStep,
+      l1: { line },
+    } = subject.chip.cpu;
     const { request, rest } = groupInRequests(launch, lanes);
     const groups = groupsApart(launch, groupCount(launch), 1);
     this.#requestedBytes = requestedBytes(subject, streams, request, [...rest, ...groups], line);
-    const [inLines, inPages] = [line, PAGE_BYTES].map((bytes) =>
-      overlapsOf(subject, streams, [...request, ...rest], bytes),
-    );
+    const [inLines, inPages] = [line, page].map((bytes) => overlapsOf(subject, streams, [...request, ...rest], bytes));
     const reuse = (granule: Granule, asked: readonly number[], later: ItemOrder["later"]): Reuse => {
       const requested = asked.map((bytes) => (bytes / line) * granule.bytes);
       return new Reuse(
@@ -59,7 +60,7 @@ export class CpuTraffic {
     this.#lines = reuse({ bytes: line }, this.#requestedBytes, []);
     this.#missed = this.#own(subject.chip.cpu.l1, 1, false).missBytes;
     this.#pages = reuse(
-      { bytes: PAGE_BYTES, followsStep: PREFETCHER.longestStep * line, lineBytes: line },
+      { bytes: page, followsStep: prefetchStep * line, lineBytes: line },
       this.#missed,
       groups.slice(0, 1),
     );
@@ -86,13 +87,14 @@ export class CpuTraffic {
     ];
 
     const perMiss = (count: number, stream: number): number => Math.min(1, (count * line) / this.#missed[stream]! || 1);
-    const table = { bytes: (PREFETCHER.pages * PAGE_BYTES * cores) / threads, ways: PREFETCHER.pages / 2 };
+    const table = { bytes: (cpu.prefetchPages * cpu.page * cores) / threads, ways: cpu.prefetchPages / 2 };
     const starts = this.#once("pages", table.bytes, () => strideTraffic(this.#pages, table));
-    const unforeseen = starts.missBytes.map((bytes, at) =>
-      cpu.prefetchLines > 0 ? perMiss(bytes / PAGE_BYTES, at) : 1,
-    );
+    const unforeseen = starts.missBytes.map((bytes, at) => (cpu.prefetchLines > 0 ? perMiss(bytes / cpu.page, at) : 1));
     // A run of addresses opens a row in each of two channels.
-    const open = { bytes: (dram.channels * dram.banks * ROWS_IN_QUEUE * dram.row) / 2 / threads, ways: ROWS_IN_QUEUE };
+    const open = {
+      bytes: (dram.channels * dram.banks * dram.rowsInQueue * dram.row) / 2 / threads,
+      ways: dram.rowsInQueue,
+    };
     const rows = strideTraffic(this.#rows, open).missBytes.map(
       (bytes, at) => fromDram[at]! * perMiss(bytes / dram.row, at),
     );

@@ -1,8 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
+import { NEXT_GROUP_INSTRUCTIONS } from "../../analysis/instruction-costs.js";
 import { hasBarriers } from "../../analysis/instructions.js";
 import { sharesLastLevel } from "../../chip/chip.js";
 import { residentGroups } from "../../chip/configuration.js";
-import { NEXT_GROUP_INSTRUCTIONS } from "../../chip/mechanisms.js";
 import { heaviestEnd, waves } from "../../plan/group-costs.js";
 import { sum } from "../../support/sums.js";
 import { groupCount } from "../../workload/workload.js";
@@ -101,7 +101,7 @@ export class GpuRoofline {
     const alone = Math.max(group, arithmetic, loadStore, limits.misses / onBusiestUnit);
     const launchSeconds = workload.warm && workload.dataOn === "device" ? gpu.queuedLaunchLatency : gpu.launchLatency;
     const seconds = launchSeconds + running;
-    const coreWatts = activeWatts(units * gpu.activePowerPerUnit, pipes.arithmetic / running);
+    const coreWatts = activeWatts(this.subject.chip, units * gpu.activePowerPerUnit, pipes.arithmetic / running);
     return {
       seconds,
       launchSeconds,

@@ -1,6 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { hasBarriers } from "../../analysis/instructions.js";
-import { PAGE_BYTES } from "../../chip/mechanisms.js";
 import { product } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
 import { type ItemOrder, itemsIn } from "./item-order.js";
@@ -76,7 +75,7 @@ export class Reuse {
 
   /** `requested` is per stream: the bytes that its requests ask for in the whole launch. */
   constructor(
-    subject: Subject,
+    private readonly subject: Subject,
     private readonly streams: readonly Stream[],
     private readonly requested: readonly number[],
     overlaps: readonly Overlap[],
@@ -179,7 +178,7 @@ export class Reuse {
   /** How full a scope's sets are. Buffers start on pages, so in a cache whose ways are no larger they share sets. */
   #crowding({ bytes, ways }: Store): (scope: Scope) => number {
     const alone = ({ lattice, own }: Scope): number => own * setPressure(lattice, bytes, ways, this.granule.bytes);
-    if (bytes / ways > PAGE_BYTES) return (scope) => alone({ ...scope, own: 1 });
+    if (bytes / ways > this.subject.chip.cpu.page) return (scope) => alone({ ...scope, own: 1 });
     const together = new Map<number, number>();
     const isSpaced = ({ lattice }: Scope): boolean => lattice.runs > 1 && lattice.alignment > this.granule.bytes;
     for (const scope of this.#scopes.flat().filter(isSpaced))

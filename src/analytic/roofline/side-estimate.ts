@@ -1,5 +1,4 @@
-import type { Dram } from "../../chip/chip.js";
-import { STALLED_POWER } from "../../chip/mechanisms.js";
+import type { Chip, Dram } from "../../chip/chip.js";
 import type { Side } from "../../plan/forecast.js";
 import { sum } from "../../support/sums.js";
 import type { Traffic } from "./cache-traffic.js";
@@ -76,6 +75,6 @@ export function dramJoules(dram: Dram, { readBytes, writeBytes, rowsOpened }: Dr
   return (readBytes * dram.readEnergy + writeBytes * dram.writeEnergy) / dram.burst + rowsOpened * dram.activateEnergy;
 }
 
-export function activeWatts(fullWatts: number, busy: number): number {
-  return fullWatts * (STALLED_POWER + (1 - STALLED_POWER) * Math.min(1, busy));
+export function activeWatts({ stalledPower }: Chip, fullWatts: number, busy: number): number {
+  return fullWatts * (stalledPower + (1 - stalledPower) * Math.min(1, busy));
 }

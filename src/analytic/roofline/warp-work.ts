@@ -1,6 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuBlockCosts } from "../../analysis/instruction-costs.js";
-import { BANK_BYTES, TAGS_PER_CYCLE } from "../../chip/mechanisms.js";
 import { holds } from "../../kernel/uniformity.js";
 import { product, sum } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
@@ -41,13 +40,13 @@ function loadStoreCycles(subject: Subject): number {
     // Each lane's private words lie beside the others'.
     const { interStride = 1, bankConflicts = 1, linesPerRequest = 1 } = facts.get(site) ?? {};
     const moved = Math.min(warpWidth, volume(workload.launch.local)) * active * bytes;
-    const turns = interStride === 0 ? 1 : moved / (BANK_BYTES * localMemory.banks);
+    const turns = interStride === 0 ? 1 : moved / (localMemory.bankWidth * localMemory.banks);
     const lines = interStride === null ? linesPerRequest : linesPerRequest * active;
     const each =
       space === "local" || space === "private"
         ? Math.max(active, turns) * bankConflicts
         : localMemory.carvedFromL1
-          ? Math.max(turns, lines / TAGS_PER_CYCLE)
+          ? Math.max(turns, lines / chip.gpu.tagsPerCycle)
           : Math.max(lines, l1 ? (moved * clock) / l1.bandwidth : 0);
     return issuedExecutions(subject, block) * Math.max(1, each);
   });

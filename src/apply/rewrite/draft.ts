@@ -1,19 +1,20 @@
 import { extname } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import type { Subject } from "../../analysis/analysis.js";
-import { analyze } from "../../analysis/analyze.js";
-import { compileKernel } from "../../kernel/compile.js";
+import { compileOneBranch } from "../../kernel/compile.js";
+import { fingerprint } from "../../kernel/fingerprint.js";
 import type { Kernel } from "../../kernel/program.js";
+import { type DriverChoice, driverChoices, RULED_OUT } from "../../kernel/text/driver-branches.js";
+import { outlineFunctions, reachedFrom } from "../../kernel/text/outline.js";
+import { tokenize } from "../../kernel/text/tokens.js";
 import { InputError } from "../../support/errors.js";
+import { listed } from "../../support/wording.js";
 import type { Workload } from "../../workload/workload.js";
 import { dialectOf, PLACE } from "./dialect.js";
-import { type DriverChoice, driverChoices, RULED_OUT } from "./driver-branches.js";
 import { entryKernel, probeKernel } from "./entry-kernel.js";
 import { toItemFunction } from "./item-function.js";
 import { findObstacle, type Obstacle, unreplacedQuery, warpObstacle } from "./obstacles.js";
-import { outlineFunctions, reachedFrom } from "./outline.js";
 import type { Throttle } from "./throttle.js";
-import { tokenize } from "./tokens.js";
 
 const SUFFIXES: Record<Throttle["kind"], string> = {
   none: "slice",
@@ -21,6 +22,8 @@ const SUFFIXES: Record<Throttle["kind"], string> = {
   lanes: "lanes",
   "local-memory": "padded",
 };
+
+const PLACE_NAMES = ["__LINE__", "__FILE__", "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"];
 
 /** One spelling of a kernel, rewritten, with the checks that it must pass. Only the first throttle may be for lanes. */
 export class Draft {
@@ -33,7 +36,7 @@ export class Draft {
   readonly #choices: readonly DriverChoice[];
 
   constructor(
-    private readonly subject: Subject,
+    subject: Subject,
     private readonly text: string,
     private readonly throttles: readonly Throttle[],
   ) {
@@ -71,13 +74,13 @@ export class Draft {
   }
 
   /** Why it is not safe in what that compile does not show: fences, and the branches that a driver may take. */
-  async obstacle(isSplit: boolean): Promise<Obstacle | undefined> {
-    const own = await this.#fenceObstacle(this.text);
+  async obstacle(): Promise<Obstacle | undefined> {
+    const own = (await this.#fenceObstacle(this.text)) ?? (await this.#placeObstacle());
     if (own) return own;
     for (const choice of this.#choices) {
       const text = choice.apply(this.text);
       const { name } = this.#workload.kernel;
-      const inBranch = await this.#compiled(text, name, (kernel) => this.#branchObstacle(kernel, isSplit));
+      const inBranch = await this.#compiled(text, name, (kernel) => this.#branchObstacle(kernel));
       // Such a driver has no original kernel either.
       if (/ (defines|has) no kernel/.test(inBranch?.reason ?? "")) continue;
       const found = inBranch ?? (await this.#fenceObstacle(text)) ?? (await this.flaw(choice));
@@ -93,14 +96,22 @@ export class Draft {
     return this.throttles.map((throttle) => findObstacle(workload, throttle, this.#names)).find(Boolean);
   }
 
-  #branchObstacle(kernel: Kernel, isSplit: boolean): Obstacle | undefined {
+  #branchObstacle(kernel: Kernel): Obstacle | undefined {
     const signature = (each: Kernel): string => [...each.parameters, ...each.arguments].map(({ name }) => name).join();
     if (signature(kernel) !== signature(this.#workload.kernel)) return { reason: "it takes other parameters" };
-    const workload = { ...this.#workload, kernel };
-    const splitObstacle = isSplit ? analyze(workload, this.subject.chip).splitObstacle : undefined;
-    if (splitObstacle === undefined) return this.throttleObstacle(workload);
-    const reason = splitObstacle.replace(/ \(line \d+\)/g, "").replace(/\bline \d+/g, "a line");
-    return { reason: `it cannot be split: ${reason}. Give --gpu-share 0 or 1` };
+    return this.throttleObstacle({ ...this.#workload, kernel });
+  }
+
+  /** A rewrite moves the code to other lines, another function and another file. */
+  async #placeObstacle(): Promise<Obstacle | undefined> {
+    const used = PLACE_NAMES.filter((name) => this.#names.has(name));
+    if (used.length === 0) return undefined;
+    const moved = PLACE_NAMES.map((name) => `#define ${name} ${name === "__LINE__" ? 12345 : '"elsewhere"'}`);
+    const { kernel } = this.#workload;
+    const reason = `what it writes depends on ${listed(used)}, which a rewrite changes. Write the value itself`;
+    return this.#compiled([...moved, this.text].join("\n"), kernel.name, (other) =>
+      fingerprint(other, true) === fingerprint(kernel, true) ? undefined : { reason },
+    );
   }
 
   /** A warp's fences compile to nothing, so barriers are put in their place to see where they stand. */
@@ -124,7 +135,7 @@ export class Draft {
     const path = `rewritten${extname(this.#workload.source.path)}`;
     let found: Obstacle | undefined;
     try {
-      found = check(await compileKernel({ path, text, defines: [], includeFolders: [] }, name));
+      found = check(await compileOneBranch({ path, text, defines: [], includeFolders: [] }, name));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       found = compileObstacle(error.message);

@@ -7,8 +7,8 @@ import {
   keywordOf,
   lieWithin,
   namesIn,
-} from "./conditionals.js";
-import { applyEdits, isName, replacing, textOf, tokenize } from "./tokens.js";
+} from "../../kernel/text/conditionals.js";
+import { applyEdits, isName, replacing, textOf, tokenize } from "../../kernel/text/tokens.js";
 
 /** OpenCL C's own constants, which its header defines and a source may test for. */
 const LANGUAGE_MACRO =

@@ -1,8 +1,5 @@
-import { InputError } from "../../support/errors.js";
-import { definedName } from "./conditionals.js";
-import { type Dialect, PLACE, PLACE_TYPE } from "./dialect.js";
-import { type KernelDeclaration, kernelDeclarations, type KernelVariable } from "./kernel-variables.js";
-import { type FunctionOutline, mentionsOf, namesUsedBy, outlineFunctions, usersOf } from "./outline.js";
+import { definedName } from "../../kernel/text/conditionals.js";
+import { type FunctionOutline, mentionsOf, namesUsedBy, outlineFunctions, usersOf } from "../../kernel/text/outline.js";
 import {
   applyEdits,
   type Edit,
@@ -15,7 +12,10 @@ import {
   type Token,
   tokenize,
   type TokenizedSource,
-} from "./tokens.js";
+} from "../../kernel/text/tokens.js";
+import { InputError } from "../../support/errors.js";
+import { type Dialect, PLACE, PLACE_TYPE } from "./dialect.js";
+import { type KernelDeclaration, kernelDeclarations, type KernelVariable } from "./kernel-variables.js";
 
 /** A kernel turned into an ordinary function, which does one work-item's work at the place that it is told. */
 export interface ItemFunction {

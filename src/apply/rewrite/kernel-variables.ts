@@ -1,4 +1,4 @@
-import { isName, outermost, partnerOf, splitAt, textOf, type Token } from "./tokens.js";
+import { isName, outermost, partnerOf, splitAt, textOf, type Token } from "../../kernel/text/tokens.js";
 
 /** A declaration that OpenCL allows in the outermost scope of a kernel but in no other function. */
 export interface KernelDeclaration {

@@ -1,6 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuGroups } from "../../chip/configuration.js";
 import { includersOf } from "../../kernel/cuda/includers.js";
+import { standaloneText } from "../../kernel/text/standalone.js";
 import { InputError, LimitError } from "../../support/errors.js";
 import { writtenArguments } from "../../workload/arguments.js";
 import { groupCount, type GroupRange, type Workload } from "../../workload/workload.js";
@@ -8,7 +9,6 @@ import { END_GROUP, FIRST_GROUP, launchArguments } from "./added-arguments.js";
 import { Draft } from "./draft.js";
 import { expandMacros } from "./expand-macros.js";
 import type { Obstacle } from "./obstacles.js";
-import { standaloneText } from "./standalone.js";
 import type { Throttle } from "./throttle.js";
 
 /** A kernel with its launch. */
@@ -28,12 +28,8 @@ export type RewrittenKernel = Pick<KernelLaunch, "source" | "kernel">;
 
 const LARGEST_ARGUMENT = 2 ** 31 - 1;
 
-/** One source with a kernel for each throttle. What is not shown to be safe, split if `isSplit`, is refused. */
-export async function rewriteKernels(
-  subject: Subject,
-  throttles: readonly Throttle[],
-  isSplit: boolean,
-): Promise<RewrittenKernel[]> {
+/** One source with a kernel for each throttle. What is not shown to be safe is refused. */
+export async function rewriteKernels(subject: Subject, throttles: readonly Throttle[]): Promise<RewrittenKernel[]> {
   const { kernel, source, launch } = subject.workload;
   if (Math.max(groupCount(launch), ...Object.values(launchArguments(launch))) > LARGEST_ARGUMENT) {
     throw new LimitError(`A rewritten launch has at most ${LARGEST_ARGUMENT} groups, and no larger offset. Cut it up.`);
@@ -62,7 +58,7 @@ export async function rewriteKernels(
     }
     const plain = draft.throttleObstacle();
     if (!plain && (flaw = await draft.flaw())) continue;
-    const obstacle = plain ?? (await draft.obstacle(isSplit));
+    const obstacle = plain ?? (await draft.obstacle());
     if (obstacle) throw refusal(obstacle, kernel.definedIn);
     return draft.kernels.map((name) => ({ source: draft.source, kernel: name }));
   }

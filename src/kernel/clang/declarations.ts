@@ -1,9 +1,11 @@
+import { tokenize } from "../text/tokens.js";
+
 /** One declaration at namespace scope in preprocessed C or C++. Only its brackets are matched; nothing is parsed. */
 export interface Declaration {
   readonly start: number;
   readonly end: number;
   /** Its tokens outside all brackets, in which a bracketed group stands as its opening bracket. */
-  readonly outline: readonly Token[];
+  readonly outline: readonly TokenTree[];
   /** Every identifier in it. */
   readonly mentions: ReadonlySet<string>;
   /** Those that it may call: the ones before a parenthesis or template arguments that are not members. */
@@ -16,32 +18,30 @@ export interface Declaration {
   readonly members: readonly Declaration[];
 }
 
-export interface Token {
+export interface TokenTree {
   readonly text: string;
   readonly start: number;
   /** For an opening bracket, what it holds. `end` then lies past the closing one. */
-  readonly inside: Token[];
+  readonly inside: TokenTree[];
   end: number;
 }
 
-const tokenPattern =
-  /^#.*|R"(\w*)\([^]*?\)\1"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|\w+|::|[<>=!]=|->|\S/gm;
 const attributeNames = /^(?:__attribute__|alignas|__declspec|decltype|noexcept|throw)$/;
 const classKeys = /^(?:struct|class|union|enum)$/;
 
 const closers: Partial<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
 
 /** With a `stray` bracket, which has no partner, the declarations mean nothing. */
-export function declarationsOf(text: string): { declarations: Declaration[]; stray?: Token } {
-  let stray: Token | undefined;
-  const root: Token = { text: "", start: 0, end: text.length, inside: [] };
+export function declarationsOf(text: string): { declarations: Declaration[]; stray?: TokenTree } {
+  let stray: TokenTree | undefined;
+  const root: TokenTree = { text: "", start: 0, end: text.length, inside: [] };
   const open = [root];
-  for (const { 0: word, index } of text.matchAll(tokenPattern)) {
-    const token = { text: word, start: index, end: index + word.length, inside: [] };
+  for (const { text: word, start, end } of tokenize(text).code) {
+    const token = { text: word, start, end, inside: [] };
     const innermost = open.at(-1)!;
     if (word === closers[innermost.text]) open.pop()!.end = token.end;
     else if (/^[)\]}]$/.test(word)) stray ??= word === "}" && innermost !== root ? innermost : token;
-    else if (!word.startsWith("#")) innermost.inside.push(token);
+    else innermost.inside.push(token);
     if (/^[([{]$/.test(word)) open.push(token);
   }
   return { declarations: split(root.inside, []), stray: stray ?? open[1] };
@@ -59,9 +59,9 @@ export function nameOf({ outline }: Declaration): string | undefined {
   return tokens.slice(0, end).findLast(({ text }) => /^\w/.test(text))?.text ?? tokens.at(-2)?.text;
 }
 
-function split(tokens: readonly Token[], namespaces: readonly string[]): Declaration[] {
+function split(tokens: readonly TokenTree[], namespaces: readonly string[]): Declaration[] {
   const declarations: Declaration[] = [];
-  let outline: Token[] = [];
+  let outline: TokenTree[] = [];
   tokens.forEach((token, index) => {
     outline.push(token);
     const words = token.text === "{" ? outline.slice(0, -1).map(({ text }) => text) : [];
@@ -94,14 +94,14 @@ function split(tokens: readonly Token[], namespaces: readonly string[]): Declara
   return declarations;
 }
 
-function isFunction(outline: readonly Token[]): boolean {
+function isFunction(outline: readonly TokenTree[]): boolean {
   return /^(?:\(|operator)$/.test(
     significant(outline).find(({ text }) => /^(?:[({=]|operator)$/.test(text))?.text ?? "",
   );
 }
 
 /** Without attributes, and without what stands between angle brackets. */
-function significant(outline: readonly Token[]): Token[] {
+function significant(outline: readonly TokenTree[]): TokenTree[] {
   let depth = 0;
   return outline.filter(({ text }, index) => {
     const previous = outline[index - 1]?.text ?? "";
@@ -112,7 +112,7 @@ function significant(outline: readonly Token[]): Token[] {
   });
 }
 
-function identifiers(outline: readonly Token[]): Pick<Declaration, "mentions" | "calls"> {
+function identifiers(outline: readonly TokenTree[]): Pick<Declaration, "mentions" | "calls"> {
   const [mentions, calls] = [new Set<string>(), new Set<string>()];
   for (const tokens of tokenLists(outline)) {
     tokens.forEach(({ text }, index) => {
@@ -126,7 +126,7 @@ function identifiers(outline: readonly Token[]): Pick<Declaration, "mentions" | 
 }
 
 /** The outline, and what each bracket in it holds, at any depth. */
-export function tokenLists(outline: readonly Token[]): (readonly Token[])[] {
+export function tokenLists(outline: readonly TokenTree[]): (readonly TokenTree[])[] {
   const lists = [outline];
   for (const tokens of lists) for (const { inside } of tokens) if (inside.length > 0) lists.push(inside);
   return lists;

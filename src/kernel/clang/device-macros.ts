@@ -1,7 +1,6 @@
-import type { KernelSource } from "../source.js";
+import type { KernelSource, Sources } from "../source.js";
 import { runClang } from "./clang.js";
 import type { Sandbox } from "./sandbox.js";
-import type { Sources } from "./sources.js";
 
 /** The macros whose value depends on the device, its driver or its toolkit. */
 const vendors = String.raw`__(?:AMD|amd|gfx\d|GFX\d|NVPTX|nvptx)\w*`;

@@ -1,9 +1,8 @@
 import { dirname, join, relative } from "node:path";
 import { listed } from "../../support/wording.js";
-import type { KernelSource } from "../source.js";
+import type { KernelSource, Sources } from "../source.js";
 import type { Diagnostic } from "./clang.js";
 import { sandboxPath } from "./sandbox.js";
-import type { Sources } from "./sources.js";
 
 /** An error whose place is an index into `Sources.files`, so that it can be cached without a path. */
 export interface SourceError {
@@ -71,4 +70,13 @@ export function shownPath({ path }: KernelSource, { files }: Sources, file: numb
 
 function placeText(source: KernelSource, sources: Sources, place: SourceError["place"]): string {
   return [shownPath(source, sources, place?.file ?? 0), place?.line, place?.column].filter(Boolean).join(":");
+}
+
+/** Why a kernel of the source is not available. */
+export interface Refusal {
+  readonly name: string;
+  readonly errors: readonly SourceError[];
+  readonly isLimit?: boolean;
+  /** The function with no body that it calls. */
+  readonly lacks?: string;
 }

@@ -2,9 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { extname } from "node:path";
 import { packageFile } from "../../support/package-files.js";
 import type { Kernel } from "../program.js";
-import type { KernelSource } from "../source.js";
-
-export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "c";
+import type { Dialect, KernelSource } from "../source.js";
 
 const extensions: Partial<Record<string, Dialect>> = { ".cu": "cuda", ".cuh": "cuda", ".hip": "hip", ".c": "c" };
 

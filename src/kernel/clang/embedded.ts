@@ -3,19 +3,9 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import type { Directory } from "@bjorn3/browser_wasi_shim";
 import { parseTar } from "nanotar";
 import { type Files, folderOf, type Invocation, type Run, runProgram } from "./wasi.js";
-
-/**
- * A compile calls few of clang's functions, so V8 need not validate them all. And at the usual budget, which is how long
- * a function runs before V8 optimises it, optimising clang takes twice the processor time of a whole compile.
- */
-const v8Flags = {
-  clang: "--wasm-lazy-validation --wasm-tiering-budget=500000000",
-  usual: "--no-wasm-lazy-validation --wasm-tiering-budget=1800000",
-};
 
 interface Llvm {
   readonly program: WebAssembly.Module;
@@ -39,13 +29,8 @@ export function runEmbeddedClang(
   files: Files,
   options: Omit<Invocation, "args" | "root">,
 ): Run {
-  setFlagsFromString(v8Flags.clang);
-  try {
-    llvm ??= loadLlvm();
-    const root = folderOf(files);
-    root.contents.set("usr", llvm.usr);
-    return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, ...options });
-  } finally {
-    setFlagsFromString(v8Flags.usual);
-  }
+  llvm ??= loadLlvm();
+  const root = folderOf(files);
+  root.contents.set("usr", llvm.usr);
+  return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, ...options });
 }

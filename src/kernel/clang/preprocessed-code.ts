@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Diagnostic, Place } from "./clang.js";
-import { type Declaration, declarationsOf, type Token } from "./declarations.js";
+import { type Declaration, declarationsOf, type TokenTree } from "./declarations.js";
 
 const lineMarker = /^# (\d+) "(.*)".*$/;
 
@@ -78,7 +78,7 @@ export class PreprocessedCode {
   }
 
   /** Columns keep their place if the text is as long as the token. */
-  replace({ start, end }: Token, text: string): void {
+  replace({ start, end }: TokenTree, text: string): void {
     this.#edits.set(start, { end, text });
   }
 

@@ -1,10 +1,9 @@
 import { dirname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Kernel } from "../program.js";
-import type { KernelSource } from "../source.js";
+import type { Dialect, KernelSource, SourceFile, Sources } from "../source.js";
 import type { Diagnostic } from "./clang.js";
-import { type Dialect, preludeFiles } from "./dialects.js";
-import type { SourceFile, Sources } from "./sources.js";
+import { preludeFiles } from "./dialects.js";
 
 /** A source as clang sees it, in a file system of its own. */
 export interface Sandbox {

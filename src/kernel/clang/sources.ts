@@ -3,36 +3,13 @@ import { dirname, relative, resolve } from "node:path";
 import { InputError, LimitError } from "../../support/errors.js";
 import { readText } from "../../support/files.js";
 import { noteInput } from "../../support/inputs.js";
-import type { Kernel } from "../program.js";
-import type { KernelSource } from "../source.js";
-import { type Dialect, dialectOf, languageOf } from "./dialects.js";
+import type { Dialect, KernelSource, SourceFile, Sources } from "../source.js";
+import { dialectOf, languageOf } from "./dialects.js";
 import { hasComputedInclude, includedNames, isFile, pathsSought } from "./includes.js";
 import { sandboxOf } from "./sandbox.js";
 import { comesWithCompiler, isSystemHeader } from "./system-headers.js";
 
 export const mostSourceBytes = 16 * 2 ** 20;
-
-export interface SourceFile {
-  /** Absolute. */
-  readonly path: string;
-  readonly text: string;
-  /** The paths of the headers that it names, by their spelling with its quotes or angle brackets. */
-  readonly headers: Map<string, string>;
-}
-
-/**
- * All that clang sees of the disk, and so all that the compile cache must watch. Conditions are not evaluated, so some
- * headers may go unused.
- */
-export interface Sources {
-  readonly language: Kernel["language"];
-  readonly dialect: Dialect;
-  /** The main file, the linked files, then every header on disk that they may include. */
-  readonly files: readonly SourceFile[];
-  readonly linkedCount: number;
-  /** The headers of C, C++ or a toolkit that the files name. */
-  readonly systemHeaders: readonly string[];
-}
 
 const lastGathered = new WeakMap<KernelSource, Sources>();
 

@@ -1,4 +1,4 @@
-import { type Declaration, has, isKernel, nameOf, type Token, tokenLists } from "../clang/declarations.js";
+import { type Declaration, has, isKernel, nameOf, tokenLists, type TokenTree } from "../clang/declarations.js";
 import type { PreprocessedCode } from "../clang/preprocessed-code.js";
 
 /** Blanks the host's functions, and a linked file's kernels, and adapts the rest to clang. */
@@ -75,7 +75,7 @@ export function instancesNamed(
 }
 
 /** The `>` that closes the template arguments which open at `first`, if any do. */
-function argumentsEnd(tokens: readonly Token[], first: number): Token | undefined {
+function argumentsEnd(tokens: readonly TokenTree[], first: number): TokenTree | undefined {
   if (tokens[first]?.text !== "<") return undefined;
   for (let [index, depth] = [first, 0]; index < tokens.length && tokens[index]!.text !== ";"; index++) {
     const { text } = tokens[index]!;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { LimitError } from "../../support/errors.js";
+import type { Refusal } from "../clang/diagnostics.js";
 import type { IrModule } from "../ir/module.js";
 import { SourceTypes } from "../ir/source-types.js";
 import { type IrFunction, NoBody, Unsupported } from "../ir/syntax.js";
 import type { Kernel, Value } from "../program.js";
-import type { Refusal } from "../translate.js";
 import { Builder } from "./builder.js";
 import { decisiveCall } from "./calls.js";
 import type { Context } from "./context.js";

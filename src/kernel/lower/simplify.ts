@@ -1,6 +1,16 @@
-import type { CastOp, FloatOp, IntegerOp, ScalarType, ValueId } from "../program.js";
+import type { CastOp, FloatOp, IntegerOp, ScalarType, Value, ValueId } from "../program.js";
 import { integerBits, isFloat } from "../scalars.js";
-import type { Builder } from "./builder.js";
+
+/** What simplifying needs of a `Builder`. */
+interface Builder {
+  readonly values: readonly Value[];
+  constant(type: ScalarType, value: number | bigint): ValueId;
+  typeOf(id: ValueId): ScalarType;
+  integerValue(id: ValueId): bigint | undefined;
+  op(op: IntegerOp | FloatOp, left: ValueId, right: ValueId): ValueId;
+  opWith(op: IntegerOp | FloatOp, left: ValueId, right: number | bigint): ValueId;
+  cast(op: CastOp, value: ValueId, type: ScalarType): ValueId;
+}
 
 const folders: Partial<Record<string, (left: bigint, right: bigint, bits: number) => bigint>> = {
   add: (a, b) => a + b,

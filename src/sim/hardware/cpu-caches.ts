@@ -57,7 +57,7 @@ export class CpuL2 implements MemoryLevel {
     private readonly cache: Cache,
     private readonly next: MemoryLevel,
   ) {
-    this.#prefetcher = new Prefetcher(cpu.l2.line, cpu.prefetchLines);
+    this.#prefetcher = new Prefetcher(cpu);
     this.#latency = cpu.l2.latency * NANOSECONDS;
     this.#portTime = (cpu.l2.line / cpu.l2.bandwidth) * NANOSECONDS;
     this.#evictsClean = llc?.policy === "victim";

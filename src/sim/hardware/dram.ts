@@ -1,14 +1,9 @@
 import type { Dram as DramSpec } from "../../chip/chip.js";
-import { ROWS_IN_QUEUE } from "../../chip/mechanisms.js";
 import { SLOT_BYTES } from "./addresses.js";
 import type { Counters } from "./counters.js";
 import type { MemoryLevel, Requester } from "./memory-level.js";
 import { NANOSECONDS, Queue } from "./queue.js";
 import { SECTOR_COUNT } from "./sectors.js";
-
-/** The controller gathers writes, and turns the bus round once for this many. */
-const WRITES_PER_TURN = 24;
-const QUEUED_BURSTS = 32;
 
 /** The run of addresses that a pair of rows holds, one in each of two channels. */
 export function rowSpan({ row }: DramSpec): number {
@@ -41,14 +36,14 @@ export class Dram {
     this.#buses = Array.from({ length: channels }, () => new Queue(slack));
     this.#activations = Array.from({ length: channels }, () => new Queue(slack));
     this.#banksPerChannel = Math.max(1, Math.round((spec.channels * spec.banks) / Math.min(...copies) / channels));
-    this.#openRows = new Int32Array(channels * this.#banksPerChannel * ROWS_IN_QUEUE).fill(-1);
+    this.#openRows = new Int32Array(channels * this.#banksPerChannel * spec.rowsInQueue).fill(-1);
     this.#latency = spec.latency * NANOSECONDS;
     this.#rowMissLatency = spec.rowMissLatency * NANOSECONDS;
     this.#perByte = NANOSECONDS / (spec.bandwidth * (1 - spec.busOverhead));
-    this.#queueTime = this.#rowMissLatency + QUEUED_BURSTS * spec.burst * spec.channels * this.#perByte;
+    this.#queueTime = this.#rowMissLatency + spec.queuedBursts * spec.burst * spec.channels * this.#perByte;
     this.#perActivation = (spec.activateInterval * NANOSECONDS) / spec.channels;
     this.#perWrittenByte =
-      this.#perByte + (spec.turnaround * NANOSECONDS) / (WRITES_PER_TURN * spec.burst * spec.channels);
+      this.#perByte + (spec.turnaround * NANOSECONDS) / (spec.writesPerTurn * spec.burst * spec.channels);
   }
 
   /** Gives the time until the data arrives. */
@@ -96,7 +91,7 @@ export class Dram {
   #isOpen(bank: number, row: number): boolean {
     const rows = this.#openRows;
     let moving = row;
-    for (let at = bank * ROWS_IN_QUEUE, end = at + ROWS_IN_QUEUE; at < end; at++) {
+    for (let at = bank * this.spec.rowsInQueue, end = at + this.spec.rowsInQueue; at < end; at++) {
       const displaced = rows[at]!;
       rows[at] = moving;
       if (displaced === row) return true;

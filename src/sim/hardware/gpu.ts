@@ -1,5 +1,5 @@
+import { NEXT_GROUP_INSTRUCTIONS } from "../../analysis/instruction-costs.js";
 import type { Gpu } from "../../chip/chip.js";
-import { NEXT_GROUP_INSTRUCTIONS } from "../../chip/mechanisms.js";
 import type { GroupTrace } from "../recording/gpu-trace.js";
 import { type Batch, Progress } from "./batch.js";
 import type { EventQueue } from "./event-queue.js";

@@ -1,4 +1,4 @@
-import { BANK_BYTES } from "../../chip/mechanisms.js";
+import type { Gpu } from "../../chip/chip.js";
 import { log2, placeInSlot } from "../hardware/addresses.js";
 
 const MOST_LINES = 1024;
@@ -11,10 +11,12 @@ export class Coalescer {
   count = 0;
   readonly #lineShift: number;
   readonly #sectorShift: number;
+  readonly #bankWidth: number;
   readonly #bankLoad: Int32Array;
   readonly #words = new Int32Array(MOST_LINES);
 
-  constructor(line: number, sector: number, banks: number) {
+  constructor(line: number, sector: number, { banks, bankWidth }: Gpu["localMemory"]) {
+    this.#bankWidth = bankWidth;
     this.#lineShift = log2(line);
     this.#sectorShift = log2(sector);
     this.#bankLoad = new Int32Array(banks);
@@ -54,10 +56,11 @@ export class Coalescer {
   bankTurns(pointers: Float64Array, lanes: number, bytes: number): number {
     const load = this.#bankLoad.fill(0);
     const words = this.#words;
-    const wordsEach = Math.min(load.length, Math.ceil(bytes / BANK_BYTES));
+    const wordsEach = Math.min(load.length, Math.ceil(bytes / this.#bankWidth));
+    const wordShift = log2(this.#bankWidth);
     let [distinct, highest, most] = [0, -1, 1];
     for (let lane = 0; lane < lanes; lane++) {
-      const word = placeInSlot(pointers[lane]!, 0) >>> 2;
+      const word = placeInSlot(pointers[lane]!, 0) >>> wordShift;
       let at = word > highest ? -1 : distinct - 1;
       while (at >= 0 && words[at] !== word) at--;
       if (at >= 0) continue;

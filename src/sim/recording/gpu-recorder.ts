@@ -1,7 +1,6 @@
 import { loadsFeeding, unrolls, unrollsFully } from "../../analysis/instructions.js";
 import type { Runnable } from "../../analysis/runnable.js";
 import { gpuLineBytes } from "../../chip/chip.js";
-import { TAGS_PER_CYCLE } from "../../chip/mechanisms.js";
 import { holds } from "../../kernel/uniformity.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../../trace/observer.js";
 import { Tracer } from "../../trace/tracer.js";
@@ -57,7 +56,7 @@ export class GpuRecorder implements TraceObserver {
     this.tracer = new Tracer(workload, { mode: "address", warpWidth: gpu.warpWidth });
     this.#work = new WorkCount(launch, launch.gpuCode, gpu.warpWidth);
     this.#cycle = NANOSECONDS / gpu.clock;
-    this.#coalescer = new Coalescer(gpu.l2.line, gpuLineBytes(chip), gpu.localMemory.banks);
+    this.#coalescer = new Coalescer(gpu.l2.line, gpuLineBytes(chip), gpu.localMemory);
     this.#branchNeeds = kernel.blocks.map(({ exit }) => (exit.kind === "branch" ? [...feeding[exit.condition]!] : []));
     const kept = kernel.loops.filter((loop) => !unrollsFully(kernel, loop));
     this.#fenced = kernel.blocks.map(({ predecessors }, block) =>
@@ -152,7 +151,8 @@ export class GpuRecorder implements TraceObserver {
     const { floats } = this.#buffer;
     const header = this.#header;
     floats[header + Step.pipeTime]! += gpu.localMemory.carvedFromL1
-      ? Math.max(this.#bankTurns(site, pointers, count, bytes), coalescer.count / TAGS_PER_CYCLE) * this.#cycle
+      ? Math.max(this.#bankTurns(site, pointers, count, bytes), coalescer.count / this.launch.chip.gpu.tagsPerCycle) *
+        this.#cycle
       : Math.max(coalescer.count * this.#cycle, gpu.l1 ? (count * bytes * NANOSECONDS) / gpu.l1.bandwidth : 0);
     if (op === "atomic") floats[header + Step.atomicTime]! += repeatedAddresses(pointers, count) * this.#cycle;
     if (op !== "write") this.#loadsPending++;

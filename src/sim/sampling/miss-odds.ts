@@ -1,6 +1,5 @@
 import type { Runnable } from "../../analysis/runnable.js";
 import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
-import { survivors } from "../../chip/mechanisms.js";
 import { sum } from "../../support/sums.js";
 import { groupCount } from "../../workload/workload.js";
 import { log2, SLOTS } from "../hardware/addresses.js";
@@ -10,6 +9,7 @@ import { dramOf } from "../usage.js";
 import { type Footprints, footprintsOf } from "./footprints.js";
 import type { LineTable } from "./line-table.js";
 import type { Slice } from "./slice.js";
+import { survivors } from "./survivors.js";
 
 /** Fractions of the sectors of one buffer that a sample is first to touch, of which there are `sectors`. */
 export interface MissOdds {
@@ -139,9 +139,12 @@ export class SteadyState {
     const last = this.#load(device === "cpu" ? cpuBytes : gpuBytes, sharesLastLevel(chip) ? 1 : part);
     const [ownBytes, lastBytes] = [own, last].map((load) => this.#footprint(load, load.length, this.lineBytes));
     const [inOwn, inLast] = [sum(ownBytes!) / own.capacity, sum(lastBytes!) / last.capacity];
-    const [ownKeeps, lastKeeps] = [inOwn, inLast].map((load) =>
-      workload.warm ? Math.round(100 * survivors(load)) / 100 : 0,
-    );
+    const [ownKeeps, lastKeeps] = workload.warm
+      ? [
+          survivors(inOwn, chip[device].l2.ways),
+          survivors(inLast, (last.capacity === llcBytes ? llc! : chip[device].l2).ways),
+        ]
+      : [0, 0];
 
     // From launch to launch the queue deals runs to other cores, which hold only the lines that all runs share.
     const stays = ownBytes!.map((bytes, at) =>

@@ -14,7 +14,8 @@ import { assignedVariables, everyLoop, type InnerLoop, type ParallelLoop, parall
 import { Host } from "./host.js";
 import { Nest, type NestContext } from "./nest.js";
 import { boundOf, type Offload, offloadOf, savedSeconds, simulatedSpeedUp } from "./offload.js";
-import { compileProgram, type OpenmpProgram } from "./openmp/program.js";
+import { compileProgram } from "./openmp/compile-program.js";
+import type { OpenmpProgram } from "./openmp/program.js";
 
 export type NestedSpec = Pick<
   WorkloadSpec,

@@ -49,7 +49,7 @@ export async function rewrite(subject: Subject, options: RewriteOptions = {}): P
   const isSplit = slices !== undefined;
   const rewritten = async (throttle: Throttle): Promise<[Throttle, ...RewrittenKernel[]]> => {
     const throttles = isSplit && throttle.kind !== "none" ? [throttle, NO_THROTTLE] : [throttle];
-    return [throttle, ...(await rewriteKernels(subject, throttles, isSplit))];
+    return [throttle, ...(await rewriteKernels(subject, throttles))];
   };
   const wanted = config.gpuLevel === 0 ? NO_THROTTLE : throttleFor(subject, config.gpuLevel, options);
   const [throttle, throttled, sliced = throttled] = await rewritten(wanted).catch((error: unknown) => {

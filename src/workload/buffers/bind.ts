@@ -145,10 +145,17 @@ function checkRaw(bytes: Uint8Array, { name, element }: Region, path: string): v
 function generated(region: Region, spec: string): BufferContents {
   const [word, ...rest] = spec.trim().toLowerCase().split(":");
   const numbers = rest.map((text) => parseCount(text) ?? parseNumber(text)).filter((number) => number !== undefined);
+  const exact = rest.map((text) => (/^(?:-?\d+|0x[\da-f]+)$/.test(text) ? BigInt(text) : undefined));
   const [first = 0, second = 1] = numbers;
   const origin = `--buffer ${region.name}=${spec}`;
   const types = region.element.fields.map(({ type }) => type);
   const integer = types.some(isFloat) ? undefined : types[0];
+  const rounded = exact.find((value) => integer && value !== undefined && value !== BigInt(Number(value)));
+  if (rounded !== undefined) {
+    if (word !== "const") throw new InputError(`${origin}: ${rounded} has too many digits. Give a .npy or .bin file.`);
+    checkFits(rounded, integer!, region, origin);
+    return { kind: "constant", value: rounded };
+  }
   switch (numbers.length === rest.length ? `${word}/${rest.length}` : "") {
     case "zeros/0":
       return { kind: "constant", value: 0 };

@@ -39,7 +39,7 @@ export function readMatrixMarket(path: string): Matrix {
 
 /** Reads the coordinate and the array format. Symmetric matrices are expanded, and a pattern's values are 1. */
 export function parseMatrixMarket(text: string, path: string): Matrix {
-  const { isArray, isPattern, mirrorSign } = readBanner(text, path);
+  const { isArray, isPattern, isInteger, mirrorSign } = readBanner(text, path);
   const lines = numberLines(text);
   const sizes = lines.next().value;
   if (!sizes) throw new InputError(`${path} is truncated: it ends before the matrix's size.`);
@@ -80,6 +80,8 @@ export function parseMatrixMarket(text: string, path: string): Matrix {
       const expected = isArray ? "one value" : isPattern ? "a row and a column" : "a row, a column and a value";
       throw new InputError(`${path}:${line}: this entry is truncated or damaged. It should be ${expected}.`);
     }
+    if (isInteger && !Number.isSafeInteger(value))
+      throw new InputError(`${path}:${line}: only whole numbers below 2^53 are read exactly. Save the array as .npy.`);
     if (row < 1 || row > height || column < 1 || column > width) {
       throw new InputError(
         `${path}:${line}: (${row}, ${column}) is outside the ${height} x ${width} matrix, which counts from 1.`,
@@ -102,7 +104,10 @@ function* withPositions(lines: Iterable<NumberLine>, height: number, mirrorSign:
   }
 }
 
-function readBanner(text: string, path: string): { isArray: boolean; isPattern: boolean; mirrorSign: number } {
+function readBanner(
+  text: string,
+  path: string,
+): Record<"isArray" | "isPattern" | "isInteger", boolean> & { mirrorSign: number } {
   const words = /^\s*%%?MatrixMarket[ \t]+matrix[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)/i.exec(text);
   if (!words)
     throw new InputError(`${path} is not a Matrix Market file: it does not begin with "%%MatrixMarket matrix".`);
@@ -114,7 +119,7 @@ function readBanner(text: string, path: string): { isArray: boolean; isPattern: 
       `${path} is ${quoted(`${format} ${field} ${symmetry}`)}, but only real, integer and pattern matrices can be read. Save the arrays as .npy files.`,
     );
   }
-  return { isArray, isPattern, mirrorSign };
+  return { isArray, isPattern, isInteger: field.endsWith("integer"), mirrorSign };
 }
 
 interface NumberLine {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { everyLoop, type ParallelLoop, parallelLoopAt } from "../../../src/uses/nested/find-loops.js";
-import { compileProgram } from "../../../src/uses/nested/openmp/program.js";
+import { compileProgram } from "../../../src/uses/nested/openmp/compile-program.js";
 
 async function loopsOf(text: string, distinctPointers = false) {
   const program = await compileProgram({ path: "loops.c", text, defines: [], includeFolders: [] });

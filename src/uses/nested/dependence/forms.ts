@@ -1,3 +1,4 @@
+import { increments } from "../../../kernel/induction.js";
 import type { Loop, ValueId } from "../../../kernel/program.js";
 import { holds, immediateDominators } from "../../../kernel/uniformity.js";
 import { loopsAround } from "../openmp/program.js";
@@ -144,19 +145,10 @@ export class Forms {
     const first = this.of(operands[0]!);
     const known = new Set(this.#forms.keys());
     this.#forms.set(phi, this.#opaque(phi));
-    const step = this.#stepOf(phi, operands[1]!);
+    const step = increments(this.code, loop, phi) && add(this.of(operands[1]!), this.of(phi), -1);
     for (const id of [...this.#forms.keys()]) if (!known.has(id)) this.#forms.delete(id);
     if (!step || this.changingIn(loop, step).length > 0) return undefined;
     return add(first, multiply(step, symbol(this.count(loop))));
-  }
-
-  /** `next - phi`, where a chain of sums leads from one to the other. */
-  #stepOf(phi: ValueId, next: ValueId): Polynomial | undefined {
-    const reaches = (id: ValueId): boolean => {
-      const { op, operands } = this.code.values[id]!;
-      return id === phi || (/^(?:add|sub|bitcast|[sz]ext|trunc)$/.test(op) && operands.some(reaches));
-    };
-    return reaches(next) ? add(this.of(next), this.of(phi), -1) : undefined;
   }
 
   /** A load, such as that of a global size, from a place that does not change in the loops around it. */

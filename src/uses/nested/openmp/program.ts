@@ -1,10 +1,4 @@
-import { cacheKey, gatherSources } from "../../../kernel/clang/sources.js";
-import { cached } from "../../../kernel/compile-cache.js";
 import type { Kernel } from "../../../kernel/program.js";
-import type { KernelSource } from "../../../kernel/source.js";
-
-/** Raise it with any change to what `translateProgram` gives. */
-const VERSION = 1;
 
 /** In unoptimised code, a call of one of these with a variable's address marks where it is declared. */
 export const DECLARATION = "cotune.declare";
@@ -31,13 +25,6 @@ export interface SourceFunction {
 export interface OpenmpProgram {
   readonly directives: readonly Directive[];
   readonly functions: readonly SourceFunction[];
-}
-
-export function compileProgram(source: KernelSource): Promise<OpenmpProgram> {
-  const sources = gatherSources(source);
-  return cached(["openmp", VERSION, cacheKey(source, sources)], async () =>
-    (await import("./translate-program.js")).translateProgram(source, sources),
-  );
 }
 
 export function functionAt({ functions }: OpenmpProgram, line: number): SourceFunction | undefined {

@@ -2,10 +2,9 @@ import { posix } from "node:path";
 import { compileCWith } from "../../../kernel/clang/compile-c.js";
 import { describeErrors, sourceErrors } from "../../../kernel/clang/diagnostics.js";
 import { sandboxOf } from "../../../kernel/clang/sandbox.js";
-import type { Sources } from "../../../kernel/clang/sources.js";
 import { IrModule } from "../../../kernel/ir/module.js";
 import { entryPoints, lowerKernel } from "../../../kernel/lower/lower-kernel.js";
-import type { KernelSource } from "../../../kernel/source.js";
+import type { KernelSource, Sources } from "../../../kernel/source.js";
 import { InputError } from "../../../support/errors.js";
 import {
   DECLARATION,

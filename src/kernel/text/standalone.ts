@@ -1,7 +1,7 @@
-import { gatherSources, mostSourceBytes, type SourceFile } from "../../kernel/clang/sources.js";
-import type { KernelSource } from "../../kernel/source.js";
 import { LimitError } from "../../support/errors.js";
 import { readText } from "../../support/files.js";
+import { gatherSources, mostSourceBytes } from "../clang/sources.js";
+import type { KernelSource, SourceFile } from "../source.js";
 import { definedName, includeGuard, keywordOf } from "./conditionals.js";
 import { applyEdits, type Edit, partnerOf, replacing, textOf, type Token, tokenize } from "./tokens.js";
 

@@ -15,15 +15,15 @@ export interface TokenizedSource {
 export type Edit = Token;
 
 const BLANK = String.raw`\/\*[\s\S]*?\*\/|\/\/(?:\\\n|.)*|\\\n|[^\S\n]+`;
-const LITERAL = String.raw`"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
-const LEXEME = new RegExp(String.raw`(?<blank>${BLANK})|${LITERAL}|\w+|##|[\s\S]`, "g");
+const LITERAL = String.raw`R"(\w*)\([^]*?\)\2"|"(?:\\[^]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\d(?:[\w.]|'\w)*`;
+const LEXEME = new RegExp(String.raw`(${BLANK})|${LITERAL}|\w+|##|::|[<>=!]=|->|[^]`, "g");
 
 export function tokenize(text: string): TokenizedSource {
   const code: Token[] = [];
   const directives: Token[][] = [];
   let current = code;
   for (const match of text.matchAll(LEXEME)) {
-    if (match.groups!.blank !== undefined) continue;
+    if (match[1] !== undefined) continue;
     if (match[0] === "\n") {
       current = code;
       continue;
