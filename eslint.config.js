@@ -7,25 +7,55 @@ const layers = [
   "support",
   "chip",
   "kernel",
+  "workload",
   "analysis",
   "trace",
+  "plan",
   "analytic",
   "sim",
-  "microbench",
-  "rewrite",
+  "apply",
   "device",
   "learn",
-  "advise",
   "report",
   "cli",
+  "uses",
+];
+
+// The simulator judges the formulas, so it may know neither them nor the analysis' estimates of locality.
+const barred = { sim: ["analytic/", "analysis/(?!analysis|runnable|instructions|instruction-costs)"] };
+const LOCALITY = "footprintOf|footprintBytes|linesPerRequest|interEfficiency|intraEfficiency|sharesLines|reuseLag";
+const simulatorStandsAlone = [
+  {
+    files: ["src/sim/**", "src/uses/*/sim/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: `Identifier[name=/^(${LOCALITY})$/]`, message: "Take it from traces." },
+      ],
+    },
+  },
+  {
+    files: ["src/sim/{hardware,recording,sampling}/**"],
+    rules: {
+      "no-restricted-syntax": ["error", { selector: "Identifier[name='analysis']", message: "Use a Runnable." }],
+    },
+  },
 ];
 
 const importsPointDown = layers.slice(0, -1).map((layer, index) => ({
   files: [`src/${layer}/**`],
+  ignores: ["src/cli/command-list.ts"],
   rules: {
     "no-restricted-imports": [
       "error",
-      { patterns: [{ regex: `^(\\.\\./)+(${layers.slice(index + 1).join("|")})/`, message: "Imports point down." }] },
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${[...layers.slice(index + 1).map((above) => `${above}/`), ...(barred[layer] ?? [])].join("|")})`,
+            message: "Imports point down.",
+          },
+        ],
+      },
     ],
   },
 }));
@@ -44,8 +74,9 @@ export default tseslint.config(
   },
   {
     files: ["src/**"],
-    ignores: ["src/cli/**"],
+    ignores: ["src/cli/**", "src/uses/*/*command.ts"],
     rules: { "no-console": "error", "no-restricted-properties": ["error", { object: "process", property: "exit" }] },
   },
   importsPointDown,
+  simulatorStandsAlone,
 );

@@ -3,15 +3,21 @@ import type { Command } from "commander";
 import { geometricMean, median, quantile } from "simple-statistics";
 import { loadChip, simulate, simulateLevels } from "../src/index.js";
 import { leastBy } from "../src/support/least-by.js";
-import { coRuns, curveOf, type Launch, launches, measurements, subjectOf } from "./shared/h100-workloads.js";
+import {
+  coRuns,
+  curveOf,
+  FITTED_KERNELS,
+  type Launch,
+  launches,
+  measurements,
+  subjectOf,
+} from "./shared/h100-workloads.js";
 import { type JsonFlag, jsonOption, printJson } from "./shared/json.js";
 import { inParallel } from "./shared/parallel.js";
 import { ofBest } from "./shared/share-curve.js";
 import { subset } from "./shared/subset.js";
 import { percent, printHeader, printRow } from "./shared/table.js";
 
-/** The kernels on which the preset's estimated parameters were fitted. The others are scored. */
-const FITTED = ["acc_xk", "copy", "gemm", "hash_gather", "matvec_col", "poly", "rowsum16", "stencil5"];
 const GPU_ALONE = { cpuThreads: 0 };
 
 interface Pair {
@@ -60,7 +66,7 @@ export async function validate({ launch, set }: Flags & { launch: Launch }): Pro
   const curve = curveOf(coRuns(launch));
   return {
     id: launch.id,
-    scored: !FITTED.includes(launch.name),
+    scored: !FITTED_KERNELS.includes(launch.name),
     shapes,
     gpu: shapes.filter(({ isDefault }) => isDefault),
     levels: throttled.map((row, at) => timed(row, byLevel[at]!.seconds)),

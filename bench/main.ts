@@ -13,6 +13,7 @@ const PARTS = {
   coverage: "How many kernels of each set can be read, split and simulated",
   devices: "Predicted beside measured times, on this machine's devices",
   effects: "The published effects of group shape and of using less of the chip",
+  fit: "Fits the figures of h100-host, or the formulas' coefficients",
   "h100-split": "The advised split against co-runs measured on an H100",
   hardware: "The simulator against times and counters measured on an H100",
   nested: "The nested examples at each published launch latency",

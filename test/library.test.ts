@@ -38,3 +38,35 @@ test("the manual names every export, since each is promised for good", async () 
   const manual = readFileSync("docs/library.md", "utf8");
   expect(Object.keys(await import("../src/index.js")).filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });
+
+test.each([
+  [{ method: "learnt" }, /method must be learned or analytic/, { choices: ["learned", "analytic"] }],
+  [{ objective: "power" }, /objective must be time or energy/, { choices: ["time", "energy"] }],
+  [{ verfy: true }, /no field "verfy". Did you mean verify/, {}],
+  [{ model: 3 }, /model must be the path/, {}],
+])("the options %j are refused", async (options, message, fields) => {
+  for (const call of [predict(tuner.subject({ global: 64 }), options), tuner.predict({ global: 64 }, options)])
+    await expect(call).rejects.toMatchObject({
+      code: "INVALID_FIELD",
+      message: expect.stringMatching(message),
+      ...fields,
+    });
+});
+
+test("a refusal names options, and says as fields where it is and what is missing or possible", async () => {
+  const refusal = (changes) => loadSubject({ ...spec, global: 64, ...changes }).catch((error) => error);
+  expect(await refusal({ args: {} })).toMatchObject({
+    code: "MISSING_ARGUMENTS",
+    missing: ["pitch"],
+    message: expect.stringMatching(/Add: args\.pitch=N$/),
+  });
+  expect(await refusal({ text: `${text} kernel void other() {}` })).toMatchObject({
+    code: "CHOOSE_KERNEL",
+    choices: ["scale", "other"],
+    message: expect.not.stringContaining("--"),
+  });
+  expect(await refusal({ text: `\n${text.replace("2", "TWO")}` })).toMatchObject({
+    code: "CANNOT_COMPILE",
+    place: { file: "scale.cl", line: 2 },
+  });
+});

@@ -28,6 +28,9 @@ export interface Tables {
 
 const folder = (...parts: string[]): string => packageFile("data", "measurements", "h100", ...parts);
 
+/** The kernels to which figures of the preset are fitted. The others are scored. */
+export const FITTED_KERNELS = ["acc_xk", "copy", "gemm", "hash_gather", "matvec_col", "poly", "rowsum16", "stencil5"];
+
 export const kernelFile = (name: string): string => folder("kernels", name);
 
 export const launches: readonly Launch[] = JSON.parse(readFileSync(folder("workloads.json"), "utf8"));

@@ -96,5 +96,5 @@ sources:
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
   - "The limit of 32 groups with barriers, and the rounding of local memory: intel/compute-runtime, getMaxWorkGroupCount, getMaxBarrierRegisterPerSlice and alignSlmSize."
   - "maxGroupSize: clinfo on Comet Lake's UHD Graphics, in issue 428 of intel/compute-runtime."
-  - "dram.busOverhead: fitted to clpeak on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
+  - "dram.busOverhead: set so that bench/peak-rates.ts gives the bandwidth that clpeak measured on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."

@@ -102,5 +102,5 @@ sources:
   - "Measured on this machine (data/measurements/h100/machine.json): cores, units, clocks, cache sizes, CPU cache ways, cache and DRAM latencies, the bandwidths of the CPU's private caches and the GPU's second level, residents, registers, local memory size, arithmetic latency, launch and dispatch costs, and the link."
   - "dram.bandwidth is the part of the host's that this virtual machine reached, and vectorWidth what its compiler used."
   - "Granules: the occupancy tables in tmcdonell/cuda, Analysis/Device.chs. First-level size: CUDA C++ Programming Guide, 20.8.3."
-  - "Fitted to the kernels that bench/hardware.ts names: cpu.prefetchLines, llc.bandwidth, gpu.loadsInFlight, gpu.groupTurnover, the HBM's interleave and activateInterval, and powerLimit, which stands for the clock that the shared host keeps with all 16 cores busy."
+  - "Fitted to eight measured kernels, as bench/fit.ts does: cpu.prefetchLines, llc.bandwidth, gpu.loadsInFlight, gpu.groupTurnover, the HBM's activateInterval, and powerLimit, which stands for the clock that the shared host keeps with all 16 cores busy."
   - "Estimates: every other figure, including GPU cache ways, misses in flight, DRAM organisation and timings, energies and powers."

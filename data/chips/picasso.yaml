@@ -86,5 +86,5 @@ sources:
   - "Residents and registers: LLVM, AMDGPUBaseInfo.cpp, whose getMaxWorkGroupsPerCU spares groups of one wave. Lanes, local memory and GPU cache ways: AMD's GCN whitepaper."
   - "GPU cache sizes: Linux, amdkfd/kfd_crat.c, the Raven table."
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
-  - "dram.busOverhead: fitted to clpeak on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
+  - "dram.busOverhead: set so that bench/peak-rates.ts gives the bandwidth that clpeak measured on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the all-core clock, all latencies, cache bandwidths, misses in flight and powers."

@@ -3,7 +3,7 @@ import type { CpuSequence } from "../chip/instruction-classes.js";
 import { headerPhis, inductions } from "../kernel/induction.js";
 import type { Kernel, Loop, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
-import { remembered } from "../support/remembered.js";
+import { memoized } from "../support/memoized.js";
 import type { Subject } from "./analysis.js";
 import type { BlockCost } from "./instruction-costs.js";
 import {
@@ -32,7 +32,7 @@ const ROW_SET_UP_PER_SITE = 24;
 /** A work-item's state is saved and restored around a barrier. */
 const BARRIER_INSTRUCTIONS = 6;
 
-export const cpuCode = remembered((subject: Subject): CpuCode => {
+export const cpuCode = memoized((subject: Subject): CpuCode => {
   const { kernel, launch } = subject.workload;
   const { cpu } = subject.chip;
   const { analysis } = subject;

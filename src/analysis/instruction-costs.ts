@@ -2,7 +2,7 @@ import type { Gpu } from "../chip/chip.js";
 import type { Kernel } from "../kernel/program.js";
 import { criticalPath, instructionClasses, recurrence, unrolls, unrollsFully } from "./instructions.js";
 
-/** One execution of a block by one warp, or by one CPU thread, when every access hits the first cache. */
+/** One execution of a block by one warp, or by one CPU thread, when every access hits the L1. */
 export interface BlockCost {
   readonly instructions: number;
   /** How long it holds the unit or core, which others cannot use meanwhile. */

@@ -4,7 +4,7 @@ import { mathFunctions } from "../kernel/math-functions.js";
 import type { Kernel, Loop, Value, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
 import { holds } from "../kernel/uniformity.js";
-import { remembered } from "../support/remembered.js";
+import { memoized } from "../support/memoized.js";
 
 /** What a back end turns a value into. `free` values vanish into addressing modes, registers or other instructions. */
 export type InstructionClass = "free" | CostedClass;
@@ -76,7 +76,7 @@ function strengthReduced(kernel: Kernel): Set<ValueId> {
   return reduced;
 }
 
-export const instructionClasses = remembered((kernel: Kernel): readonly InstructionClass[] => {
+export const instructionClasses = memoized((kernel: Kernel): readonly InstructionClass[] => {
   const { values, sites } = kernel;
   const reduced = strengthReduced(kernel);
   const lastUser = new Map<ValueId, Value>();
@@ -151,7 +151,7 @@ export function recurrence(kernel: Kernel, loop: Loop, latency: LatencyOf): numb
 }
 
 /** Per value, the read sites nearest before it in its chain of operands. */
-export const loadsFeeding = remembered(({ values, blocks }: Kernel): readonly ReadonlySet<number>[] => {
+export const loadsFeeding = memoized(({ values, blocks }: Kernel): readonly ReadonlySet<number>[] => {
   const none: ReadonlySet<number> = new Set();
   const feeding = values.map(() => none);
   // The second pass brings what a loop carries round to its start.

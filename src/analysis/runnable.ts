@@ -1,5 +1,5 @@
 import type { Chip } from "../chip/chip.js";
-import { remembered } from "../support/remembered.js";
+import { memoized } from "../support/memoized.js";
 import { sum } from "../support/sums.js";
 import type { Workload } from "../workload/workload.js";
 import type { Analysis, Subject } from "./analysis.js";
@@ -28,7 +28,7 @@ export interface Runnable extends Pick<
   readonly contended: readonly boolean[];
 }
 
-export const runnable = remembered((subject: Subject): Runnable => {
+export const runnable = memoized((subject: Subject): Runnable => {
   const { workload, chip, analysis } = subject;
   const { occupancy, localBytes, blockExecutions, activeLanes, loopTrips, workShare } = analysis;
   const { kernel } = workload;

@@ -5,7 +5,7 @@ import type { AccessFacts, Subject } from "./analysis.js";
 import { globalAccesses, ratio } from "./features/feature.js";
 import { lanesPerWarp } from "./probe.js";
 
-/** The bytes that an access asks of the GPU's first cache for each work-item: whole lines, for every request. */
+/** The bytes that an access asks of the GPU's L1 for each work-item: whole lines, for every request. */
 function trafficBytes({ workload, chip }: Subject, access: AccessFacts): number {
   if (access.space === "local") return 0;
   return (

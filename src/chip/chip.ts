@@ -97,7 +97,7 @@ export interface Gpu {
   readonly doubleLanes: number;
   readonly specialLanes: number;
   readonly instructions: Readonly<Record<CostedClass, GpuSequence>>;
-  /** The lines that a banked first cache looks up a cycle. */
+  /** The lines that a banked L1 looks up a cycle. */
   readonly tagsPerCycle: number;
   /** Cycles before a warp can use the result of its own arithmetic. */
   readonly completionCycles: number;
@@ -127,7 +127,7 @@ export interface Gpu {
     readonly banks: number;
     readonly bankWidth: Bytes;
     readonly latency: Seconds;
-    /** What the resident groups use is taken out of the first-level cache. */
+    /** What the resident groups use is taken out of the L1. */
     readonly carvedFromL1: boolean;
   };
   /** Per unit, write-through. Absent where buffers go straight to the second level. */
@@ -192,7 +192,7 @@ export function hardwareThreads({ cpu }: Chip): number {
   return cpu.cores * cpu.threadsPerCore;
 }
 
-/** What the GPU fetches for one lane's access: the sector of its first cache. */
+/** What the GPU fetches for one lane's access: the sector of its L1. */
 export function gpuLineBytes({ gpu }: Chip): Bytes {
   return (gpu.l1 ?? gpu.l2).sector;
 }

@@ -90,6 +90,7 @@ function locate(name: string, place: string, referrer?: string): string {
   if (/[./\\]/.test(name) || (name !== "" && existsSync(path))) return path;
   throw new InputError(
     `${place}There is no chip ${quoted(name)}.${didYouMean(name, PRESETS)} Name a chip file, or one of ${listed(PRESETS, "or")}.`,
+    { code: "UNKNOWN_NAME", choices: PRESETS },
   );
 }
 

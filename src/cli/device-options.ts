@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { ThrottleChoice } from "../apply/rewrite/throttle.js";
 import type { TestbedOptions as DeviceOptions } from "../device/testbed.js";
+import { CHOICES } from "./option-schemas.js";
 import { seconds, wholeNumber } from "./options.js";
 
 export type DeviceFlags = Pick<DeviceOptions, "cpuDevice" | "gpuDevice" | "timeLimit" | "repeats">;
@@ -20,9 +20,10 @@ export function deviceOptions({ cpuDevice, gpuDevice, timeLimit, repeats }: Devi
 }
 
 export function addThrottleOptions(command: Command): Command {
-  const names: NonNullable<ThrottleChoice["throttle"]>[] = ["persistent", "lanes", "local-memory"];
   return command
-    .addOption(new Option("--throttle <way>", "how the GPU level is applied (default: persistent)").choices(names))
+    .addOption(
+      new Option("--throttle <way>", "how the GPU level is applied (default: persistent)").choices(CHOICES.throttle),
+    )
     .option(
       "--mod <n>",
       "for the lane throttle, the run of work-items of which some work (default: 8)",

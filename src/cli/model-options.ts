@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ModelOptions } from "../learn/choose-model.js";
 import type { Objective } from "../plan/objective.js";
+import { CHOICES } from "./option-schemas.js";
 import type { ChipFlags } from "./options.js";
 
 export interface ModelFlags {
@@ -11,9 +12,7 @@ export interface ModelFlags {
 export function addModelOptions(command: Command, objective: Objective = "time"): Command {
   return command
     .option("--model <file>", "a model from cotune train (default: the one that ships for the chip)")
-    .addOption(
-      new Option("--objective <what>", `what to minimise (default: ${objective})`).choices(["time", "energy"]),
-    );
+    .addOption(new Option("--objective <what>", `what to minimise (default: ${objective})`).choices(CHOICES.objective));
 }
 
 function shellWord(text: string): string {

@@ -35,7 +35,7 @@ export class DriverProcess {
     try {
       const reply = await this.#exchange({ choice: { cpuDevice, gpuDevice }, method, args });
       if ("value" in reply) return reply.value as ReturnType<Rig[M]>;
-      throw "refusal" in reply ? new InputError(reply.refusal) : reply.fault;
+      throw "refusal" in reply ? new InputError(reply.refusal, { code: "DEVICE" }) : reply.fault;
     } catch (error) {
       this.close();
       throw error;
@@ -84,10 +84,12 @@ function crashed({ method }: Request, how: string): InputError {
   if (method !== "run" && method !== "outputsOf") {
     return new InputError(
       `The OpenCL driver crashed (${how}), with no kernel of yours running. Check its installation with clinfo.`,
+      { code: "DEVICE" },
     );
   }
   return new InputError(
     `The OpenCL driver crashed (${how}). A kernel that leaves its buffers does that: check the arguments, ` +
       "and give real data with --buffer for every buffer that holds indices.",
+    { code: "DEVICE" },
   );
 }

@@ -61,7 +61,10 @@ async function chosenKernel(source: KernelSource, sources: Sources, name: string
   const names = (matches.length > 1 ? matches : kernels).map((kernel) => kernel.name);
   const problem =
     matches.length > 1 ? "has several kernels." : `has no kernel called ${name}.${didYouMean(name!, names)}`;
-  throw new InputError(`${source.path} ${problem} Choose ${listed(names, "or")} with --kernel.`);
+  throw new InputError(`${source.path} ${problem} Choose ${listed(names, "or")} with --kernel.`, {
+    code: "CHOOSE_KERNEL",
+    choices: names,
+  });
 }
 
 /** A kernel of a CUDA file that leans on what is declared before it is included. */
@@ -109,5 +112,5 @@ function accepted(source: KernelSource, sources: Sources, kernel: Lowered | Refu
     return file === 0 ? rest : { ...rest, definedIn: shownPath(source, sources, file) };
   }
   const message = describeErrors(source, sources, kernel.errors);
-  throw kernel.isLimit ? new LimitError(message) : new InputError(message);
+  throw kernel.isLimit ? new LimitError(message) : new InputError(message, { code: "CANNOT_COMPILE" });
 }

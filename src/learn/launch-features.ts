@@ -5,7 +5,7 @@ import { hasBarriers } from "../analysis/instructions.js";
 import { sum } from "../support/sums.js";
 import { volume } from "../workload/workload.js";
 
-/** Steps of this many bytes come back to the same set of a first-level cache at least every fourth time. */
+/** Steps of this many bytes come back to the same set of a L1 at least every fourth time. */
 const CONFLICTING_STRIDE = 1024;
 
 function accessMean(

@@ -1,5 +1,5 @@
 import type { Subject } from "../analysis/analysis.js";
-import type { Estimate } from "../analytic/estimate.js";
+import type { AnalyticForecast } from "../analytic/forecast.js";
 import { hardwareThreads } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
@@ -36,7 +36,7 @@ const RATIO_MARGIN = 2;
 
 /** The formulas' forecast with a model's corrections. It runs nothing. */
 export class LearnedForecast implements Forecast {
-  readonly estimate: Estimate;
+  readonly estimate: AnalyticForecast;
   readonly #inputs: ModelInputs;
   /** A thread runs whole work-groups, so threads beyond their number have nothing to do. */
   readonly #usefulThreads: number;

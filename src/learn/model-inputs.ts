@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Subject } from "../analysis/analysis.js";
 import { FEATURES } from "../analysis/features/features.js";
-import { dramLoad, Estimate } from "../analytic/estimate.js";
+import { AnalyticForecast, dramLoad } from "../analytic/forecast.js";
 import { transferTimes } from "../analytic/glinda.js";
 import type { Resources } from "../chip/configuration.js";
 import { LAUNCH_FEATURES } from "./launch-features.js";
@@ -61,14 +61,14 @@ function valuesOf<Thing>(features: readonly FeatureOf<Thing>[], thing: Thing): n
 
 /** Describes the configurations of one workload, working out each part once. */
 export class ModelInputs {
-  readonly estimate: Estimate;
+  readonly estimate: AnalyticForecast;
   readonly #ofWorkload: readonly number[];
   readonly #ofCpu = [CPU_FEATURES.map(() => 0)];
   readonly #ofGpu = [GPU_FEATURES.map(() => 0)];
   readonly #transfers: Pick<Formulas, "transferSeconds" | "fixedTransferSeconds">;
 
   constructor(private readonly subject: Subject) {
-    this.estimate = new Estimate(subject);
+    this.estimate = new AnalyticForecast(subject);
     this.#ofWorkload = WORKLOAD_FEATURES.map(({ of }) => of(subject));
     this.#transfers = transferTimes(subject);
   }

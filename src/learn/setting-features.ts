@@ -1,6 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
 import { ratio } from "../analysis/features/feature.js";
-import { dramLoad, type Estimate } from "../analytic/estimate.js";
+import { type AnalyticForecast, dramLoad } from "../analytic/forecast.js";
 import type { CpuEstimate } from "../analytic/roofline/cpu-roofline.js";
 import type { GpuEstimate } from "../analytic/roofline/gpu-roofline.js";
 import { type CacheEstimate, type Limit, LIMITS, type SideEstimate } from "../analytic/roofline/side-estimate.js";
@@ -28,7 +28,7 @@ export interface Setting<Side = SideEstimate> {
 
 export interface Pairing extends Resources {
   readonly subject: Subject;
-  readonly estimate: Estimate;
+  readonly estimate: AnalyticForecast;
 }
 
 const LIMIT_WORDS: Record<Limit, string> = {
@@ -213,11 +213,11 @@ export const PAIRING_FEATURES: readonly FeatureOf<Pairing>[] = [
   },
 ];
 
-export function cpuSetting(subject: Subject, estimate: Estimate, threads: number): Setting<CpuEstimate> {
+export function cpuSetting(subject: Subject, estimate: AnalyticForecast, threads: number): Setting<CpuEstimate> {
   const all = hardwareThreads(subject.chip);
   return { subject, side: estimate.cpuAlone(threads), full: estimate.cpuAlone(all), fraction: threads / all };
 }
 
-export function gpuSetting(subject: Subject, estimate: Estimate, level: number): Setting<GpuEstimate> {
+export function gpuSetting(subject: Subject, estimate: AnalyticForecast, level: number): Setting<GpuEstimate> {
   return { subject, side: estimate.gpuAlone(level), full: estimate.gpuAlone(FULL_GPU), fraction: level / FULL_GPU };
 }

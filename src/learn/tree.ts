@@ -1,4 +1,4 @@
-import { remembered } from "../support/remembered.js";
+import { memoized } from "../support/memoized.js";
 
 /**
  * A node of a regression tree. Nodes are kept in preorder, so that an inner node's left child comes next. Inner nodes
@@ -56,7 +56,7 @@ export function sumOf(first: Ensemble, second: Ensemble): Ensemble {
   return { base: first.base + second.base, trees: first.trees + second.trees };
 }
 
-const nodesOf = remembered((ensemble: Ensemble): Nodes => {
+const nodesOf = memoized((ensemble: Ensemble): Nodes => {
   const { buffer, length } = new Uint8Array(Buffer.from(ensemble.trees, "base64"));
   const words = new Int32Array(buffer, 0, length >> 2);
   const roots: number[] = [];

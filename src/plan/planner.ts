@@ -213,13 +213,15 @@ export function cheapest<Costed extends Pick<Plan, "expectedCost">>(plans: reado
 }
 
 /** Of the plans that tie for the least cost, the one nearest to a plain launch: one device, and no throttle. */
-export function choosePlan<Costed extends Pick<Plan, "config" | "expectedCost">>(plans: readonly Costed[]): Costed {
+export function choosePlan<Costed extends Pick<Plan, "config" | "expectedCost">>(
+  plans: readonly Costed[],
+  groups: number,
+): Costed {
   const least = cheapest(plans).expectedCost;
+  // A thread runs whole groups, so any beyond their number have nothing to do.
+  const busy = ({ config }: Costed): number => Math.min(groups, config.cpuThreads) - config.cpuThreads / 1e4;
   const isSplit = ({ config }: Costed): number => Number(config.cpuThreads > 0 && config.gpuLevel > 0);
   return plans
     .filter(({ expectedCost }) => expectedCost <= NEAR_TIE * least)
-    .sort(
-      (a, b) =>
-        isSplit(a) - isSplit(b) || b.config.gpuLevel - a.config.gpuLevel || b.config.cpuThreads - a.config.cpuThreads,
-    )[0]!;
+    .sort((a, b) => isSplit(a) - isSplit(b) || b.config.gpuLevel - a.config.gpuLevel || busy(b) - busy(a))[0]!;
 }

@@ -82,5 +82,5 @@ export function besideFile(file: string, path: string): string {
 /** An error of the operating system as an InputError, and any other as it is. */
 export function explained(error: unknown, attempt: string): unknown {
   const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-  return reason ? new InputError(`${attempt}: ${reason}.`, { cause: error }) : error;
+  return reason ? new InputError(`${attempt}: ${reason}.`, { code: "FILE", cause: error }) : error;
 }

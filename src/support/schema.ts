@@ -118,7 +118,12 @@ export function validate<Schema extends z.ZodType>(value: unknown, schema: Schem
   const issues = result.error.issues.toSorted((a, b) => isStray(b) - isStray(a));
   const lines = issues.flatMap((issue) => faults(issue, schema, placeOf));
   const rest = lines.length > MOST_FAULTS ? [`(and ${lines.length - MOST_FAULTS} more)`] : [];
-  throw new InputError([...lines.slice(0, MOST_FAULTS), ...rest].join("\n"));
+  const missing = issues.filter(({ input, code }) => input === undefined && code !== "custom");
+  throw new InputError([...lines.slice(0, MOST_FAULTS), ...rest].join("\n"), {
+    code: "INVALID_FIELD",
+    missing: missing.length > 0 ? missing.map(({ path }) => path.join(".")) : undefined,
+    choices: issues[0]!.code === "invalid_value" ? issues[0]!.values.map(String) : undefined,
+  });
 }
 
 function faults(issue: z.core.$ZodIssue, schema: z.ZodType, placeOf: PlaceOf): string[] {

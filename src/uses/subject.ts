@@ -5,14 +5,14 @@ import { loadChip } from "../chip/load-chip.js";
 import { loadWorkload } from "../workload/load-workload.js";
 import { resolveSpec, type WorkloadSpec } from "../workload/workload-spec.js";
 import type { Workload } from "../workload/workload.js";
-import { examine } from "./examine.js";
+import { analyzeOnChip } from "./analyze-on-chip.js";
 
 /** Compiles and analyses a workload on `chip`, or else on the chip that the spec names, or else on the usual one. */
 export async function loadSubject(given: WorkloadSpec, chip?: Chip): Promise<Subject> {
   const spec = resolveSpec(given);
   const target = chip ?? (await loadChip(spec.chip, spec));
   const workload = await loadWorkload(spec);
-  return examine((chip ?? spec.chip) === undefined ? withAssumedChip(workload, target) : workload, target);
+  return analyzeOnChip((chip ?? spec.chip) === undefined ? withAssumedChip(workload, target) : workload, target);
 }
 
 export function withAssumedChip(workload: Workload, { name }: Chip): Workload {

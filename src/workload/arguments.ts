@@ -42,7 +42,10 @@ export function givenArguments(kernel: Kernel, spec: Partial<WorkloadSpec>): Giv
       );
     } else {
       const choices = known.length > 0 ? `Its arguments are ${listed(known)}.` : "It takes only buffers.";
-      throw new InputError(`${kernel.name} has no argument ${quoted(name)}.${didYouMean(name, known)} ${choices}`);
+      throw new InputError(`${kernel.name} has no argument ${quoted(name)}.${didYouMean(name, known)} ${choices}`, {
+        code: "UNKNOWN_NAME",
+        choices: known,
+      });
     }
   }
   return given;

@@ -1,6 +1,6 @@
 import { loadChip } from "../../src/chip/load-chip.js";
 import { compileKernels } from "../../src/kernel/compile.js";
-import { examine } from "../../src/uses/examine.js";
+import { analyzeOnChip } from "../../src/uses/analyze-on-chip.js";
 import { bindWorkload } from "../../src/workload/load-workload.js";
 
 /** Compiles all the kernels of a source at once, and gives a function that examines a launch of one of them. */
@@ -8,7 +8,7 @@ export async function examiner(text, chipName = "comet-lake", path = "test.cl") 
   const source = { path, text, defines: [], includeFolders: [] };
   const [kernels, chip] = await Promise.all([compileKernels(source), loadChip(chipName)]);
   return (name, spec) =>
-    examine(
+    analyzeOnChip(
       bindWorkload(
         kernels.find((kernel) => kernel.name === name),
         source,

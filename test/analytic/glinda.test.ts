@@ -76,5 +76,5 @@ test("following the next share closes in on the best split of triangular work", 
     timings.sort((a, b) => a.gpuShare - b.gpuShare);
   }
   expect(timings.length).toBeLessThan(8);
-  expect(Math.abs(fastestTiming(timings).gpuShare - Math.SQRT1_2)).toBeLessThan(0.02);
+  expect(Math.abs(fastestTiming(timings).gpuShare - Math.SQRT1_2)).toBeLessThan(0.015);
 });

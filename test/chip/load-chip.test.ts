@@ -155,3 +155,10 @@ test.each([
   expect(chipHashes(await loadChip(name))).toContain(stored);
   expect(chipHashes(await loadChip(name, { set: ["gpu.units=5"] }))).not.toContain(stored);
 });
+
+test("an instruction's cost is a figure of the chip, and one at its default leaves the hash alone", async () => {
+  const changed = (value) => loadChip("picasso", { set: [`gpu.instructions.integerDivide.ordinary=${value}`] });
+  expect((await changed(40)).gpu.instructions.integerDivide).toEqual({ ordinary: 40, special: 2, pipe: "integer" });
+  expect(chipHash(await changed(18))).toBe(chipHash(await loadChip("picasso")));
+  expect(chipHash(await changed(40))).not.toBe(chipHash(await loadChip("picasso")));
+});

@@ -91,8 +91,8 @@ test("with sure times both sides end together, and in doubt the slower one is sp
 test("a tie goes to the plain launch", () => {
   const plan = (cpuThreads, gpuLevel, expectedCost) => ({ config: { cpuThreads, gpuLevel }, expectedCost });
   const plain = plan(0, 8, 1.001);
-  expect(choosePlan([plan(0, 1, 1), plan(4, 8, 1), plain])).toBe(plain);
-  expect(choosePlan([plan(0, 1, 0.99), plain]).config.gpuLevel).toBe(1);
+  expect(choosePlan([plan(0, 1, 1), plan(4, 8, 1), plain], 1000)).toBe(plain);
+  expect(choosePlan([plan(0, 1, 0.99), plain], 1000).config.gpuLevel).toBe(1);
 });
 
 test("whole waves count one each, and a last one lies between a lone group and a whole wave", () => {

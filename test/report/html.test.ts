@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseHTML } from "linkedom";
 import { describe, expect, test } from "vitest";
-import { exhibits, loadPipeline, loadSubject, planPipeline, predict } from "../../src/index.js";
+import { loadPipeline, loadSubject, planPipeline, predict } from "../../src/index.js";
 import { agreementFigure } from "../../src/report/html/agreement.js";
 import { pipelinePage } from "../../src/uses/pipeline/page.js";
 import { predictionPage } from "../../src/uses/predict/page.js";
@@ -18,10 +18,7 @@ const titles = (html: string) => [...documentOf(html).querySelectorAll("figure h
 async function blendPage() {
   const text = readFileSync("data/examples/blend.cl", "utf8").replaceAll(";\n", `; // ${MARKUP}\n`);
   const subject = await loadSubject({ file: "blend.cl", text, name: MARKUP, global: [65536] });
-  return predictionPage(
-    await predict(subject, { method: "analytic" }),
-    await exhibits(subject, { method: "analytic" }),
-  );
+  return predictionPage(await predict(subject, { method: "analytic" }), subject, { method: "analytic" });
 }
 
 describe("HTML reports", () => {

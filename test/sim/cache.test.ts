@@ -57,7 +57,7 @@ test.each([
   [33, 32, 1],
   [0, 1, 1],
 ])("32 floats at stride %i take %i sectors and %i turns at the banks", (stride, sectors, turns) => {
-  const coalescer = new Coalescer(128, 32, 32);
+  const coalescer = new Coalescer(128, 32, { banks: 32, bankWidth: 4 });
   const pointers = Float64Array.from({ length: 32 }, (_, lane) => 4 * stride * lane);
   coalescer.gather(pointers, 32, 4, 0);
   const bits = [...coalescer.sectors.subarray(0, coalescer.count)].map((mask) => mask.toString(2)).join("");

@@ -1,5 +1,5 @@
 /** Linear terms over integer variables, and statements about them. */
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 
 export interface Variable {
   readonly id: number;
@@ -101,7 +101,7 @@ function joined(kind: "all" | "any", given: readonly Formula[]): Formula {
 export const all = (parts: readonly Formula[]): Formula => joined("all", parts);
 export const any = (parts: readonly Formula[]): Formula => joined("any", parts);
 
-export const not: (formula: Formula) => Formula = remembered((formula) =>
+export const not: (formula: Formula) => Formula = memoized((formula) =>
   formula.kind === "nonNegative"
     ? atMost(formula.term, -1n)
     : joined(formula.kind === "all" ? "any" : "all", formula.parts.map(not)),
@@ -114,7 +114,7 @@ export function either(condition: Formula, ifTrue: Formula, ifFalse: Formula): F
   return any([all([condition, ifTrue]), all([not(condition), ifFalse])]);
 }
 
-const twinVariable: (variable: Variable) => Variable = remembered((variable) =>
+const twinVariable: (variable: Variable) => Variable = memoized((variable) =>
   variable.shared
     ? variable
     : {
@@ -132,7 +132,7 @@ export function twinTerm(term: Term): Term {
 }
 
 /** The same statement about a second work-item. */
-export const twin: (formula: Formula) => Formula = remembered((formula) =>
+export const twin: (formula: Formula) => Formula = memoized((formula) =>
   formula.kind === "nonNegative"
     ? { kind: formula.kind, term: twinTerm(formula.term) }
     : joined(formula.kind, formula.parts.map(twin)),

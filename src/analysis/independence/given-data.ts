@@ -1,7 +1,7 @@
 /** What is certain of the data that a launch starts with. Assumed contents say nothing. */
 import type { Kernel, Region, ScalarType } from "../../kernel/program.js";
 import { scalarBytes } from "../../kernel/scalars.js";
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 import type { BufferContents, Workload } from "../../workload/workload.js";
 import { linear, scaled, type Term, valueOf } from "./formula.js";
 import type { Integers } from "./integers.js";
@@ -18,7 +18,7 @@ export function isSettled(workload: Workload, region: Region): boolean {
   return (givenContents(workload, region)?.kind ?? "random") !== "random";
 }
 
-export const writtenRegions = remembered(
+export const writtenRegions = memoized(
   ({ sites }: Kernel): ReadonlySet<number> =>
     new Set(sites.flatMap(({ op, regions }) => (op === "read" ? [] : regions))),
 );
@@ -30,7 +30,7 @@ const READERS: Record<number, (view: DataView, at: number) => number | bigint> =
   8: (view, at) => view.getBigInt64(at, true),
 };
 
-const scans = remembered<Uint8Array, Map<number, [bigint, bigint]>>(() => new Map());
+const scans = memoized<Uint8Array, Map<number, [bigint, bigint]>>(() => new Map());
 
 function extremes(bytes: Uint8Array, width: number): [bigint, bigint] {
   if (!scans(bytes).has(width)) {

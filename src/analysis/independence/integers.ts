@@ -1,5 +1,5 @@
 /** Machine arithmetic as linear terms. What is not linear gets a variable, with a definition where it has one. */
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 import {
   all,
   atLeast,
@@ -38,7 +38,7 @@ export function rangeOf(bits: number, signed: boolean): [bigint, bigint] {
 export class Integers {
   #variables = 0;
   readonly #quotients = new Map<string, Term>();
-  readonly #flag = remembered((condition: Formula) =>
+  readonly #flag = memoized((condition: Formula) =>
     this.variable(0n, 1n, {}, (self) => either(condition, equal(self, 1n), equal(self, 0n))),
   );
 

@@ -1,6 +1,6 @@
 import type { Site } from "../../kernel/program.js";
 import { addressRelevant } from "../../kernel/relevance.js";
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 import { sum } from "../../support/sums.js";
 import { groupCount, groupCounts, type GroupRange, type Size3 } from "../../workload/workload.js";
 import type { Analysis, BufferFacts, MovedRange, WrittenRange } from "../analysis.js";
@@ -47,9 +47,9 @@ export function sliceRanges(
   const [counts, all] = [groupCounts(launch), groupCount(launch)];
   const extent = (reaches: readonly Reach[], first: number, end: number): Extent =>
     extentIn(reaches, boxesOf({ first, end }, counts));
-  const reads = remembered(({ region }: BufferFacts) => reachesOf(item, region, "write"));
-  const writes = remembered(({ region }: BufferFacts) => reachesOf(item, region, "read"));
-  const isFilled = remembered((buffer: BufferFacts) => {
+  const reads = memoized(({ region }: BufferFacts) => reachesOf(item, region, "write"));
+  const writes = memoized(({ region }: BufferFacts) => reachesOf(item, region, "read"));
+  const isFilled = memoized((buffer: BufferFacts) => {
     const { start, end } = extent(writes(buffer), 0, all);
     return surelyWrittenBytes(model, executions, buffer.region) === end - start;
   });

@@ -2,6 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { loadsFeeding } from "../../analysis/instructions.js";
 import { sum } from "../../support/sums.js";
 import type { CpuMisses } from "./cpu-traffic.js";
+import { FITTED } from "./fitted.js";
 import { anyOf } from "./side-estimate.js";
 import type { Stream } from "./streams.js";
 
@@ -16,9 +17,6 @@ export interface LoopWork {
   readonly instructions: number;
   readonly seconds: number;
 }
-
-/** Misses come in clumps, so of those in flight together only this fraction go to DRAM independently. Fitted to the simulator. */
-const INDEPENDENT_SHARE = { regular: 0.15, scattered: 0.3 };
 
 /** How long a thread's misses keep it waiting. All times are for the whole launch on one thread. */
 export class CpuStalls {
@@ -50,7 +48,7 @@ export class CpuStalls {
       this.streams.forEach(({ irregular }, at) => {
         const lines = level[at]! * unforeseen[at]!;
         missed += lines;
-        independent += lines * (irregular ? INDEPENDENT_SHARE.scattered * missesInFlight : 1);
+        independent += lines * (irregular ? FITTED.scatteredShare * missesInFlight : 1);
       });
       // Misses give up their places in order, so a round of them lasts as long as the furthest.
       if (missed > 0) demanded += all * anyOf(independent / missed, missed / all) * latency;
@@ -83,8 +81,7 @@ export class CpuStalls {
     });
     if (pastL2 === 0) return Math.max(0, chain - work.seconds);
     const together = Math.min(missesInFlight, Math.max(1, burst) + (window * sustained) / work.instructions);
-    const wait =
-      latencies.llc + anyOf(1 + INDEPENDENT_SHARE.regular * (together - 1), fromDram / pastL2) * latencies.dram;
+    const wait = latencies.llc + anyOf(1 + FITTED.regularShare * (together - 1), fromDram / pastL2) * latencies.dram;
     const hidden = (window * work.seconds) / work.instructions;
     return Math.max(0, (pastL2 / together) * (wait - hidden), chain - work.seconds);
   }

@@ -24,7 +24,7 @@ export interface CpuMisses {
 /** Follows a kernel's streams through the CPU's caches, its prefetcher and DRAM's rows. */
 export class CpuTraffic {
   readonly #requestedBytes: readonly number[];
-  /** Per stream, the bytes that miss a lone thread's first cache: what the prefetcher and DRAM see. */
+  /** Per stream, the bytes that miss a lone thread's L1: what the prefetcher and DRAM see. */
   readonly #missed: readonly number[];
   readonly #lines: Reuse;
   readonly #pages: Reuse;
@@ -53,7 +53,7 @@ export class CpuTraffic {
         streams,
         requested,
         granule.lineBytes ? inPages! : inLines!,
-        { request, abreast: [], inTurn: rest, later },
+        { request, lockstep: [], inTurn: rest, later },
         granule,
       );
     };

@@ -4,6 +4,7 @@ import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
 import { sum } from "../../support/sums.js";
 import { groupCount } from "../../workload/workload.js";
 import { cacheTraffic, requestedBytes, strideTraffic, type Traffic, writtenBack } from "./cache-traffic.js";
+import { FITTED } from "./fitted.js";
 import { groupInRequests, groupsApart, type ItemOrder, type ItemRun, itemsIn } from "./item-order.js";
 import { type Overlap, overlapsOf } from "./overlap.js";
 import { Reuse } from "./reuse.js";
@@ -22,16 +23,13 @@ export interface GpuMisses {
   readonly caches: readonly CacheEstimate[];
 }
 
-/** The part of a first cache that holds the current step of a loop, since warps drift apart. Fitted to the simulator. */
-const IN_STEP = 0.8;
-
 /** Follows a kernel's streams through the GPU's caches. The more groups are resident, the less each has of them. */
 export class GpuTraffic {
   readonly #requested: readonly number[];
   readonly #lineBytes: number;
   readonly #request: readonly ItemRun[];
   readonly #restOfGroup: readonly ItemRun[];
-  /** Stores pass the first cache by. */
+  /** Stores pass the L1 by. */
   readonly #loadOverlaps: readonly Overlap[];
   /** Per stream: a store that fills its sectors needs none of their old contents. */
   readonly #fetches: readonly boolean[];
@@ -75,7 +73,7 @@ export class GpuTraffic {
     const { launch } = workload;
     const lineBytes = this.#lineBytes;
     const resident = this.#order(groupsApart(launch, slots, 1), []);
-    const together = [...resident.request, ...resident.abreast];
+    const together = [...resident.request, ...resident.lockstep];
     const onAll = this.#reuse(resident, overlapsOf(subject, streams, together, lineBytes));
     const through = ({ size, ways }: { size: number; ways: number }): Traffic => {
       const cache = { bytes: size, ways, lineBytes, leastItems: itemsIn(together), startsWarm: workload.warm };
@@ -101,7 +99,7 @@ export class GpuTraffic {
       toL2: first.length > 0 ? missBytes[0]! : this.#requested,
       pastL2: fetched(pastL2),
       fromDram,
-      sharers: this.#requested.map((bytes, at) => bytes / (onUnit.fetchedAbreast(at) || bytes)),
+      sharers: this.#requested.map((bytes, at) => bytes / (onUnit.fetchedInLockstep(at) || bytes)),
       dram: {
         readBytes: sum(fromDram),
         writeBytes: writtenBack(subject, streams, last, kept, lineBytes),
@@ -112,7 +110,7 @@ export class GpuTraffic {
   }
 
   #order(groups: readonly ItemRun[], later: readonly ItemRun[]): ItemOrder {
-    return { request: this.#request, abreast: [...this.#restOfGroup, ...groups], inTurn: [], later };
+    return { request: this.#request, lockstep: [...this.#restOfGroup, ...groups], inTurn: [], later };
   }
 
   #reuse(order: ItemOrder, overlaps: readonly Overlap[]): Reuse {
@@ -123,7 +121,7 @@ export class GpuTraffic {
   #firstCache(onUnit: Reuse, l2: Traffic, groupsPerUnit: number): Traffic {
     const { l1, localMemory } = this.subject.chip.gpu;
     const carved = localMemory.carvedFromL1 ? groupsPerUnit * this.subject.analysis.localBytes : 0;
-    const own = strideTraffic(onUnit, { bytes: Math.max(l1!.line, l1!.size - carved) * IN_STEP, ways: l1!.ways });
+    const own = strideTraffic(onUnit, { bytes: Math.max(l1!.line, l1!.size - carved) * FITTED.inStep, ways: l1!.ways });
     const missBytes = this.streams.map(({ access }, at) =>
       access.op === "write" ? this.#requested[at]! : Math.max(own.missBytes[at]!, l2.missBytes[at]!),
     );

@@ -2,13 +2,11 @@ import type { Subject } from "../../analysis/analysis.js";
 import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
 import { sum } from "../../support/sums.js";
 import { groupCount } from "../../workload/workload.js";
+import { FITTED } from "./fitted.js";
 import type { GpuMisses } from "./gpu-traffic.js";
 import type { RoundTrip } from "./round-trips.js";
 import { anyOf } from "./side-estimate.js";
 import { issuedExecutions, type Stream } from "./streams.js";
-
-/** Of a unit's misses in flight, those that reach a level independently of each other. Fitted to the simulator. */
-const INDEPENDENT_MISSES = { regular: 4, scattered: 16 };
 
 /** How long a GPU's loads take. */
 export class GpuWaits {
@@ -30,7 +28,7 @@ export class GpuWaits {
     const { l1, l2 } = this.subject.chip.gpu;
     const nearest = (l1 ?? l2).latency;
     const levels = [[misses.toL2, l2.latency - nearest] as const, ...this.#pastL2(misses, dramLatency)];
-    // A first cache answers in order, so a warp also waits for the misses of some that came before it.
+    // A L1 answers in order, so a warp also waits for the misses of some that came before it.
     const ahead = l1 ? Math.sqrt(warpsPerUnit) : 1;
     let total = 0;
     for (const { loads, count } of this.roundTrips) {
@@ -50,7 +48,7 @@ export class GpuWaits {
     const further = this.#pastL2(misses, dramLatency);
     const held = misses.toL2.map((bytes, at) => {
       // Places are given up in order, so a miss that goes far keeps those behind it waiting.
-      const draws = this.streams[at]!.irregular ? INDEPENDENT_MISSES.scattered : INDEPENDENT_MISSES.regular;
+      const draws = this.streams[at]!.irregular ? FITTED.scatteredMisses : FITTED.regularMisses;
       let latency = l2.latency;
       for (const [level, added] of further) latency += anyOf(draws, level[at]! / (bytes || 1)) * added;
       return bytes * latency;

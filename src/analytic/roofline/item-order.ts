@@ -17,7 +17,7 @@ export interface ItemOrder {
   /** The work-items that make one request together: a warp or a vector. */
   readonly request: readonly ItemRun[];
   /** The requests that go through the kernel side by side. */
-  readonly abreast: readonly ItemRun[];
+  readonly lockstep: readonly ItemRun[];
   /** Those that follow one another within a work-group, from one barrier to the next, fastest first. */
   readonly inTurn: readonly ItemRun[];
   /** The groups that follow. */

@@ -2,6 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { hasBarriers } from "../../analysis/instructions.js";
 import { product } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
+import { FITTED } from "./fitted.js";
 import { type ItemOrder, itemsIn } from "./item-order.js";
 import { type Lattice, latticeBytes, latticeOf, type Repetition, setPressure } from "./lattice.js";
 import type { Overlap } from "./overlap.js";
@@ -46,8 +47,8 @@ const [PASSES, END, GROUPS, TURNS] = [-1, -2, -3, -6];
 
 /** The chance that a line survives until its next use, if the lines in between would fill `pressure` stores. */
 export function survival(pressure: number, ways: number): number {
-  // The more ways, the more evenly the sets fill, and the sharper the edge. The figures are fitted to the simulator.
-  return 1 / (1 + pressure ** (1.7 * ways ** 0.6));
+  // The more ways, the more evenly the sets fill, and the sharper the edge.
+  return 1 / (1 + pressure ** (FITTED.edge * ways ** FITTED.edgeByWays));
 }
 
 /** What repeats a stream, innermost first. Work-items take turns inside a loop that has a barrier, and outside any other. */
@@ -65,7 +66,7 @@ function stepsOf(stream: Stream, { inTurn, later }: ItemOrder, synchronises: boo
 }
 
 /**
- * How streams come back to their lines, from the work-items that run abreast outwards. Each loop keeps its reuse only if
+ * How streams come back to their lines, from the work-items that run in lockstep outwards. Each loop keeps its reuse only if
  * one of its steps fits: the layer conditions of Stengel, Treibig, Hager and Wellein (ICS 2015), softened. Blind to
  * work-groups that drift out of step.
  */
@@ -82,7 +83,7 @@ export class Reuse {
     order: ItemOrder,
     private readonly granule: Granule,
   ) {
-    const together = [...order.request, ...order.abreast];
+    const together = [...order.request, ...order.lockstep];
     const { workload, analysis } = subject;
     const synchronises = hasBarriers(workload.kernel);
     const regionBytes = new Map(analysis.buffers.map(({ region, bytes }) => [region, bytes + granule.bytes]));
@@ -113,7 +114,7 @@ export class Reuse {
   }
 
   /** What a stream fetches in the launch if nothing is kept from one step to the next. */
-  fetchedAbreast(stream: number): number {
+  fetchedInLockstep(stream: number): number {
     return this.#fetched(stream, this.#scopes[stream]![0]!);
   }
 

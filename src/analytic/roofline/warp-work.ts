@@ -5,7 +5,7 @@ import { product, sum } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
 import { issuedExecutions } from "./streams.js";
 
-/** What a work-group's warps do when every access hits the first cache. */
+/** What a work-group's warps do when every access hits the L1. */
 export interface WarpWork {
   /** The seconds for which one group holds its unit's arithmetic pipes, and its load-store pipe. */
   readonly arithmetic: number;

@@ -35,7 +35,9 @@ export async function rewriteKernels(subject: Subject, throttles: readonly Throt
     throw new LimitError(`A rewritten launch has at most ${LARGEST_ARGUMENT} groups, and no larger offset. Cut it up.`);
   }
   const refusal = ({ line, reason }: Obstacle, path = source.path): InputError =>
-    new InputError(`${line ? `${path}:${line}` : path}: ${kernel.name} cannot be rewritten: ${reason}.`);
+    new InputError(`${line ? `${path}:${line}` : path}: ${kernel.name} cannot be rewritten: ${reason}.`, {
+      code: "UNSAFE",
+    });
 
   // The source as written reads best. Where macros hide its structure or its ids, they are expanded.
   const spellings = [
@@ -72,6 +74,7 @@ export function checkSplit({ workload, analysis }: Subject, gpuShare: number): v
   const reason = analysis.splitObstacle.replace(/\.$/, "");
   throw new InputError(
     `${workload.name} cannot be split between devices: ${reason}. Give --gpu-share 0 or 1 or, if you know that its groups are independent, --independent.`,
+    { code: "UNSAFE" },
   );
 }
 

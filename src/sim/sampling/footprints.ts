@@ -1,5 +1,5 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 import { sum } from "../../support/sums.js";
 import { coordinates, groupCounts, type Size3, volume } from "../../workload/workload.js";
 import { log2, SLOTS } from "../hardware/addresses.js";
@@ -9,6 +9,9 @@ import { type GroupProbe, proberOf, SECTOR_BYTES } from "./probe.js";
 const [MOST_GROUPS, BUDGET] = [64, 60_000];
 /** Beyond a cache's line. Too few blocks of such a size are seen to count them, so their number is averaged over alignments. */
 const LONGEST_LINE = 256;
+
+/** A smaller fall in the rate of new lines, for each factor of e in the draws, is noise. */
+const LEAST_FALL = 0.05;
 
 /** Pairs of a number of groups and the bytes that they touch, in rising order. */
 type Curve = [groups: number, bytes: number][];
@@ -88,7 +91,7 @@ export class Footprints {
       // Draws find new lines in proportion to what is left of the table.
       const longest = [curve, ...others.map((curves) => curves[at]!)].reduce((a, b) => (b.length > a.length ? b : a));
       const [traced, seen] = longest.at(-1)!;
-      const drawn = along(longest, groups * scale);
+      const drawn = along(longest, groups * scale) - repeated(longest, size, groups * scale);
       if (groups * scale <= traced || seen >= size) return Math.min(size, drawn);
       return size - (size - seen) * Math.exp((seen - drawn) / (size - seen));
     });
@@ -135,7 +138,7 @@ export class Footprints {
   }
 }
 
-export const footprintsOf = remembered((launch: Runnable) => new Footprints(launch));
+export const footprintsOf = memoized((launch: Runnable) => new Footprints(launch));
 
 /** Per slot, the lines in the blocks of `block` lines that hold these, on average over the blocks' alignments. */
 function spans(lines: Iterable<number>, block: number, slotShift: number): Float64Array {
@@ -144,6 +147,24 @@ function spans(lines: Iterable<number>, block: number, slotShift: number): Float
     .sort()
     .forEach((line, at, all) => (spanned[line >>> slotShift]! += Math.min(block, line - (all[at - 1] ?? -block))));
   return spanned;
+}
+
+/**
+ * What a straight line overstates beyond a table's curve, where some lines are far more popular than others, as are the
+ * upper levels of a tree. Each doubling of the draws then takes the same amount off the rate at which they find new ones.
+ */
+function repeated(curve: Curve, size: number, groups: number): number {
+  if (curve.length < 5) return 0;
+  const [early, late] = [curve.length - 3, curve.length - 1].map((at) => {
+    const [[from, low], [to, high]] = [curve[at - 1]!, curve[at]!];
+    return { middle: (from + to) / 2, rate: (high - low) / (to - from) / (1 - (low + high) / 2 / size) };
+  });
+  const fall = (early!.rate - late!.rate) / Math.log(late!.middle / early!.middle);
+  const traced = curve.at(-1)![0];
+  if (!(fall > LEAST_FALL * late!.rate) || groups <= traced) return 0;
+  const end = Math.min(groups, traced * Math.exp((1 - LEAST_FALL) * (late!.rate / fall)));
+  const left = 1 - curve.at(-1)![1] / size;
+  return left * fall * (groups * Math.log(end / traced) - (end - traced));
 }
 
 /** Linear between the points, and beyond the last as before it. */

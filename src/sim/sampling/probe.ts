@@ -1,7 +1,7 @@
 import type { Runnable } from "../../analysis/runnable.js";
 import { firstWhere } from "../../support/bisect.js";
 import { leastBy } from "../../support/least-by.js";
-import { remembered } from "../../support/remembered.js";
+import { memoized } from "../../support/memoized.js";
 import { sum } from "../../support/sums.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "../../trace/observer.js";
 import { Tracer } from "../../trace/tracer.js";
@@ -123,7 +123,7 @@ export class Prober implements TraceObserver {
   }
 }
 
-export const proberOf = remembered((launch: Runnable) => new Prober(launch));
+export const proberOf = memoized((launch: Runnable) => new Prober(launch));
 
 /** The `index`th of some groups that spread evenly over the launch's work, however many are taken, and meet no period of it. */
 export function stratum({ workShare, workload }: Runnable, index: number): number {

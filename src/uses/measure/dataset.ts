@@ -11,7 +11,7 @@ import { legalGrid } from "../../plan/grid.js";
 import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { DEFAULT_SEED } from "../../workload/workload-spec.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 import { devicesUsed, type DevicesUsed, type MeasureOptions, outputWarnings } from "./measure.js";
 
 export interface MeasureDatasetOptions extends TestbedOptions, Monitor {
@@ -54,7 +54,7 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
     for (const subject of subjects) await record(subject, subject.workload.kernel.name, legalGrid(subject));
     for await (const { workload, family } of suiteWorkloads(microbenchmarks)) {
       try {
-        const subject = examine(workload, suite!.chip);
+        const subject = analyzeOnChip(workload, suite!.chip);
         await record(subject, family, trainingGrid(subject));
       } catch (error) {
         // A suite is made for no device in particular, and one that a driver refuses must not end the rest.

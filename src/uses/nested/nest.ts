@@ -8,12 +8,12 @@ import { listed } from "../../support/wording.js";
 import { missingArguments } from "../../workload/arguments.js";
 import { bindWorkload } from "../../workload/load-workload.js";
 import type { WorkloadSpec } from "../../workload/workload-spec.js";
-import { examine } from "../examine.js";
-import type { Surroundings } from "./openmp/captures.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
+import type { LiveIns } from "./openmp/live-ins.js";
 import { type Outline, outlineLoop } from "./openmp/outline.js";
 import { loopKey, loopsAround } from "./openmp/program.js";
 
-export interface NestContext extends Omit<Surroundings, "iterations">, Pick<WorkloadSpec, "buffers" | "seed"> {
+export interface NestContext extends Omit<LiveIns, "iterations">, Pick<WorkloadSpec, "buffers" | "seed"> {
   readonly source: KernelSource;
   readonly chip: Chip;
 }
@@ -42,7 +42,7 @@ export class Nest {
     return this.#trips.get(loop)!;
   }
 
-  subject(outline: Omit<Outline, keyof Surroundings>, global: number[], local: number[]): Subject {
+  subject(outline: Omit<Outline, keyof LiveIns>, global: number[], local: number[]): Subject {
     const { source, chip, buffers = {}, seed } = this.context;
     const enclosing = loopsAround(this.code, this.code.loops[outline.loop]!.header).slice(0, -1);
     const iterations = new Map(enclosing.map((loop) => [loop, this.#middle(loop)]));
@@ -55,7 +55,7 @@ export class Nest {
     const own = Object.entries(buffers).filter(([name]) => kernel.regions.some((region) => region.name === name));
     const workload = bindWorkload(kernel, source, { global, local, buffers: Object.fromEntries(own), seed });
     for (const guess of guessed) this.assumptions.add(guess);
-    return examine(workload, chip);
+    return analyzeOnChip(workload, chip);
   }
 
   /** A loop of time steps around the parallel loop need not have a known length. */

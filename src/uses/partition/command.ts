@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addDeviceOptions, DEVICE_FLAGS, type DeviceFlags } from "../../cli/device-options.js";
+import { CHOICES } from "../../cli/option-schemas.js";
 import {
   addExamples,
   addWorkloadOptions,
@@ -75,9 +76,9 @@ export function define(command: Command): void {
       new Option(
         "--times <source>",
         "the formulas, the model, or the simulator on all, an eighth or three sizes (default: estimate)",
-      ).choices(["estimate", "learned", "profile", "partial", "fit"]),
+      ).choices(CHOICES.times),
     )
-    .addOption(new Option("--objective <name>", "(default: time)").choices(["time", "energy", "energy-delay"]))
+    .addOption(new Option("--objective <name>", "(default: time)").choices(CHOICES.splitObjective))
     .option("--cpu <threads>", "CPU threads (default: all)", wholeNumber(1))
     .option("--gpu <level>", "GPU level (default: 8)", wholeNumber(1, 8))
     .option("--no-sort", "keep the groups in their own order")

@@ -1,7 +1,7 @@
 import { linearRegression } from "simple-statistics";
 import type { Subject } from "../../analysis/analysis.js";
 import { slowestDimension } from "../../analysis/launch-box.js";
-import { Estimate } from "../../analytic/estimate.js";
+import { AnalyticForecast } from "../../analytic/forecast.js";
 import type { Resources } from "../../chip/configuration.js";
 import { chooseModel, type ModelOptions } from "../../learn/choose-model.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
@@ -13,7 +13,7 @@ import { Simulation } from "../../sim/simulation.js";
 import { firstWhere } from "../../support/bisect.js";
 import { InputError } from "../../support/errors.js";
 import { groupCount, groupCounts, type Size3 } from "../../workload/workload.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 import type { LaunchCosts } from "./launch-costs.js";
 
 /** The formulas; the model; or the simulator on the whole launch, on one part of it, or on several. */
@@ -33,7 +33,9 @@ export async function forecasts(
   options: ModelOptions = {},
 ): Promise<Forecasted[]> {
   const { workload, chip } = subject;
-  const further = chip.moreGpus.map((gpu) => examine({ ...workload, dataOn: "host" }, { ...chip, gpu, moreGpus: [] }));
+  const further = chip.moreGpus.map((gpu) =>
+    analyzeOnChip({ ...workload, dataOn: "host" }, { ...chip, gpu, moreGpus: [] }),
+  );
   const chosen = source === "learned" ? await chooseModel(chip, options) : undefined;
   if (chosen && !chosen.model)
     throw new InputError(`${chip.name} has no model that can give its times. Train one, or take the formulas' times.`);
@@ -42,7 +44,7 @@ export async function forecasts(
       return { subject: each, forecast: new Profile(each, costs, source) };
     return {
       subject: each,
-      forecast: chosen && each === subject ? new LearnedForecast(each, chosen.model!) : new Estimate(each),
+      forecast: chosen && each === subject ? new LearnedForecast(each, chosen.model!) : new AnalyticForecast(each),
     };
   });
 }
@@ -52,7 +54,7 @@ export function profilesExactly(subject: Subject, costs: LaunchCosts, source: Ti
 }
 
 class Profile implements Forecast {
-  readonly #estimate: Estimate;
+  readonly #estimate: AnalyticForecast;
   /** Of the launch's first groups, fewest first. */
   readonly #profiles: readonly { readonly groups: number; readonly simulation: Simulation }[];
   /** Set when every group is simulated. */
@@ -65,7 +67,7 @@ class Profile implements Forecast {
   ) {
     const exact = profilesExactly(subject, costs, source);
     this.#costliest = exact ? costs.sorted?.order[0] : undefined;
-    this.#estimate = new Estimate(subject);
+    this.#estimate = new AnalyticForecast(subject);
     this.#profiles = PROFILED_FRACTIONS[source]
       .map((fraction) => firstPart(subject, fraction))
       .map((part) => ({ groups: groupCount(part.workload.launch), simulation: new Simulation(part, { exact }) }));
@@ -144,5 +146,5 @@ function firstPart(subject: Subject, fraction: number): Subject {
   const cut = (dimension: 0 | 1 | 2): number =>
     Math.min(launch.global[dimension], dimension === slowest ? items : Infinity);
   const global: Size3 = [cut(0), cut(1), cut(2)];
-  return examine({ ...workload, launch: { ...launch, global } }, chip);
+  return analyzeOnChip({ ...workload, launch: { ...launch, global } }, chip);
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { addHtmlOption, writePage } from "../../cli/html.js";
 import { addModelOptions } from "../../cli/model-options.js";
+import { CHOICES } from "../../cli/option-schemas.js";
 import { addChipOptions, addExamples, addJsonOption, addSeedOption } from "../../cli/options.js";
 import { print, withProgress } from "../../cli/output.js";
 import { refuseFlags } from "../../cli/refuse-flags.js";
@@ -20,9 +21,7 @@ export function define(command: Command): void {
     .argument("<file>", "a pipeline file")
     .option("--sweep", "simulate the whole curve of distances")
     .option("--exact", "in a sweep, simulate every work-group")
-    .addOption(
-      new Option("--mode <mode>", "overlap the stages, or let them take turns").choices(["parallel", "serial"]),
-    );
+    .addOption(new Option("--mode <mode>", "overlap the stages, or let them take turns").choices(CHOICES.mode));
   addHtmlOption(command, "; it implies --sweep");
   addJsonOption(addSeedOption(addChipOptions(addModelOptions(command, "energy"))));
   addExamples(

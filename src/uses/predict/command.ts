@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { addHtmlOption, type HtmlFlag, writePage } from "../../cli/html.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../../cli/model-options.js";
+import { CHOICES } from "../../cli/option-schemas.js";
 import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
 import { print, withProgress } from "../../cli/output.js";
 import { fileKind } from "../../workload/file-kind.js";
@@ -31,10 +32,9 @@ export function define(command: Command): void {
     .description("say how many CPU threads and how much of the GPU to use, and how to split the work")
     .argument("<file>", "a kernel, a workload file or an application file")
     .addOption(
-      new Option("--method <method>", "the trained model, or formulas alone (default: learned)").choices([
-        "learned",
-        "analytic",
-      ]),
+      new Option("--method <method>", "the trained model, or formulas alone (default: learned)").choices(
+        CHOICES.method,
+      ),
     );
   addModelOptions(command)
     .option("--verify", "simulate the top few candidates, and answer with the best")

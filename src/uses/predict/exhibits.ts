@@ -1,11 +1,11 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { Estimate } from "../../analytic/estimate.js";
+import { AnalyticForecast } from "../../analytic/forecast.js";
 import { FULL_GPU, residentGroups } from "../../chip/configuration.js";
 import type { ModelOptions } from "../../learn/choose-model.js";
 import { Simulation } from "../../sim/simulation.js";
 import { withLocalSize } from "../../workload/load-workload.js";
 import { groupCount, volume } from "../../workload/workload.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 import { features, type KernelFeatures } from "../features/features.js";
 import { predict, type Prediction, type PredictOptions } from "./predict.js";
 
@@ -37,7 +37,7 @@ export interface ExhibitOptions extends ModelOptions, Pick<PredictOptions, "meth
 const SHARE_STEPS = 10;
 
 export async function exhibits(given: Subject, { local, ...options }: ExhibitOptions = {}): Promise<Exhibits> {
-  const subject = local ? examine(withLocalSize(given.workload, local), given.chip) : given;
+  const subject = local ? analyzeOnChip(withLocalSize(given.workload, local), given.chip) : given;
   const { workload, chip, analysis } = subject;
   const { objective = "time" } = options;
   const first = await predict(subject, options);
@@ -46,7 +46,7 @@ export async function exhibits(given: Subject, { local, ...options }: ExhibitOpt
     ...(first.method === "learned" ? [await predict(subject, { method: "analytic", objective })] : []),
   ];
   const simulation = options.simulate ? new Simulation(subject) : undefined;
-  const estimate = new Estimate(subject);
+  const estimate = new AnalyticForecast(subject);
   const { groupsPerUnit, warpsPerGroup } = analysis.occupancy;
   const items = volume(workload.launch.global);
   const roofline = Array.from({ length: FULL_GPU }, (_, step): RooflinePoint => {

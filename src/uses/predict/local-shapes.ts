@@ -6,7 +6,7 @@ import { sum } from "../../support/sums.js";
 import { traceGroups } from "../../trace/group-conflicts.js";
 import { withLocalSize } from "../../workload/load-workload.js";
 import { volume } from "../../workload/workload.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 
 const LEAST_GROUP_SIZE = 32;
 /** Footprints and counts that are partly estimated move this much with the shape alone. */
@@ -56,7 +56,7 @@ export async function otherShapes(subject: Subject, monitor: Monitor): Promise<S
     try {
       const workload = withLocalSize(subject.workload, shape);
       const analysis = analyze(workload, subject.chip, undefined, traceGroups);
-      if (doesSameWork(given, analysis)) others.push(examine(workload, subject.chip, analysis));
+      if (doesSameWork(given, analysis)) others.push(analyzeOnChip(workload, subject.chip, analysis));
     } catch (error) {
       // The kernel's launch bounds or the GPU's registers rule the shape out.
       if (!(error instanceof InputError)) throw error;

@@ -1,5 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { Estimate } from "../../analytic/estimate.js";
+import { AnalyticForecast } from "../../analytic/forecast.js";
 import { formulaPlan } from "../../analytic/formula-plan.js";
 import type { Configuration } from "../../chip/configuration.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
@@ -12,7 +12,7 @@ import { choosePlan, type Plan, Planner } from "../../plan/planner.js";
 /** Every point of the grid at its best share, as one method sees it, and that method's choice. */
 export interface Ranking {
   readonly subject: Subject;
-  readonly estimate: Estimate;
+  readonly estimate: AnalyticForecast;
   /** Absent when the formulas answer alone. */
   readonly learned?: LearnedForecast;
   readonly planner: Planner;
@@ -24,12 +24,14 @@ export interface Ranking {
 /** Ranks all configurations with a model, or with the formulas if there is none. It runs nothing. */
 export function rank(subject: Subject, model: Model | undefined, objective: Objective): Ranking {
   const learned = model && new LearnedForecast(subject, model);
-  const estimate = learned?.estimate ?? new Estimate(subject);
+  const estimate = learned?.estimate ?? new AnalyticForecast(subject);
   const planner = new Planner(forecastProblem([{ subject, forecast: learned ?? estimate }]), objective);
   const plans = legalGrid(subject).flatMap((resources) => planner.using(resources) ?? []);
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const byGlinda = !learned && objective === "time";
-  const chosen = byGlinda ? formulaPlan(subject, estimate, planner) : planner.aligned(choosePlan(plans));
+  const chosen = byGlinda
+    ? formulaPlan(subject, estimate, planner)
+    : planner.aligned(choosePlan(plans, planner.problem.groups));
   return { subject, estimate, learned, planner, plans, chosen };
 }
 

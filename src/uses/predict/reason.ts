@@ -1,5 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { dramLoad } from "../../analytic/estimate.js";
+import { dramLoad } from "../../analytic/forecast.js";
 import { type Limit, LIMITS, type SideEstimate } from "../../analytic/roofline/side-estimate.js";
 import { hardwareThreads } from "../../chip/chip.js";
 import { type Configuration, FULL_GPU } from "../../chip/configuration.js";

@@ -1,6 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import type { Chip } from "../../chip/chip.js";
 import { loadChip } from "../../chip/load-chip.js";
+import { inLibraryWords } from "../../cli/library-words.js";
+import { checkedOptions } from "../../cli/option-schemas.js";
 import { compileKernel } from "../../kernel/compile.js";
 import type { Kernel } from "../../kernel/program.js";
 import type { KernelSource } from "../../kernel/source.js";
@@ -12,7 +14,7 @@ import {
   resolveSpec,
   type WorkloadSpec,
 } from "../../workload/workload-spec.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 import { withAssumedChip } from "../subject.js";
 import { predict, type Prediction, type PredictOptions } from "./predict.js";
 
@@ -35,7 +37,11 @@ export class Tuner {
   }
 
   /** Any sizes, arguments and buffers in `given` are the defaults of every launch. */
-  static async load(given: WorkloadSpec, options: TunerOptions = {}): Promise<Tuner> {
+  static load(spec: WorkloadSpec, options: TunerOptions = {}): Promise<Tuner> {
+    return inLibraryWords(async () => Tuner.#load(spec, checkedOptions(options)));
+  }
+
+  static async #load(given: WorkloadSpec, options: TunerOptions): Promise<Tuner> {
     const spec = resolveSpec(given);
     const source = readSource(spec);
     const chip = await loadChip(spec.chip, spec);
@@ -52,11 +58,13 @@ export class Tuner {
   /** A launch, analysed: what `features`, `simulate` and the others take. */
   subject(launch: LaunchSpec = {}): Subject {
     const { spec, source, kernel, chip } = this.#loaded;
-    const workload = bindWorkload(kernel, source, overridden(spec, checkedLaunch(launch)));
-    return examine(spec.chip === undefined ? withAssumedChip(workload, chip) : workload, chip);
+    return inLibraryWords(() => {
+      const workload = bindWorkload(kernel, source, overridden(spec, checkedLaunch(launch)));
+      return analyzeOnChip(spec.chip === undefined ? withAssumedChip(workload, chip) : workload, chip);
+    });
   }
 
   async predict(launch: LaunchSpec = {}, options: Omit<PredictOptions, "method" | "model"> = {}): Promise<Prediction> {
-    return predict(this.subject(launch), { ...this.#loaded.options, ...options });
+    return inLibraryWords(() => predict(this.subject(launch), { ...this.#loaded.options, ...checkedOptions(options) }));
   }
 }

@@ -55,5 +55,5 @@ export async function verify(
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const asGiven = given === subject ? simulation : new Simulation(given);
   const all = simulated(asGiven, asGiven.bestPlan(fullResources(given), objective).config, objective);
-  return { plans, chosen: choosePlan(plans), all };
+  return { plans, chosen: choosePlan(plans, planner.problem.groups), all };
 }

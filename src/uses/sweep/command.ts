@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { loadChip } from "../../chip/load-chip.js";
+import { CHOICES } from "../../cli/option-schemas.js";
 import { addExamples, addWorkloadOptions, wholeNumber, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
 import { print, withProgress } from "../../cli/output.js";
 import { refuseLaunchFlags } from "../../cli/refuse-flags.js";
@@ -26,10 +27,9 @@ export function define(command: Command): void {
     .option("--suite <name|file>", "microbenchmarks: quick, full or published (default: full, if no file is given)")
     .option("--shard <i/n>", "do only the ith of n parts", shard)
     .addOption(
-      new Option("--points <which>", "of the grid (default: full for files, sampled for a suite)").choices([
-        "full",
-        "sampled",
-      ]),
+      new Option("--points <which>", "of the grid (default: full for files, sampled for a suite)").choices(
+        CHOICES.grid,
+      ),
     )
     .option("--jobs <n>", "worker threads (default: one for each core)", wholeNumber(1, 1024));
   addWorkloadOptions(command);

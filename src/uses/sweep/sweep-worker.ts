@@ -6,7 +6,7 @@ import { trainingGrid } from "../../learn/training-grid.js";
 import { legalGrid } from "../../plan/grid.js";
 import { Simulation } from "../../sim/simulation.js";
 import { InputError } from "../../support/errors.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 
 /** `sampled` is the few points that training needs. */
 export type GridChoice = "sampled" | "full";
@@ -23,7 +23,7 @@ export interface SweepTask extends FamilyWorkload {
 export type SweepOutcome = { readonly rows: DatasetRow[] } | { readonly refusal: string };
 
 function simulate({ workload, id, family, chip, grid, done }: SweepTask): DatasetRow[] {
-  const subject = examine(workload, chip);
+  const subject = analyzeOnChip(workload, chip);
   const points = (grid === "full" ? legalGrid(subject) : trainingGrid(subject)).filter(
     (point) => !done.some(({ cpuThreads, gpuLevel }) => cpuThreads === point.cpuThreads && gpuLevel === point.gpuLevel),
   );

@@ -14,7 +14,7 @@ import { checkpoint, type Monitor } from "../../support/progress.js";
 import { counted, listed } from "../../support/wording.js";
 import { loadWorkload } from "../../workload/load-workload.js";
 import type { Workload } from "../../workload/workload.js";
-import { examine } from "../examine.js";
+import { analyzeOnChip } from "../analyze-on-chip.js";
 
 interface RowOptions extends Monitor {
   readonly seed: number;
@@ -144,7 +144,7 @@ class Renewal {
     if (!rows) return;
     await checkpoint(this.monitor, { task: "Analysing", done: this.#total - this.#waiting.size, total: this.#total });
     try {
-      const inputs = new ModelInputs(examine(await load(), this.chip));
+      const inputs = new ModelInputs(analyzeOnChip(await load(), this.chip));
       for (const row of rows) {
         this.#renewed.set(row, { ...row, featureVersion: FEATURE_VERSION, ...inputs.describe(row.config) });
       }

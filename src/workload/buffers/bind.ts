@@ -29,7 +29,10 @@ export function bindBuffers(
   const stray = Object.keys(given).find((name) => !names.includes(name) && !unused.includes(name));
   if (stray !== undefined) {
     const choices = names.length > 0 ? ` Its buffers are ${listed(names)}.` : "";
-    throw new InputError(`${kernel.name} has no buffer ${quoted(stray)}.${didYouMean(stray, names)}${choices}`);
+    throw new InputError(`${kernel.name} has no buffer ${quoted(stray)}.${didYouMean(stray, names)}${choices}`, {
+      code: "UNKNOWN_NAME",
+      choices: names,
+    });
   }
 
   const useOf = bufferUses(context);

@@ -9,7 +9,8 @@ import { deviceOutputs, example, integers, traced } from "../../device/support.j
 const driver = new DriverProcess();
 afterAll(() => driver.close());
 
-const load = (file: string, spec) => loadSubject({ file: `test/rewrite/kernels/${file}`, chip: "comet-lake", ...spec });
+const load = (file: string, spec) =>
+  loadSubject({ file: `test/apply/rewrite/kernels/${file}`, chip: "comet-lake", ...spec });
 
 /** A rewritten launch as a workload of its own, which is how `simulate` reads it. */
 function reloaded(spec, { source, kernel, global, local, args }) {

@@ -86,7 +86,7 @@ test("a branch that only another driver takes is checked too", async () => {
     #endif
     }`;
   await expect(rewrite(await load("k.cl", text), { gpuShare: 0.5 })).rejects.toThrow(
-    /__NV_CL_C_VERSION is defined, it cannot be split/,
+    /cannot be split.*__NV_CL_C_VERSION is defined/,
   );
 });
 
@@ -116,4 +116,47 @@ test("rewrite, predict and partition give each slice the floats of its own group
       expect(writes).toMatchObject([{ name: "o", offset: 256 * first, bytes: 256 * (end - first), merge: "copy" }]);
     }
   }
+});
+
+test.each([
+  ["k.cu", "__global__ void k(int *o) {\n#if __CUDA_ARCH__ >= 900\natomicAdd(o, 1);\n#endif\no[1 + blockIdx.x] = 1; }"],
+  [
+    "k.cl",
+    "kernel void k(global int *o) { int i = get_global_id(0);\n#ifdef __NV_CL_C_VERSION\ni = 4095 - i;\n#endif\no[i] = 1; }",
+  ],
+])("%s is not split while a driver decides what it touches", async (file, text) => {
+  expect((await load(file, text)).analysis.splitObstacle).toMatch(/with a driver for which/);
+});
+
+test("a driver that decides only how a value is computed stands in no split's way", async () => {
+  const text =
+    "kernel void k(global float *o) { int i = get_global_id(0);\n#ifdef FP_FAST_FMAF\no[i] = fma(o[i], 2, 1);\n#else\no[i] = o[i] * 3;\n#endif\n}";
+  expect((await load("k.cl", text)).analysis.splitObstacle).toBeUndefined();
+});
+
+test.each(["__LINE__", "sizeof(__func__)"])("a kernel that stores %s is not rewritten", async (value) => {
+  const subject = await load("k.cl", `kernel void k(global int *o) { o[get_global_id(0)] = ${value}; }`);
+  await expect(rewrite(subject, { gpuLevel: 4 })).rejects.toThrow(/which a rewrite changes/);
+});
+
+test.each([
+  ["global int *o) { o[get_global_id(0)] += 1; }", { merge: "copy", filled: false }],
+  [
+    "write_only image2d_t o) { write_imagef(o, (int2)(get_global_id(0), 0), 1); }",
+    { merge: "changed-bytes", toEnd: true },
+  ],
+])("the host is told to send what a slice reads, and to merge all of an image: %s", async (rest, range) => {
+  const args = rest.includes("image") ? { "o.width": 4096, "o.height": 1 } : {};
+  const { slices } = await rewrite(await load("k.cl", `kernel void k(${rest}`, { args }), { gpuShare: 0.5 });
+  expect(slices[1].writes).toMatchObject([range]);
+});
+
+test("64-bit data and conversions keep their low bits", async () => {
+  const racing = "kernel void k(global int *o, global const ulong *s) { o[get_global_id(0) * (1 - (s[0] & 1))] = 1; }";
+  expect(
+    (await load("k.cl", racing, { buffers: { s: "const:9007199254740993" } })).analysis.splitObstacle,
+  ).toBeDefined();
+  const hashed = "kernel void k(global int *o, double seed) { o[get_global_id(0) * ((ulong)seed % 251)] = 1; }";
+  const { analysis } = await load("k.cl", hashed, { args: { seed: 1e17 } });
+  expect(analysis.buffers[0].bytes).toBe(4 * (4095 * Number(10n ** 17n % 251n) + 1));
 });

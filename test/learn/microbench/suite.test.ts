@@ -3,7 +3,7 @@ import { loadChip } from "../../../src/chip/load-chip.js";
 import { composeKernel } from "../../../src/learn/microbench/compose.js";
 import { loadSuite, suiteWorkloads } from "../../../src/learn/microbench/suite.js";
 import { ModelInputs } from "../../../src/learn/model-inputs.js";
-import { examine } from "../../../src/uses/examine.js";
+import { analyzeOnChip } from "../../../src/uses/analyze-on-chip.js";
 
 const names = (suite: string) => loadSuite(suite, 1).map(({ spec }) => spec.name ?? spec.kernel);
 
@@ -32,7 +32,7 @@ test("composed kernels compile, need no guessed integer, write something, and ha
   const seen = [];
   for await (const { workload } of suiteWorkloads(loadSuite("quick", 1).slice(-25))) {
     expect(workload.warnings, workload.name).toEqual([]);
-    const subject = examine(workload, chip);
+    const subject = analyzeOnChip(workload, chip);
     expect(
       subject.analysis.buffers.some(({ written }) => written),
       workload.name,

@@ -42,7 +42,8 @@ export function formulas(table: Record<string, Formula>): Builtins {
     name,
     (call) => {
       // No such builtin of OpenCL takes a pointer, so this is an overload of the user's own.
-      if (call.signature !== "" && call.argumentTypes.some(({ kind }) => kind === "pointer")) throw new NoBody(call.name);
+      if (call.signature !== "" && call.argumentTypes.some(({ kind }) => kind === "pointer"))
+        throw new NoBody(call.name);
       return componentwise(formula)(call);
     },
   ]);

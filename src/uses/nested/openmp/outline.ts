@@ -6,9 +6,9 @@ import { Memory } from "../../../kernel/lower/memory.js";
 import type { Kernel, Loop, ScalarType, ValueId } from "../../../kernel/program.js";
 import { isFloat, scalarBytes } from "../../../kernel/scalars.js";
 import { holds } from "../../../kernel/uniformity.js";
-import { isSettingLoad, type Surroundings, SurroundingValues } from "./captures.js";
+import { isSettingLoad, type LiveIns, LiveInValues } from "./live-ins.js";
 
-export interface Outline extends Surroundings {
+export interface Outline extends LiveIns {
   readonly loop: number;
   /** The loops whose iterations become work-items: none, or `loop` and some nested in it, outermost first. */
   readonly spread: readonly number[];
@@ -26,7 +26,7 @@ export function outlineLoop(code: Kernel, outline: Outline): { kernel: Kernel; g
   const loop = code.loops[outline.loop]!;
   const spread = outline.spread.map((index) => code.loops[index]!);
   const build = new Builder();
-  const outside = new SurroundingValues(code, build, outline);
+  const outside = new LiveInValues(code, build, outline);
   const { needed, results } = slice(code, loop, outline);
   const copies = new Map<ValueId, ValueId>();
   const copyOf = (id: ValueId): ValueId => copies.get(id) ?? outside.valueOf(id);

@@ -1,4 +1,4 @@
-import { Estimate } from "../../../analytic/estimate.js";
+import { AnalyticForecast } from "../../../analytic/forecast.js";
 import { dramJoules, dramSeconds, type DramWork, softMaximum } from "../../../analytic/roofline/side-estimate.js";
 import { type Bytes, hardwareThreads, type Joules, type Seconds } from "../../../chip/chip.js";
 import { FULL_GPU } from "../../../chip/configuration.js";
@@ -52,7 +52,7 @@ export class PipelineEstimate {
     this.#links = linkCosts(pipeline);
     this.#work = stages.map((stage) => {
       const onCpu = stage.device === "cpu";
-      const estimate = new Estimate(stage.subject);
+      const estimate = new AnalyticForecast(stage.subject);
       const { limits } = onCpu ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
       const uses = [...bufferUses(stage).values()];
       return {

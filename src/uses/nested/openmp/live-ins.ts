@@ -13,7 +13,7 @@ import type {
 import { isFloat, scalarBytes } from "../../../kernel/scalars.js";
 
 /** What is known of the program when it reaches a loop. */
-export interface Surroundings {
+export interface LiveIns {
   /** Arguments and global variables, by name. */
   readonly settings: ReadonlyMap<string, number>;
   /** By loop, the iteration that each enclosing one has reached. */
@@ -36,7 +36,7 @@ export function isSettingLoad({ values, regions, sites }: Kernel, id: ValueId): 
 }
 
 /** Rebuilds, in a kernel's entry block, the values that a loop takes from the code before it. */
-export class SurroundingValues {
+export class LiveInValues {
   /** What was made up for want of better, in words. */
   readonly guessed = new Set<string>();
   readonly #values = new Map<ValueId | string, ValueId>();
@@ -46,7 +46,7 @@ export class SurroundingValues {
   constructor(
     private readonly code: Kernel,
     private readonly build: Builder,
-    private readonly known: Surroundings,
+    private readonly known: LiveIns,
   ) {
     for (const value of code.values) {
       const { type } = value.op === "store" ? code.values[value.operands[1]!]! : value;

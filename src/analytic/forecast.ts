@@ -16,7 +16,7 @@ export function dramLoad({ limits, seconds, launchSeconds }: SideEstimate): numb
 }
 
 /** The formulas' forecast of a workload. It runs nothing, and keeps what it has worked out. */
-export class Estimate implements Forecast {
+export class AnalyticForecast implements Forecast {
   readonly #cpu: CpuRoofline;
   readonly #gpu: GpuRoofline;
   readonly #cpuSides: CpuEstimate[] = [];

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Estimate } from "../../src/analytic/estimate.js";
+import { AnalyticForecast } from "../../src/analytic/forecast.js";
 import { latticeBytes, latticeOf, setPressure } from "../../src/analytic/roofline/lattice.js";
 import { loadSubject } from "../../src/uses/subject.js";
 
@@ -63,7 +63,7 @@ test("sixteen lines a way apart overfill one 8-way set twice, and an odd stride 
 
 test("a long stream takes its bytes over the bandwidth, and two at once share it", async () => {
   const subject = await subjectOf("scale", 2 ** 25);
-  const estimate = new Estimate(subject);
+  const estimate = new AnalyticForecast(subject);
   const bound = (8 * 2 ** 25) / subject.chip.dram.bandwidth;
   expect(estimate.gpuAlone(8).seconds / bound).toBeGreaterThan(1);
   expect(estimate.gpuAlone(8).seconds / bound).toBeLessThan(1.3);
@@ -73,20 +73,20 @@ test("a long stream takes its bytes over the bandwidth, and two at once share it
 test("a chain of multiply-adds runs near the GPU's peak rate", async () => {
   const subject = await subjectOf("spin", 2 ** 20, { args: { n: 4096 } });
   const { units, lanes, clock } = subject.chip.gpu;
-  const ofPeak = (2 ** 20 * 4096) / (units * lanes * clock) / new Estimate(subject).gpuAlone(8).seconds;
+  const ofPeak = (2 ** 20 * 4096) / (units * lanes * clock) / new AnalyticForecast(subject).gpuAlone(8).seconds;
   expect(ofPeak).toBeGreaterThan(0.6);
   expect(ofPeak).toBeLessThan(1);
 });
 
 test("a lower level wins when the lines of the resident work-items outgrow the cache", async () => {
-  const estimate = new Estimate(await subjectOf("rows", 2 ** 18, { local: 256, args: { n: 250 } }));
+  const estimate = new AnalyticForecast(await subjectOf("rows", 2 ** 18, { local: 256, args: { n: 250 } }));
   expect(estimate.gpuAlone(2).seconds).toBeLessThan(estimate.gpuAlone(8).seconds / 2);
 });
 
 describe("DRAM traffic", () => {
   const MiB = 2 ** 20;
   const bothSides = async (...args: Parameters<typeof subjectOf>) => {
-    const estimate = new Estimate(await subjectOf(...args));
+    const estimate = new AnalyticForecast(await subjectOf(...args));
     return { cpu: estimate.cpuAlone(1).dram, gpu: estimate.gpuAlone(8).dram };
   };
 

@@ -7,7 +7,7 @@ import { takeSample } from "../trace/sample.js";
 import type { Workload } from "../workload/workload.js";
 
 /** Analyses a workload, and runs a few of its groups if data decides its addresses, branches or loops. */
-export function examine(workload: Workload, chip: Chip, analysis?: Analysis): Subject {
+export function analyzeOnChip(workload: Workload, chip: Chip, analysis?: Analysis): Subject {
   const subject = sampled(withTablePitches(workload, chip.gpu.warpWidth), chip, analysis);
   const normalised = withNormalisedTextures(subject);
   return normalised ? sampled(normalised, chip) : subject;
