@@ -1,5 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 const onDevices = [
@@ -17,6 +19,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: hasOpenCl ? [] : onDevices,
+    // No test may find the machine that its developer has set up.
+    env: { COTUNE_HOME: join(tmpdir(), "cotune-test-no-home") },
     maxWorkers: "100%",
     // As the command sets them, in src/cli/v8-flags.ts.
     execArgv: ["--wasm-lazy-validation", "--wasm-tiering-budget=500000000"],

@@ -30,6 +30,7 @@ import { scheduleGroups as scheduleGroupsUnchecked } from "./uses/schedule/packi
 import { parseSizes as parseSizesUnchecked, readSizes as readSizesUnchecked } from "./uses/schedule/read-sizes.js";
 import { schedule as scheduleUnchecked } from "./uses/schedule/schedule.js";
 import { writeScheduleOrder as writeScheduleOrderUnchecked } from "./uses/schedule/write-order.js";
+import { setup as setupUnchecked } from "./uses/setup/setup.js";
 import { simulate as simulateUnchecked, simulateLevels as simulateLevelsUnchecked } from "./uses/simulate/simulate.js";
 import { loadSubject as loadSubjectUnchecked } from "./uses/subject.js";
 import { sweep as sweepUnchecked } from "./uses/sweep/sweep.js";
@@ -152,6 +153,7 @@ export { type Schedule, SCHEDULE_ALGORITHMS, type ScheduleProblem } from "./uses
 export type { ScheduleAlgorithm } from "./uses/schedule/packing/steps.js";
 export type { KernelSchedule, ScheduleOptions } from "./uses/schedule/schedule.js";
 export type { ScheduleRun } from "./uses/schedule/simulate.js";
+export type { SetupOptions, SetupReport } from "./uses/setup/setup.js";
 export type { Simulated, SimulateOptions } from "./uses/simulate/simulate.js";
 export type { GridChoice } from "./uses/sweep/sweep-worker.js";
 export type { Shard, SweepOptions, SweepSummary } from "./uses/sweep/sweep.js";
@@ -205,6 +207,7 @@ export const resolveSpec = now(resolveSpecUnchecked);
 export const rewrite = later(rewriteUnchecked, 1);
 export const schedule = later(scheduleUnchecked, 1);
 export const scheduleGroups = now(scheduleGroupsUnchecked, 0);
+export const setup = later(setupUnchecked, 0);
 export const simulate = now(simulateUnchecked, 1);
 export const simulateLevels = now(simulateLevelsUnchecked, 2);
 export const sweep = later(sweepUnchecked, 0, { grid: z.enum(CHOICES.grid) });

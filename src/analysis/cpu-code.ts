@@ -4,6 +4,7 @@ import { headerPhis, inductions } from "../kernel/induction.js";
 import type { Kernel, Loop, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
 import { memoized } from "../support/memoized.js";
+import { sum } from "../support/sums.js";
 import type { Subject } from "./analysis.js";
 import type { BlockCost } from "./instruction-costs.js";
 import {
@@ -11,10 +12,12 @@ import {
   holdsBarrier,
   type InstructionClass,
   instructionClasses,
+  type LatencyOf,
   recurrence,
   unrolls,
   unrollsFully,
 } from "./instructions.js";
+import { blockCycles, type BlockWork, type Counts, interleavedLoops, workCounts } from "./runtime-work.js";
 
 /** The kernel as a CPU compiler leaves it. */
 export interface CpuCode {
@@ -33,6 +36,43 @@ const ROW_SET_UP_PER_SITE = 24;
 const BARRIER_INSTRUCTIONS = 6;
 
 export const cpuCode = memoized((subject: Subject): CpuCode => {
+  const { runtime } = subject.chip.cpu;
+  if (!runtime) return compiledCode(subject);
+  const blocks = runtimeWork(subject).map((work): BlockCost => {
+    const { issue, all } = blockCycles(work, runtime);
+    return { instructions: instructionsOf(work.counts), issueCycles: issue, chainCycles: all };
+  });
+  return { itemsPerVector: 1, blocks };
+});
+
+const instructionsOf = (counts: Counts): number =>
+  sum(Object.entries(counts).map(([work, times]) => (/exp|log|sine|power|library/.test(work) ? 40 : 1) * times));
+
+/** Per block, what an OpenCL runtime's code does. Only its costs depend on the runtime. */
+export function runtimeWork(subject: Subject): BlockWork[] {
+  const { workload, chip, analysis } = subject;
+  const { kernel } = workload;
+  const classes = instructionClasses(kernel);
+  const counts = workCounts(subject);
+  const chains = chainCycles(subject, counts.map(instructionsOf), latencyOn(chip.cpu, kernel, classes));
+  const interleaved = interleavedLoops(kernel);
+  const isPlain = (loop: number | undefined): boolean =>
+    kernel.values.every(
+      (value, id) => kernel.blocks[value.block]!.loop !== loop || (classes[id] !== "library" && value.op !== "atomic"),
+    ) && analysis.accesses.every((access) => access.loop !== loop || Math.abs(access.interStride ?? 2) <= 1);
+  const cutsAll = kernel.loops.every((loop) => holdsBarrier(kernel, loop) || interleaved.includes(loop));
+  return kernel.blocks.map(({ loop: at }, block) => {
+    const loop = kernel.loops[at ?? -1];
+    const isInterleaved = loop !== undefined && interleaved.includes(loop);
+    const acrossItems = (isInterleaved || cutsAll) && isPlain(at);
+    const inLoop = loop !== undefined && !isInterleaved && vectorizesLoop(subject, loop, classes);
+    const vector = acrossItems ? "item" : inLoop ? "loop" : undefined;
+    return { counts: counts[block]!, chainCycles: isInterleaved ? 0 : chains[block]!, vector };
+  });
+}
+
+/** As a compiler of loops, such as g++, leaves it. */
+function compiledCode(subject: Subject): CpuCode {
   const { kernel, launch } = subject.workload;
   const { cpu } = subject.chip;
   const { analysis } = subject;
@@ -89,35 +129,41 @@ export const cpuCode = memoized((subject: Subject): CpuCode => {
     };
   });
 
-  const instructionsPerItem = counted.reduce(
-    (sum, { instructions }, block) => sum + instructions * analysis.blockExecutions[block]!,
-    1,
+  const chains = chainCycles(
+    subject,
+    counted.map(({ instructions }) => instructions),
+    latency,
   );
   const blocks = counted.map(({ instructions, issueCycles }, index): BlockCost => {
     const at = kernel.blocks[index]!.loop;
-    // Out of order, the next work-items, or the next runs of a loop, start while this one's chain drains.
-    const overlapped = (cycles: number, span: number): number => cycles / (1 + cpu.reorderWindow / span);
-    if (at === undefined) {
-      return {
-        instructions,
-        issueCycles,
-        chainCycles: overlapped(criticalPath(kernel, index, latency), instructionsPerItem),
-      };
-    }
-    const loop = kernel.loops[at]!;
-    if (itemsPerVector === 1 && vectorizesLoop(subject, loop, classes) && analysis.loopTrips[at]! >= lanes) {
-      return { instructions: instructions / lanes, issueCycles: Math.max(1, issueCycles) / lanes, chainCycles: 0 };
-    }
-    const body = counted.slice(loop.header, loop.latch + 1).reduce((sum, block) => sum + block.instructions, 0);
-    const carried = kernel.loops.some(({ parent }) => parent === at) ? 0 : recurrence(kernel, loop, latency);
-    const chainCycles = Math.max(
-      overlapped((carried * instructions) / body, body * Math.max(1, analysis.loopTrips[at]!)),
-      overlapped(criticalPath(kernel, index, latency), body),
-    );
-    return { instructions, issueCycles, chainCycles };
+    const isLong = at !== undefined && itemsPerVector === 1 && analysis.loopTrips[at]! >= lanes;
+    return isLong && vectorizesLoop(subject, kernel.loops[at]!, classes)
+      ? { instructions: instructions / lanes, issueCycles: Math.max(1, issueCycles) / lanes, chainCycles: 0 }
+      : { instructions, issueCycles, chainCycles: chains[index]! };
   });
   return { itemsPerVector, blocks };
-});
+}
+
+/** Per block. Out of order, the next work-items, or the next runs of a loop, start while this one's chain drains. */
+function chainCycles(
+  { workload: { kernel }, chip, analysis }: Subject,
+  instructions: readonly number[],
+  latency: LatencyOf,
+): number[] {
+  const perItem = 1 + sum(instructions.map((count, block) => count * analysis.blockExecutions[block]!));
+  const overlapped = (cycles: number, span: number): number => cycles / (1 + chip.cpu.reorderWindow / span);
+  return kernel.blocks.map(({ loop: at }, block) => {
+    const path = criticalPath(kernel, block, latency);
+    if (at === undefined) return overlapped(path, perItem);
+    const loop = kernel.loops[at]!;
+    const body = sum(instructions.slice(loop.header, loop.latch + 1));
+    const carried = kernel.loops.some(({ parent }) => parent === at) ? 0 : recurrence(kernel, loop, latency);
+    return Math.max(
+      overlapped((carried * instructions[block]!) / body, body * Math.max(1, analysis.loopTrips[at]!)),
+      overlapped(path, body),
+    );
+  });
+}
 
 /** Per iteration; a core takes one a cycle. Compilers unroll the loops that stream through memory. */
 function takenBranches({ workload: { kernel }, analysis }: Subject, loop: Loop): number {

@@ -3,6 +3,7 @@ import { formatVersion, quantity } from "../support/schema.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import type { Chip } from "./chip.js";
 import { INSTRUCTION_CLASSES } from "./instruction-classes.js";
+import { type Runtime, RUNTIME_COSTS } from "./runtime-costs.js";
 
 const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
 const latency = quantity("time", 0, 1e-4);
@@ -56,6 +57,23 @@ const dram = z.strictObject({
   backgroundPower: power.describe("Standby and refresh, all channels together"),
 });
 
+const gain = z.number().min(0.1).max(64).default(1);
+const runtime = z.strictObject({
+  cycles: z
+    .strictObject(
+      Object.fromEntries(
+        Object.entries(RUNTIME_COSTS).map(([work, [cycles, meaning]]) => [
+          work,
+          amount.default(cycles).describe(meaning),
+        ]),
+      ),
+    )
+    .prefault({}) as z.ZodType as z.ZodType<Runtime["cycles"]>,
+  itemVectorGain: gain.describe("Where the loop over work-items could be vectorised"),
+  loopVectorGain: gain.describe("Where a loop of the kernel could be"),
+  chainStretch: gain.describe("A chain's time over the sum of its latencies"),
+});
+
 const cpu = z.strictObject({
   cores: count(1, 256),
   threadsPerCore: count(1, 8),
@@ -77,6 +95,10 @@ const cpu = z.strictObject({
   page: quantity("size", 1 * KiB, 1 * MiB).default(4 * KiB),
   atomicCycles: count(1, 10_000).default(20).describe("How long an atomic holds the core"),
   instructions: byClass("cpu", { instructions: amount, dividerCycles: amount, latencyCycles: amount }),
+  runtime: runtime.optional().describe("The costs of an OpenCL runtime's code, in place of a compiler's"),
+  tlb: z
+    .strictObject({ entries: count(8, 2 ** 20), missTime: latency.describe("For which a miss holds the page walkers") })
+    .optional(),
   l1: z.strictObject(cache),
   l2: z.strictObject({ ...cache, sharedByCores: count(1, 256) }),
   launchLatency: overhead.describe("To start and join the threads of a launch"),
@@ -162,6 +184,8 @@ export const chipSchema = z.strictObject({
   llc: llc.optional().describe("The last-level cache"),
   dram,
   powerLimit: quantity("power", 0.1, 1e4).optional().describe("The clocks drop until the package draws no more"),
+  joinLatency: overhead.default(0).describe("What using both devices adds to the CPU's part"),
+  only: z.enum(["cpu", "gpu"]).optional().describe("The one device that has a driver"),
   stalledPower: z
     .number()
     .min(0)

@@ -1,4 +1,5 @@
 import type { CostedClass, CpuSequence, GpuSequence } from "./instruction-classes.js";
+import type { Runtime } from "./runtime-costs.js";
 
 /** A chip as plain data. Field names are those of a chip file; quantities are in base units. */
 export interface Chip {
@@ -14,6 +15,10 @@ export interface Chip {
   readonly dram: Dram;
   /** The clocks of the CPU and an integrated GPU drop until the package draws no more than this. */
   readonly powerLimit?: Watts;
+  /** What a launch on both devices adds to the CPU's part: queueing the GPU's commands first, and waiting twice. */
+  readonly joinLatency: Seconds;
+  /** The one device that runs kernels, on a machine that has no driver for the other. */
+  readonly only?: "cpu" | "gpu";
   /** What a core or unit that is awake but stalled draws, of its active power: clocks and caches go on. */
   readonly stalledPower: number;
   readonly sources: readonly string[];
@@ -74,6 +79,10 @@ export interface Cpu {
   /** How long an atomic holds the core. */
   readonly atomicCycles: number;
   readonly instructions: Readonly<Record<CostedClass, CpuSequence>>;
+  /** Present when an OpenCL runtime makes the code. Its costs then stand in for the pipes and the vectoriser. */
+  readonly runtime?: Runtime;
+  /** The last level of a core's TLB, and the time for which a miss holds the core's page walkers. Absent with huge pages. */
+  readonly tlb?: { readonly entries: number; readonly missTime: Seconds };
   readonly l1: CacheSpec;
   readonly l2: CacheSpec & { readonly sharedByCores: number };
   /** To start and join the threads of a launch. */

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { type Document, openDocument } from "../support/document.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { besideFile } from "../support/files.js";
+import { homeChip, THIS_MACHINE } from "../support/home.js";
 import { packageFile } from "../support/package-files.js";
 import {
   dimensionOf,
@@ -43,9 +44,9 @@ export interface ChipOptions {
   readonly set?: readonly string[];
 }
 
-/** A preset by name or a chip file; by default the one that `COTUNE_CHIP` names, or else comet-lake. */
+/** A preset by name or a chip file; by default the one that `COTUNE_CHIP` names, or else this machine or comet-lake. */
 export async function loadChip(nameOrFile?: string, { set = [] }: ChipOptions = {}): Promise<Chip> {
-  const usual = process.env["COTUNE_CHIP"] || DEFAULT_CHIP;
+  const usual = process.env["COTUNE_CHIP"] || (existsSync(homeChip()) ? THIS_MACHINE : DEFAULT_CHIP);
   const file = nameOrFile === undefined ? locate(usual, "COTUNE_CHIP: ") : locate(nameOrFile, "");
   const files = withAncestors(file, []);
   const settings = set.map(parseSetting);
@@ -86,6 +87,13 @@ export function checkedChip(data: unknown, placeOf: PlaceOf = () => "In the chip
 function locate(name: string, place: string, referrer?: string): string {
   const preset = sameName(name, PRESETS);
   if (preset) return packageFile("data", "chips", `${preset}.yaml`);
+  if (sameName(name, [THIS_MACHINE]) && !existsSync(name)) {
+    if (existsSync(homeChip())) return homeChip();
+    throw new InputError(`${place}This machine has not been measured yet. Run cotune setup.`, {
+      code: "UNKNOWN_NAME",
+      choices: PRESETS,
+    });
+  }
   const path = referrer === undefined ? name : besideFile(referrer, name);
   if (/[./\\]/.test(name) || (name !== "" && existsSync(path))) return path;
   throw new InputError(

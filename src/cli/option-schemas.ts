@@ -23,12 +23,12 @@ const configuration = { cpuThreads: count(0), gpuLevel: count(0), gpuShare: z.nu
 
 const OPTIONS: Record<string, z.ZodType> = {
   ...each(flag, "verify", "tuneLocal", "exact", "sweep", "sort", "refine", "simulate", "quick", "rivals", "pipelines"),
-  ...each(flag, "distinctPointers"),
+  ...each(flag, "distinctPointers", "fresh"),
   ...each(text, "out", "name", "like", "cpuDevice", "gpuDevice", "file"),
   ...each(z.array(text), "data", "workloads", "set"),
   ...each(amount, "cpuSeconds", "gpuSeconds", "transferSeconds", "fixedTransferSeconds", "minSavingSeconds"),
-  ...each(amount, "minGain", "launchLatency", "timeLimit", "capacity", "syncCost"),
-  ...each(count(1), "jobs", "repeats", "mod", "maxConcurrent"),
+  ...each(amount, "minGain", "launchLatency", "timeLimit", "capacity", "syncCost", "budgetSeconds"),
+  ...each(count(1), "jobs", "repeats", "mod", "maxConcurrent", "measure", "microbenchmarks"),
   ...each(callback, "onProgress", "onValidated"),
   ...configuration,
   config: z.object(configuration).partial({ gpuShare: true }),

@@ -49,7 +49,10 @@ function addSetOption(command: Command): Command {
 
 export function addChipOptions(command: Command): Command {
   return addSetOption(
-    command.option("--chip <name|file>", "a preset or a chip file (default: $COTUNE_CHIP, or comet-lake)"),
+    command.option(
+      "--chip <name|file>",
+      "a preset or a chip file (default: $COTUNE_CHIP, this machine after cotune setup, or comet-lake)",
+    ),
   );
 }
 

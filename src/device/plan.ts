@@ -8,7 +8,7 @@ import { sourceInputs } from "../kernel/clang/source-inputs.js";
 import type { KernelSource } from "../kernel/source.js";
 import { ownText, standaloneText } from "../kernel/text/standalone.js";
 import { InputError, LimitError } from "../support/errors.js";
-import { formatBytes, GiB, MiB } from "../support/units.js";
+import { formatBytes, GiB, KiB, MiB } from "../support/units.js";
 import { groupCount, type GroupRange } from "../workload/workload.js";
 import type { DeviceLaunch, Job, JobBuffer, Part } from "./job.js";
 import type { DeviceFacts } from "./opencl/devices.js";
@@ -16,6 +16,7 @@ import type { Devices } from "./opencl/rig.js";
 
 /** The host and each device hold a copy, and checking outputs takes two more. */
 const MOST_BUFFER_BYTES = 4 * GiB;
+const ESTIMATE_MARGIN = 1.25;
 const MOST_EVICTED_BYTES = 512 * MiB;
 
 export async function planJob(subject: Subject): Promise<Job> {
@@ -45,7 +46,11 @@ function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
     if (parameter === undefined || space === "local" || space === "private") return [];
     const facts = analysis.buffers.find((buffer) => buffer.region === region);
     const contents = workload.buffers.get(name)?.contents;
-    const needed = Math.max(1, facts?.bytes ?? 0, contents?.kind === "data" ? contents.bytes.length : 0);
+    // Where data decides the addresses, the size is a sample's estimate, and a kernel that overran it would crash the driver.
+    const isEstimate =
+      analysis.dependsOnData && analysis.accesses.some((access) => access.buffer === name && contents?.kind !== "data");
+    const reached = isEstimate ? ESTIMATE_MARGIN * (facts?.bytes ?? 0) + 64 * KiB : (facts?.bytes ?? 0);
+    const needed = Math.max(1, reached, contents?.kind === "data" ? contents.bytes.length : 0);
     const bytes = Math.ceil(needed / element.bytes) * element.bytes;
     return [{ region, bytes, read: facts?.read ?? false, written: facts?.written ?? false }];
   });

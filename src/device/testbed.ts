@@ -22,6 +22,12 @@ export interface TestbedOptions extends DriverOptions, ThrottleChoice {
   readonly repeats?: number;
 }
 
+/** For kernels of our own, whose times alone are wanted. */
+export interface Haste {
+  /** Repeats stop once they have taken this long, and no outputs are checked. */
+  readonly repeatSeconds?: number;
+}
+
 /** Each time is the median of the repeats. */
 export interface Measurement extends Sample {
   readonly config: Configuration;
@@ -45,10 +51,10 @@ export class Testbed {
   private constructor(
     private readonly driver: DriverProcess,
     readonly devices: Devices,
-    private readonly options: TestbedOptions,
+    private readonly options: TestbedOptions & Haste,
   ) {}
 
-  static async open(options: TestbedOptions = {}): Promise<Testbed> {
+  static async open(options: TestbedOptions & Haste = {}): Promise<Testbed> {
     const { repeats = DEFAULT_REPEATS } = options;
     if (!Number.isInteger(repeats) || repeats < 1 || repeats > MOST_REPEATS) {
       throw new InputError(`Give --repeats a whole number from 1 to ${MOST_REPEATS}, not ${repeats}.`);
@@ -58,7 +64,7 @@ export class Testbed {
   }
 
   /** Opens a testbed for the length of one piece of work. */
-  static async using<T>(options: TestbedOptions, work: (testbed: Testbed) => Promise<T>): Promise<T> {
+  static async using<T>(options: TestbedOptions & Haste, work: (testbed: Testbed) => Promise<T>): Promise<T> {
     const testbed = await Testbed.open(options);
     try {
       return await work(testbed);
@@ -115,8 +121,9 @@ export class Testbed {
 
   async #run(subject: Subject, job: Job, config: Configuration): Promise<Measurement> {
     const parts = await planParts(subject, job, this.devices, config, this.options);
-    if (!this.driver.running) await this.driver.call("load", job);
-    const { samples, outputs } = await this.driver.call("run", parts, this.options.repeats ?? DEFAULT_REPEATS);
+    if (!this.driver.running) await this.#send(job);
+    const { repeats = DEFAULT_REPEATS, repeatSeconds } = this.options;
+    const { samples, outputs } = await this.driver.call("run", parts, repeats, repeatSeconds);
     this.#outputsMatch &&= outputs.mismatch === undefined;
     const all = (time: keyof Sample): number[] => samples.map((sample) => sample[time]);
     return {
@@ -136,10 +143,14 @@ export class Testbed {
     if (this.#loaded?.subject !== subject) {
       const job = await planJob(subject);
       this.#loaded = undefined;
-      await this.driver.call("load", job);
+      await this.#send(job);
       this.#loaded = { subject, job, known: new Map() };
     }
     return this.#loaded;
+  }
+
+  #send(job: Job): Promise<void> {
+    return this.driver.call("load", job, this.options.repeatSeconds !== undefined);
   }
 
   /** What a reader must know to make sense of this chip's configurations as run on these devices. */

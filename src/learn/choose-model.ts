@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { chipHash, chipHashes } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
+import { PRESETS } from "../chip/load-chip.js";
 import { InputError } from "../support/errors.js";
+import { homeModel } from "../support/home.js";
 import { hasCurrentFeatures, readModel, shippedModel } from "./model-file.js";
 import type { Model } from "./model.js";
 
@@ -20,10 +23,18 @@ function modelName({ model }: ModelOptions): string {
   return typeof model === "string" ? model : "The model";
 }
 
-/** The given model, which must be this chip's, or else the one that ships for the chip. */
+/** The model that `cotune setup` made, if this is its chip. */
+function machineModel(chip: Chip): Model | undefined {
+  if (PRESETS.includes(chip.name) || !existsSync(homeModel())) return undefined;
+  const model = readModel(homeModel());
+  return model.card.chipHash === chipHash(chip) ? model : undefined;
+}
+
+/** The given model, which must be this chip's, or else this machine's or the one that ships for the chip. */
 export async function modelOfChip(chip: Chip, options: ModelOptions): Promise<Model | undefined> {
   const given = options.model;
-  const model = typeof given === "string" ? readModel(given) : (given ?? (await shippedModel(chip)));
+  const model =
+    typeof given === "string" ? readModel(given) : (given ?? machineModel(chip) ?? (await shippedModel(chip)));
   if (!model || chipHashes(chip).includes(model.card.chipHash)) return model;
   throw new InputError(
     `${modelName(options)} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${retrainingRemedy(options)}`,
@@ -37,5 +48,9 @@ export async function chooseModel(chip: Chip, options: ModelOptions): Promise<{ 
   const problem = model
     ? `${modelName(options)} was made for other features than this release computes`
     : "There is no model for this chip's parameters";
-  return { warnings: [`${problem}, so the formulas answer. ${retrainingRemedy(options)}`] };
+  const remedy =
+    model?.card.data?.sources?.[0] === "setup"
+      ? "Run cotune setup again; it reuses its timings."
+      : retrainingRemedy(options);
+  return { warnings: [`${problem}, so the formulas answer. ${remedy}`] };
 }

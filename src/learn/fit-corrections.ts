@@ -20,6 +20,9 @@ const SETTINGS: Record<Part, BoostingSettings> = {
   slowdown: { ...BASE, trees: 110, scale: 0.2, residualLimit: 0.06, leafRows: 16 },
 };
 
+/** Measured rows are few and noisy, and nearly all are somewhat off. */
+const MEASURED: BoostingSettings = { ...BASE, depth: 4, leafRows: 8, trees: 160, scale: 0.06, residualLimit: 0.25 };
+
 const NOTHING: Ensemble = ensembleOf(0, []);
 const UNCORRECTED = { time: NOTHING, scaling: NOTHING, dramLoad: NOTHING, watts: NOTHING, slowdown: NOTHING };
 
@@ -66,15 +69,19 @@ function slowdownExamples(corrections: Corrections, workload: SweptWorkload, dev
 }
 
 /** Adds trees that fit what an ensemble still gets wrong. */
-function extend(ensemble: Ensemble, examples: readonly Example[], part: Part, seed: number): Ensemble {
+function extend(ensemble: Ensemble, examples: readonly Example[], settings: BoostingSettings, seed: number): Ensemble {
   const residuals = examples.map(({ inputs, target }) => ({
     inputs: withoutUnits(inputs),
     target: target - ensembleValue(ensemble, inputs),
   }));
-  return sumOf(ensemble, boost(residuals, SETTINGS[part], seed));
+  return sumOf(ensemble, boost(residuals, settings, seed));
 }
 
 function improve(start: Corrections, chip: Chip, workloads: readonly SweptWorkload[], seed: number): Corrections {
+  const settingsOf = (part: Part): BoostingSettings =>
+    workloads[0]?.origin === "measured"
+      ? { ...MEASURED, trees: MEASURED.trees / (part === "time" ? 1 : 4) }
+      : SETTINGS[part];
   const perDevice = (make: (device: Device) => DeviceCorrections): Corrections => ({
     cpu: make("cpu"),
     gpu: make("gpu"),
@@ -85,7 +92,7 @@ function improve(start: Corrections, chip: Chip, workloads: readonly SweptWorklo
       extend(
         start[device][part],
         examples.flatMap((each) => each[part]),
-        part,
+        settingsOf(part),
         seed,
       );
     return {
@@ -98,7 +105,7 @@ function improve(start: Corrections, chip: Chip, workloads: readonly SweptWorklo
   });
   return perDevice((device) => {
     const examples = workloads.flatMap((workload) => slowdownExamples(alone, workload, device));
-    return { ...alone[device], slowdown: extend(alone[device].slowdown, examples, "slowdown", seed) };
+    return { ...alone[device], slowdown: extend(alone[device].slowdown, examples, settingsOf("slowdown"), seed) };
   });
 }
 

@@ -4,11 +4,12 @@ import { hardwareThreads } from "../chip/chip.js";
 import { type Configuration, FULL_GPU, type Resources } from "../chip/configuration.js";
 import { NO_SLOWDOWN, type Slowdowns } from "../plan/co-run.js";
 import type { Forecast, Side } from "../plan/forecast.js";
+import type { Plan } from "../plan/planner.js";
 import { groupCount } from "../workload/workload.js";
 import { type CorrectedSide, correctedSlowdowns, sideCorrector } from "./corrections.js";
 import { type Description, MODEL_FEATURES, ModelInputs, withoutUnits, WORKLOAD_FEATURES } from "./model-inputs.js";
 import type { Model } from "./model.js";
-import { blendedSpread, INTERVAL_LEVEL, spreadOf } from "./spread.js";
+import { INTERVAL_LEVEL, spreadOf, UNSEEN, UNSEEN_OVERHEAD } from "./spread.js";
 import { type Device, DEVICES, settingOf } from "./swept-workload.js";
 import { contributions, ensembleValue } from "./tree.js";
 
@@ -75,11 +76,16 @@ export class LearnedForecast implements Forecast {
     return this.#slowdowns.get(key)!;
   }
 
-  interval(config: Configuration, seconds: number): Interval {
-    const [cpu, gpu] = DEVICES.map((device) =>
-      settingOf(device, config) > 0 ? this.#side(device, settingOf(device, config)).spread : 0,
+  interval({ config, seconds, spread, parts }: Plan): Interval {
+    const { origin } = this.model.card.validation;
+    // The planner hedges on a real machine's spread, but a preset's share is for the chip as it is described.
+    const distances = parts.map(
+      (part) => (UNSEEN.simulated[part.gpu === undefined ? "cpu" : "gpu"] * part.seconds) / seconds,
     );
-    const factor = Math.exp(this.model.uncertainty.spreadsPerInterval * blendedSpread(cpu!, gpu!, config.gpuShare));
+    const distance = origin === "simulated" ? Math.max(...distances) / (config.gpuShare % 1 === 0 ? 1 : Math.SQRT2) : 0;
+    const factor = Math.exp(
+      this.model.uncertainty.spreadsPerInterval * Math.hypot(spread, distance, UNSEEN_OVERHEAD[origin]),
+    );
     return { low: seconds / factor, high: seconds * factor, level: INTERVAL_LEVEL };
   }
 
@@ -133,13 +139,14 @@ export class LearnedForecast implements Forecast {
       this.#alone(device, this.#full[device]),
     ));
     const { seconds, dramLoad } = corrector(description);
+    const unseen = this.model.card.validation.origin === "measured" ? UNSEEN.measured[device] : 0;
     return {
       ...byFormula,
       seconds,
       dramLoad,
       launchSeconds: Math.min(byFormula.launchSeconds, seconds),
       watts: byFormula.watts * Math.exp(ensembleValue(corrections[device].watts, description.features)),
-      spread: spreadOf(uncertainty.spreads[device], description.features),
+      spread: Math.hypot(spreadOf(uncertainty.spreads[device], description.features), unseen),
     };
   }
 }

@@ -18,19 +18,27 @@ export interface SweptWorkload {
 
 const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
+/** A driver's time for a device leaves out what the host spends on starting it and waking again, which a user waits for too. */
+function byHostClock(row: DatasetRow): DatasetRow {
+  if (row.origin !== "measured" || isCoRun(row)) return row;
+  return { ...row, [row.config.gpuLevel > 0 ? "gpuSeconds" : "cpuSeconds"]: row.seconds - row.transferSeconds };
+}
+
 /**
  * Groups rows in an order that does not depend on how they were sharded. Of several rows with the same threads and
  * level, as repeated shards or a measured sweep of shares give, the fastest stays.
  */
 export function groupRows(rows: readonly DatasetRow[]): SweptWorkload[] {
-  const sorted = rows.toSorted(
-    (a, b) =>
-      byText(a.origin, b.origin) ||
-      byText(a.workload, b.workload) ||
-      a.config.cpuThreads - b.config.cpuThreads ||
-      a.config.gpuLevel - b.config.gpuLevel ||
-      a.seconds - b.seconds,
-  );
+  const sorted = rows
+    .map(byHostClock)
+    .sort(
+      (a, b) =>
+        byText(a.origin, b.origin) ||
+        byText(a.workload, b.workload) ||
+        a.config.cpuThreads - b.config.cpuThreads ||
+        a.config.gpuLevel - b.config.gpuLevel ||
+        a.seconds - b.seconds,
+    );
   const workloads: (SweptWorkload & { rows: DatasetRow[] })[] = [];
   for (const row of sorted) {
     const { workload: id, family, origin } = row;

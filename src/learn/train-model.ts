@@ -62,23 +62,25 @@ function heldOutTimes(folds: readonly Fold[], corrections: readonly Corrections[
 }
 
 function timeErrors(times: readonly HeldOutTime[]): Validation["timeError"] {
-  const typical = (device: Device, method: "learned" | "formulas"): number =>
-    Math.exp(
-      median(times.flatMap((time) => (time.device === device ? Math.abs(Math.log(time[method] / time.actual)) : []))),
+  const typical = (device: Device, method: "learned" | "formulas"): number => {
+    const errors = times.flatMap((time) =>
+      time.device === device ? Math.abs(Math.log(time[method] / time.actual)) : [],
     );
+    return Math.exp(errors.length > 0 ? median(errors) : 0);
+  };
   return {
     learned: { cpu: typical("cpu", "learned"), gpu: typical("gpu", "learned") },
     formulas: { cpu: typical("cpu", "formulas"), gpu: typical("gpu", "formulas") },
   };
 }
 
-function checkEnough(folds: readonly Fold[]): void {
+function checkEnough(folds: readonly Fold[], { only }: Chip): void {
   if (folds.length < 2) {
     throw new InputError(
       "The data is all of one kernel, and validation must hold out one of several. Sweep more kernels, or a suite.",
     );
   }
-  const missing = DEVICES.find((device) =>
+  const missing = (only ? [only] : DEVICES).find((device) =>
     folds.every(({ heldOut }) => heldOut.every(({ rows }) => aloneRows(rows, device).length === 0)),
   );
   if (missing)
@@ -92,7 +94,7 @@ export async function fitModel(chip: Chip, rows: readonly DatasetRow[], options:
   const { seed, sources, rivals } = options;
   const workloads = groupRows(rows);
   const folds = familyFolds(workloads);
-  checkEnough(folds);
+  checkEnough(folds, chip);
 
   const heldOutCorrections: Corrections[] = [];
   const correctedFormulas: Learner = {

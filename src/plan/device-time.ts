@@ -9,6 +9,8 @@ export interface TimeEstimate {
   readonly runningSeconds: Seconds;
   /** The expected absolute error in the logarithm of `runningSeconds`; 0 when the source states none. */
   readonly spread: number;
+  /** Whether the device is held below its full setting. */
+  readonly isThrottled?: boolean;
   /** Drawn above the idle chip's power. */
   readonly watts: Watts;
   /** How many groups the device runs at once, if the source knows. */
@@ -38,6 +40,8 @@ export interface SplitProblem {
   /** Only the first gets in the CPU's way; further ones have memories of their own. */
   readonly gpus: readonly DeviceTime[];
   readonly idleWatts: Watts;
+  /** What using a GPU as well adds to the CPU's part. */
+  readonly joinSeconds?: Seconds;
   /** Why the launch cannot be split, if it cannot. */
   readonly obstacle?: string;
   /** The groups in a plane and in a row of the launch, between which a cut is preferred. */

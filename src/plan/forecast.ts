@@ -1,6 +1,6 @@
 import type { Subject } from "../analysis/analysis.js";
-import type { Chip, Seconds, Watts } from "../chip/chip.js";
-import type { Resources } from "../chip/configuration.js";
+import { type Chip, hardwareThreads, type Seconds, type Watts } from "../chip/chip.js";
+import { FULL_GPU, type Resources } from "../chip/configuration.js";
 import { groupCount, groupCounts, type GroupRange } from "../workload/workload.js";
 import type { Slowdowns } from "./co-run.js";
 import type { DeviceTime, SplitProblem, TimeEstimate } from "./device-time.js";
@@ -39,6 +39,7 @@ export function launchOf({ workload, chip, analysis }: Subject): Omit<SplitProbl
     groups: groupCount(workload.launch),
     workShare: (groups) => analysis.workShare(groups),
     idleWatts: idleWatts(chip),
+    joinSeconds: chip.joinLatency,
     obstacle: analysis.splitObstacle,
     rowSizes: [...(z > 1 ? [x * y] : []), ...(y > 1 ? [x] : [])],
   };
@@ -78,7 +79,9 @@ export function forecastProblem(
       const toHost = own === home ? 0 : linkSeconds(home.subject, "cpu", moved);
       const transferSeconds = toHost + linkSeconds(own.subject, device, moved);
       const { launchSeconds, spread, watts, slots } = side;
-      return { launchSeconds, transferSeconds, runningSeconds: running(range), spread, watts, slots };
+      const isThrottled =
+        setting < (device === "gpu" ? FULL_GPU : Math.min(hardwareThreads(own.subject.chip), costs.cpu.groups));
+      return { launchSeconds, transferSeconds, runningSeconds: running(range), spread, isThrottled, watts, slots };
     };
     // The planner asks for a part alone, and at once for the same part under load.
     let last: { range: GroupRange; setting: number; time: TimeEstimate } | undefined;

@@ -1,6 +1,7 @@
 import type { Joules, Seconds } from "../chip/chip.js";
 import type { Configuration, Resources } from "../chip/configuration.js";
 import { leastBy } from "../support/least-by.js";
+import { sum } from "../support/sums.js";
 import type { GroupRange } from "../workload/workload.js";
 import { balancedShares, rangesOf } from "./balance.js";
 import { coRunSeconds, NO_SLOWDOWN, type Slowdowns } from "./co-run.js";
@@ -32,6 +33,12 @@ export interface Plan {
   readonly joules: Joules;
   /** The objective's mean over the source's likely errors. Plans are ranked by it. */
   readonly expectedCost: number;
+  /** The objective under each of those errors, which are the same for all plans. */
+  readonly costs: readonly number[];
+  /** The expected absolute error in the logarithm of its cost. */
+  readonly spread: number;
+  /** The fraction of its cost that it stands to lose if its throttles do not do as predicted. */
+  readonly risk: number;
 }
 
 /**
@@ -48,6 +55,12 @@ const OWN_ERROR = Math.SQRT1_2;
 
 /** What a cut between whole rows may cost. Each slice is then a plain launch, and writes one block of a row-major buffer. */
 const ROW_ALLOWANCE = 1.01;
+
+/** Half of a side's error is taken to be that of its setting alone, and half of that to be to its harm. */
+const THROTTLE_RISK = 1 / 4;
+
+/** Two timings of one launch differ by more than this, so no smaller gain is worth changing a program for. */
+const LEAST_GAIN = 0.02;
 
 /** Plans whose costs are this close count as tied. */
 const NEAR_TIE = 1.002;
@@ -139,6 +152,7 @@ export class Planner {
         ? { cpu: slowdown(onCpu, resources.gpuLevel), gpu: slowdown(onGpu, resources.cpuThreads) }
         : NO_SLOWDOWN;
 
+    const join = timed.length > 1 ? (this.problem.joinSeconds ?? 0) : 0;
     const outcome = (cpuError: number, gpuError: number, parts?: Part[]): { seconds: Seconds; joules: Joules } => {
       const running = (part: Timed | undefined): Seconds =>
         part
@@ -150,7 +164,7 @@ export class Planner {
       for (const part of timed) {
         const { launchSeconds, transferSeconds, watts } = part.alone;
         const alone = part === onCpu ? cpu : part === onGpu ? gpu : running(part);
-        const busy = launchSeconds + (part === onCpu ? ends.cpu : part === onGpu ? ends.gpu : alone);
+        const busy = launchSeconds + (part === onCpu ? join + ends.cpu : part === onGpu ? ends.gpu : alone);
         seconds = Math.max(seconds, busy + transferSeconds);
         joules += watts * (launchSeconds + alone);
         parts?.push({ gpu: part.gpu, first: part.first, end: part.end, seconds: busy, transferSeconds });
@@ -159,18 +173,28 @@ export class Planner {
     };
     const parts: Part[] = [];
     const sure = outcome(0, 0, parts);
-    let expectedCost = costUnder(this.objective, sure);
-    if (timed.some(({ alone }) => alone.spread > 0)) {
-      expectedCost = 0;
-      for (const [cpu, gpu] of ERRORS) expectedCost += costUnder(this.objective, outcome(cpu, gpu)) / ERRORS.length;
-    }
+    const cost = costUnder(this.objective, sure);
+    const isDoubtful = timed.some(({ alone }) => alone.spread > 0);
+    const costs = ERRORS.map(([cpu, gpu]) => (isDoubtful ? costUnder(this.objective, outcome(cpu, gpu)) : cost));
+    const spread = sum(costs.map((each) => Math.abs(Math.log(each / cost)) || 0)) / costs.length / OWN_ERROR;
+    const throttled = timed.map(({ alone }) => (alone.isThrottled ? alone.spread * alone.runningSeconds : 0));
+    const risk = (THROTTLE_RISK * sum(throttled)) / sure.seconds || 0;
     const gpuShare = (this.problem.groups - (onCpu ? onCpu.end - onCpu.first : 0)) / this.problem.groups;
     const config = {
       cpuThreads: onCpu ? resources.cpuThreads : 0,
       gpuLevel: gpuShare > 0 ? resources.gpuLevel : 0,
       gpuShare,
     };
-    return { config, parts, seconds: sure.seconds, joules: sure.joules, expectedCost };
+    return {
+      config,
+      parts,
+      seconds: sure.seconds,
+      joules: sure.joules,
+      expectedCost: sum(costs) / costs.length,
+      costs,
+      spread,
+      risk,
+    };
   }
 
   #time({ cpuThreads, gpuLevel }: Resources, gpu: number | undefined, groups: GroupRange, beside?: Load): TimeEstimate {
@@ -210,6 +234,17 @@ export class Planner {
 
 export function cheapest<Costed extends Pick<Plan, "expectedCost">>(plans: readonly Costed[]): Costed {
   return leastBy(plans, ({ expectedCost }) => expectedCost);
+}
+
+/** The plain launch, unless another plan is expected to win against it by more than it stands to lose. */
+export function overIncumbent(plans: readonly Plan[], plain: Plan, groups: number): Plan {
+  const charged = plans.map((plan) => {
+    const loss = sum(plan.costs.map((cost, at) => Math.max(0, cost - plain.costs[at]!))) / plan.costs.length;
+    return { plan, config: plan.config, expectedCost: plan.expectedCost * (1 + plan.risk) + loss };
+  });
+  const { plan, expectedCost } = choosePlan(charged, groups);
+  const isIdleThreads = plain.config.gpuLevel === 0 && plan.config.cpuThreads >= groups;
+  return isIdleThreads || expectedCost < (1 - LEAST_GAIN) * plain.expectedCost ? plan : plain;
 }
 
 /** Of the plans that tie for the least cost, the one nearest to a plain launch: one device, and no throttle. */

@@ -273,7 +273,8 @@ export class Simulation {
     const onGpu = gpuGroups(config.gpuShare, this.#groups);
     const { alone, slowdowns, sharedWatts } = this.#clocked(parts);
     const ends = coRunSeconds(alone.cpu.seconds, alone.gpu.seconds, slowdowns);
-    const cpuSeconds = usage.cpu.active > 0 ? this.#launchSeconds("cpu") + ends.cpu : 0;
+    const join = onGpu > 0 ? chip.joinLatency : 0;
+    const cpuSeconds = usage.cpu.active > 0 ? this.#launchSeconds("cpu") + join + ends.cpu : 0;
     const gpuSeconds = onGpu > 0 ? this.#launchSeconds("gpu") + ends.gpu : 0;
     const toCpu = linkSeconds(this.subject, "cpu", { first: onGpu, end: this.#groups });
     const toGpu = linkSeconds(this.subject, "gpu", { first: 0, end: onGpu });

@@ -59,6 +59,20 @@ function generate(
   if (contents.kind === "constant" && contents.value === 0) return;
   const end = view.byteLength - SLACK;
   fields.forEach(({ offset, type }, field) => {
+    if (
+      contents.kind === "random" &&
+      (type === "f32" || type === "i32") &&
+      bytes === 4 * fields.length &&
+      start === 0
+    ) {
+      // The usual case, in a loop that V8 compiles to a few instructions.
+      const words = new (type === "f32" ? Float32Array : Int32Array)(
+        view.buffer as ArrayBuffer,
+        view.byteOffset,
+        (end + 3) >> 2,
+      );
+      return drawWords(words, field, fields.length, contents.low, contents.high - contents.low, seed);
+    }
     const whole = !isFloat(type);
     let element = Math.ceil((start - offset) / bytes);
     for (let at = element * bytes + offset - start; at < end; at += bytes, element++) {
@@ -77,6 +91,19 @@ function generate(
       writeScalar(view, type, at, whole ? Math.floor(value) : value);
     }
   });
+}
+
+function drawWords(
+  words: Float32Array | Int32Array,
+  first: number,
+  step: number,
+  low: number,
+  span: number,
+  seed: number,
+): void {
+  if (words instanceof Float32Array)
+    for (let at = first; at < words.length; at += step) words[at] = low + randomAt(seed, at) * span;
+  else for (let at = first; at < words.length; at += step) words[at] = Math.floor(low + randomAt(seed, at) * span);
 }
 
 /** The value, if a double or one draw of 32 bits would lose its low bits. */

@@ -67,7 +67,9 @@ export function checkOnly(
 ): void {
   if (!only || (only === "cpu" ? gpuLevel : cpuThreads) === 0) return;
   const other = only === "cpu" ? "GPU" : "CPU";
-  throw new InputError(`This uses the ${other}, which --only ${only} leaves out. Drop one of the two.`);
+  throw new InputError(
+    `This uses the ${other}, which --only ${only} or the chip leaves out. Drop one of the two, or give another --chip.`,
+  );
 }
 
 export function groupCounts({ global, local }: Launch): Size3 {

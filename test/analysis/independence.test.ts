@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { examine as examineWorkload } from "../../src/uses/analyze-on-chip.js";
+import { analyzeOnChip } from "../../src/uses/analyze-on-chip.js";
 import { loadApplication } from "../../src/uses/application/load.js";
 import { simulate } from "../../src/uses/simulate/simulate.js";
 import { scratch } from "../helpers.js";
@@ -30,7 +30,7 @@ const examine = await examiner(
 );
 const folder = scratch();
 const N = 65536;
-const subjectOf = (name, more = {}) => analyzeOnChip(name, { global: N, local: 64, args: { n: N, s: 0.3 }, ...more });
+const subjectOf = (name, more = {}) => examine(name, { global: N, local: 64, args: { n: N, s: 0.3 }, ...more });
 const obstacle = (name, more = {}) => subjectOf(name, more).analysis.splitObstacle;
 const plane = { global: [1024, 1024], local: [64, 1], args: { n: 1024 } };
 const permutation = Int32Array.from({ length: N }, (_, item) => (item * 1237) % N);
@@ -65,7 +65,7 @@ test("one repeated entry among all the data rules a split out", () => {
 
 test("the default of an argument shows nothing", () => {
   const { workload, chip } = subjectOf("floatAddress", { args: { s: 2 } });
-  expect(examineWorkload({ ...workload, assumedArguments: ["s"] }, chip).analysis.splitObstacle).toContain("--arg s");
+  expect(analyzeOnChip({ ...workload, assumedArguments: ["s"] }, chip).analysis.splitObstacle).toContain("--arg s");
 });
 
 test("a slice says which bytes it writes and how to merge them", () => {

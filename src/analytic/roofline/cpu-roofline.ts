@@ -19,10 +19,13 @@ import { issuedExecutions, type Stream, writtenRegions } from "./streams.js";
 export interface CpuEstimate extends SideEstimate, Pick<CpuMisses, "pagePressure"> {
   /** The fraction of the second level's misses that the prefetcher does not foresee. */
   readonly unforeseenShare: number;
+  /** On the busiest thread: the time if every access hit the first cache, and the misses in the TLB. */
+  readonly computingSeconds: number;
+  readonly walks: number;
 }
 
 /** A thread feels a core's queues sooner than it feels DRAM's. */
-function joined({ latency, misses, cache, dram }: Limits): number {
+export function joined({ latency, misses, cache, dram }: Limits): number {
   return softMaximum([softMaximum([latency, misses, cache], 3), dram], 4);
 }
 
@@ -74,6 +77,7 @@ export class CpuRoofline {
       ),
       dram: dramSeconds(dram, misses.dram),
     };
+    const walks = onBusiestThread * perCore * this.#traffic.tlbMisses(perCore);
     const limitsAt = (dramLatency: number): Limits => {
       const latencies = { llc: (llc ?? cpu.l2).latency, dram: dramLatency + rowMisses * dram.rowMissLatency };
       const window = cpu.reorderWindow / perCore;
@@ -81,7 +85,7 @@ export class CpuRoofline {
       return {
         ...busy,
         latency: computing + onBusiestThread * stalled,
-        misses: onBusiestThread * perCore * this.#stalls.inFlight(misses, latencies),
+        misses: onBusiestThread * perCore * this.#stalls.inFlight(misses, latencies) + walks * (cpu.tlb?.missTime ?? 0),
       };
     };
 
@@ -103,6 +107,8 @@ export class CpuRoofline {
       clockedShare: computing / running,
       latencyStretch: joined(limitsAt(BUSY_LATENCY * dram.latency)) / running,
       pagePressure: misses.pagePressure,
+      computingSeconds: computing,
+      walks,
       unforeseenShare:
         sum(misses.pastL2.map((lines, at) => lines * misses.unforeseen[at]!)) / (sum(misses.pastL2) || 1),
     };

@@ -29,6 +29,7 @@ export class CpuTraffic {
   readonly #lines: Reuse;
   readonly #pages: Reuse;
   readonly #rows: Reuse;
+  readonly #translations: () => Reuse;
   readonly #inCore = new Map<string, Traffic>();
 
   constructor(
@@ -64,7 +65,16 @@ export class CpuTraffic {
       this.#missed,
       groups.slice(0, 1),
     );
+    this.#translations = () => reuse({ bytes: page, lineBytes: line }, this.#missed, groups);
     this.#rows = reuse({ bytes: subject.chip.dram.row, lineBytes: line }, this.#missed, groups.slice(0, 1));
+  }
+
+  /** The first cache's misses that miss a thread's part of the TLB too. */
+  tlbMisses(threadsPerCore: number): number {
+    const { tlb, page } = this.subject.chip.cpu;
+    if (!tlb) return 0;
+    const reach = { bytes: (tlb.entries * page) / threadsPerCore, ways: 8 };
+    return sum(this.#once("tlb", reach.bytes, () => strideTraffic(this.#translations(), reach)).missBytes) / page;
   }
 
   at(threads: number): CpuMisses {
@@ -75,7 +85,12 @@ export class CpuTraffic {
     const secondLevels = Math.ceil(cores / cpu.l2.sharedByCores);
     const own = [
       this.#own(cpu.l1, threads / cores, false),
-      this.#own(cpu.l2, threads / secondLevels, secondLevels === 1),
+      // Small pages lie anywhere in memory, so only the offset in a page picks among the L2's sets.
+      this.#own(
+        cpu.tlb ? { ...cpu.l2, ways: cpu.l2.size / cpu.page } : cpu.l2,
+        threads / secondLevels,
+        secondLevels === 1,
+      ),
     ];
     const lastBytes = (llc?.size ?? 0) + (llc?.policy === "inclusive" ? 0 : secondLevels * cpu.l2.size);
     const last = this.#shared(lastBytes, (llc ?? cpu.l2).ways, threads);

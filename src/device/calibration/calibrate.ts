@@ -31,7 +31,7 @@ export async function calibrate(options: CalibrateOptions = {}): Promise<Calibra
   const driver = new DriverProcess(options);
   try {
     const devices = await driver.call("devices");
-    const base = await baseChip(devices, options.like);
+    let base = await baseChip(devices, options.like);
     const findings: Finding[] = [];
     const warnings = [...loadWarnings];
     for (const [side, fillIn] of [
@@ -46,21 +46,24 @@ export async function calibrate(options: CalibrateOptions = {}): Promise<Calibra
       const survey = new Survey(driver, side, facts, base, options);
       await fillIn(survey);
       findings.push(...survey.findings);
+      base = survey.additions.reduce<object>(withFinding, base) as Chip;
     }
     const present = [devices.cpu, devices.gpu].filter((facts) => facts !== undefined);
     const chip = checkedChip({
       ...findings.reduce(withFinding, base),
       name: options.name ?? "this-machine",
       description: present.map(({ name }) => name).join(" with "),
-      sources: [
-        ...present.map(({ name, platform, driver }) => `Reported and probed: ${name}, through ${platform} ${driver}.`),
-        `Assumed: as in ${base.name}.`,
-      ],
+      sources: [...deviceSources(devices), `Assumed: as in ${base.name}.`],
     });
     return { chip, text: marked(chipToYaml(chip), findings), findings, warnings };
   } finally {
     driver.close();
   }
+}
+
+export function deviceSources({ cpu, gpu }: Devices): string[] {
+  const present = [cpu, gpu].filter((facts) => facts !== undefined);
+  return present.map(({ name, platform, driver }) => `Reported and probed: ${name}, through ${platform} ${driver}.`);
 }
 
 /** A preset's CPU and a preset's GPU, each from the same vendor as ours. A power limit is left to the user. */
@@ -88,7 +91,7 @@ function presetFor(device: DeviceFacts | undefined): string {
   return /nvidia/i.test(vendor) && !device?.sharesHostMemory ? "h100-host" : "orin";
 }
 
-function withFinding(part: object, { field, ...finding }: Finding): object {
+function withFinding(part: object, { field, ...finding }: { field: string; value: unknown }): object {
   const [key, ...rest] = field.split(".") as [string, ...string[]];
   const inner = (): object => withFinding(Reflect.get(part, key), { ...finding, field: rest.join(".") });
   return { ...part, [key]: rest.length === 0 ? finding.value : inner() };

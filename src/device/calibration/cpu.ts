@@ -3,6 +3,8 @@ import { nearestPowerOfTwo, type Survey } from "./survey.js";
 import { type SystemCache, systemCaches } from "./system-caches.js";
 
 const FLOAT_BYTES = 4;
+/** PoCL's buffers lie in small pages. Intel's and AMD's recent cores keep 2,048 to 3,072 of them. */
+const USUAL_TLB = { entries: 2048, missTime: 5e-9 };
 
 /** Fills in the CPU, its caches and the host's memory. */
 export async function surveyCpu(survey: Survey): Promise<void> {
@@ -14,6 +16,10 @@ export async function surveyCpu(survey: Survey): Promise<void> {
   survey.reported("cpu.threadsPerCore", threadsPerCore);
   survey.reported("cpu.vectorWidth", facts.vectorFloats * FLOAT_BYTES);
   survey.reported("cpu.vectorizer", /intel/i.test(facts.platform) ? "work-items" : "innermost");
+  if (/portable computing language/i.test(facts.platform)) {
+    survey.assumed("cpu.runtime", {});
+    survey.assumed("cpu.tlb", USUAL_TLB);
+  }
   if (caches[1])
     survey.reported("cpu.l2.sharedByCores", Math.min(cores, Math.ceil(caches[1].threads / threadsPerCore)));
 

@@ -25,6 +25,7 @@ const OTHER_PROBES = 14;
 /** What is found out about one device, on top of a chip that gives everything else. */
 export class Survey {
   readonly findings: Finding[] = [];
+  readonly additions: { readonly field: string; readonly value: object }[] = [];
   readonly memoryFootprint: number;
   readonly #footprints: number[];
   #probesDone = 0;
@@ -62,6 +63,11 @@ export class Survey {
 
   reported(field: string, value: Finding["value"]): void {
     this.findings.push({ field, value, origin: "reported" });
+  }
+
+  /** A part that the base chip lacks. */
+  assumed(field: string, value: object): void {
+    this.additions.push({ field, value });
   }
 
   /** Counts stay whole, and other figures get no more digits than a probe can give. */

@@ -19,6 +19,7 @@ export interface Devices {
 /** Repeats stop early once they have taken this long, but not before there are a few. */
 const REPEAT_BUDGET_SECONDS = 3;
 const LEAST_REPEATS = 3;
+const HASTY_ELEMENTS = 2 ** 18;
 
 /** Everything that touches a driver. It lives in a child process, and `DriverProcess` calls its methods. */
 export class Rig {
@@ -41,7 +42,8 @@ export class Rig {
     return { cpu: this.#cpu?.facts, gpu: this.#gpu?.facts, standInThreads };
   }
 
-  load(job: Job): void {
+  /** In haste, a buffer whose contents decide nothing repeats its first part. */
+  load(job: Job, hasty = false): void {
     for (const { queue } of this.#sides.values()) queue.release();
     this.#sides.clear();
     this.#plainOutputs.clear();
@@ -49,7 +51,11 @@ export class Rig {
     const initial = new Map<number, Uint8Array>();
     for (const { region: index, bytes } of job.buffers) {
       const region = kernel.regions[index]!;
-      initial.set(index, fillBuffer(region, buffers.get(region.name)!.contents, bytes, seed));
+      const { contents, assumed } = buffers.get(region.name)!;
+      const drawn =
+        hasty && assumed && contents.kind === "random" ? Math.min(bytes, HASTY_ELEMENTS * region.element.bytes) : bytes;
+      const filled = fillBuffer(region, contents, drawn, seed);
+      initial.set(index, drawn < bytes ? Buffer.allocUnsafeSlow(bytes).fill(filled) : filled);
     }
     this.#loaded = { job, initial };
   }
@@ -60,13 +66,13 @@ export class Rig {
   }
 
   /** Checks the parts' outputs, which also warms the drivers up, and then times them running at once. */
-  run(parts: readonly Part[], repeats: number): Runs {
-    const outputs = this.#check(parts);
+  run(parts: readonly Part[], repeats: number, hastySeconds?: number): Runs {
+    const outputs = hastySeconds === undefined ? this.#check(parts) : { identical: false };
     const borrowed = parts.at(-1)!.borrowed;
     const link = borrowed && new Link((this.#linkQueue ??= new Queue(this.#device("gpu", undefined))), borrowed);
     this.#time(parts, link);
     const samples: Sample[] = [];
-    const deadline = performance.now() + REPEAT_BUDGET_SECONDS * 1000;
+    const deadline = performance.now() + (hastySeconds ?? REPEAT_BUDGET_SECONDS) * 1000;
     while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline)) {
       samples.push(this.#time(parts, link));
     }

@@ -20,7 +20,7 @@ export interface ComposedKernel {
   readonly warm: boolean;
 }
 
-const PIECES = [...regularPieces, ...layoutPieces, ...irregularPieces, ...groupPieces];
+export const PIECES: readonly Piece[] = [...regularPieces, ...layoutPieces, ...irregularPieces, ...groupPieces];
 const ELEMENTS: readonly Element[] = [
   ...repeat<Element>(15, () => "float"),
   "double",
@@ -29,8 +29,9 @@ const ELEMENTS: readonly Element[] = [
   "uchar",
   "float4",
 ];
-/** Loop iterations in a whole launch. */
-const MOST_ITERATIONS = 2 ** 33;
+/** The most that a kernel may have of each: work-items in a group and in all, loop iterations in all, and bytes of a buffer. */
+const USUAL_LIMITS = { groupSize: Infinity, items: Infinity, iterations: 2 ** 33, bufferBytes: 2 ** 28 };
+export type Limits = Readonly<typeof USUAL_LIMITS>;
 /** A second piece seasons the first; it should not drown it. */
 const SECOND_PIECE_TRIPS = 8;
 
@@ -42,18 +43,27 @@ const LOCAL_SIZES: Record<Frame["dimensions"], readonly Size3[]> = {
   3: [[8, 8, 4], [32, 4, 2], [16, 4, 1], [64, 2, 1], [4, 4, 4], [16, 16, 1], [8, 8, 8]],
 };
 
-function drawFrame(dice: Dice, piece: Piece, largestGroup: number): Frame {
+function drawFrame(dice: Dice, piece: Piece, limits: Limits): Frame {
   const dimensions = dice.pick(piece.dimensions);
-  const fitting = LOCAL_SIZES[dimensions].filter((size) => volume(size) <= largestGroup);
+  const fitting = LOCAL_SIZES[dimensions].filter((size) => volume(size) <= limits.groupSize);
   const local = dice.pick(fitting.length > 0 ? fitting : LOCAL_SIZES[dimensions]);
-  const [least, most] = piece.items.map((items) => items ** (1 / dimensions)) as [number, number];
+  const [least, most] = piece.items.map((items) => Math.min(items, limits.items) ** (1 / dimensions)) as [
+    number,
+    number,
+  ];
   const width = dice.size(least, most);
   const side = (axis: 0 | 1 | 2): number => {
     if (axis >= dimensions) return 1;
     const length = axis === 0 || dice.chance(0.7) ? width : dice.size(least, most);
     return piece.synchronises || dice.chance(0.7) ? roundUp(length, local[axis]) : length;
   };
-  return { dimensions, extent: [side(0), side(1), side(2)], local, element: dice.pick(ELEMENTS) };
+  return {
+    dimensions,
+    extent: [side(0), side(1), side(2)],
+    local,
+    element: dice.pick(ELEMENTS),
+    bufferBytes: limits.bufferBytes,
+  };
 }
 
 function writePiece(draft: KernelDraft, piece: Piece, tripLimit: number): void {
@@ -99,10 +109,16 @@ function kernelText(name: string, draft: KernelDraft, guarded: boolean, flat: bo
 }
 
 /** The `index`th kernel of the endless sequence that `seed` fixes: a leading piece, perhaps a second, and outputs. */
-export function composeKernel(seed: number, index: number, largestGroup = Infinity): ComposedKernel {
+export function composeKernel(
+  seed: number,
+  index: number,
+  given: Partial<Limits> = {},
+  leaders = PIECES,
+): ComposedKernel {
+  const limits = { ...USUAL_LIMITS, ...given };
   const dice = new Dice(Math.floor(randomAt(seed, index) * 2 ** 31));
-  const leader = dice.weighted(PIECES);
-  const frame = drawFrame(dice, leader, largestGroup);
+  const leader = dice.weighted(leaders);
+  const frame = drawFrame(dice, leader, limits);
   const { dimensions, extent, local } = frame;
   const draft = new KernelDraft(dice, frame);
 
@@ -111,7 +127,7 @@ export function composeKernel(seed: number, index: number, largestGroup = Infini
   );
   if (fitting.length > 0 && dice.chance(0.3)) writePiece(draft, dice.weighted(fitting), SECOND_PIECE_TRIPS);
   draft.hasOutput = false;
-  writePiece(draft, leader, MOST_ITERATIONS / draft.items);
+  writePiece(draft, leader, limits.iterations / draft.items);
   if (!draft.hasOutput) writeOutputs(draft);
 
   const flat = dimensions > 1 && !leader.synchronises && dice.chance(0.15);

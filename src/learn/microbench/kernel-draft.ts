@@ -10,9 +10,10 @@ export interface Frame {
   readonly extent: Size3;
   readonly local: Size3;
   readonly element: Element;
+  /** The most that one buffer of rows may take. */
+  readonly bufferBytes: number;
 }
 
-const MOST_BUFFER_BYTES = 2 ** 28;
 const ELEMENT_BYTES: Record<Element, number> = { float: 4, double: 8, int: 4, uchar: 1, float4: 16 };
 
 /**
@@ -51,7 +52,7 @@ export class KernelDraft {
 
   /** How long each of `rows` rows may be, for a buffer of reasonable size. */
   longestRow(rows: number): number {
-    return Math.max(1, Math.floor(MOST_BUFFER_BYTES / ELEMENT_BYTES[this.frame.element] / rows));
+    return Math.max(1, Math.floor(this.frame.bufferBytes / ELEMENT_BYTES[this.frame.element] / rows));
   }
 
   /** A trip count within the piece's limit. */

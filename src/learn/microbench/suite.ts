@@ -94,7 +94,7 @@ function compose(count: number, seed: number, largestGroup: number): Microbenchm
     const fits = (_: unknown, at: number): boolean => product(kernels[at]!.local) <= largestGroup;
     const redrawn = indices
       .filter((index, at) => !fits(index, at))
-      .map((index) => composeKernel(seed, index, largestGroup));
+      .map((index) => composeKernel(seed, index, { groupSize: largestGroup }));
     return [
       ...inSource(`composed-${batch}.cl`, kernels).filter(fits),
       ...inSource(`composed-${batch}-small.cl`, redrawn),

@@ -9,6 +9,7 @@ import { GpuDispatcher } from "./gpu.js";
 import { LastLevel, Snooper } from "./last-level.js";
 import type { MemoryLevel, Requester } from "./memory-level.js";
 import { NANOSECONDS } from "./queue.js";
+import { Tlb } from "./tlb.js";
 
 export type Device = "cpu" | "gpu";
 
@@ -54,7 +55,8 @@ export class Hardware {
     const l2s: Cache[] = [];
     const memoryOf = (core: number): MemoryLevel => {
       const l2 = (l2s[Math.floor(core / chip.cpu.l2.sharedByCores)] ??= this.#l2(chip.cpu.l2, "cpu"));
-      return new CpuL1(chip.cpu, new CpuL2(chip, l2, this.#shared));
+      const beyondL1 = new CpuL2(chip, l2, this.#shared);
+      return new CpuL1(chip.cpu, chip.cpu.tlb ? new Tlb(chip.cpu, beyondL1) : beyondL1);
     };
     this.#dram.devices++;
     return new CpuDispatcher(chip, cores, memoryOf, requester, this.events);
@@ -75,7 +77,8 @@ export class Hardware {
   }
 
   #l2(shape: CacheShape, device: Device): Cache {
-    const cache = new Cache(shape, device === "gpu");
+    // Small pages lie anywhere in memory, which spreads them over a CPU's sets as a hash does.
+    const cache = new Cache(shape, device === "gpu" || this.chip.cpu.tlb !== undefined);
     if (this.coherent && (device === "cpu" || sharesLastLevel(this.chip))) this.#snooper.peers.push(cache);
     return cache;
   }

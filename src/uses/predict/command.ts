@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
+import { addDeviceOptions, type DeviceFlags, deviceOptions } from "../../cli/device-options.js";
 import { addHtmlOption, type HtmlFlag, writePage } from "../../cli/html.js";
 import { addModelOptions, type ModelFlags, modelOptions } from "../../cli/model-options.js";
 import { CHOICES } from "../../cli/option-schemas.js";
-import { addExamples, addWorkloadOptions, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
+import { addExamples, addWorkloadOptions, wholeNumber, type WorkloadFlags, workloadSpec } from "../../cli/options.js";
 import { print, withProgress } from "../../cli/output.js";
 import { fileKind } from "../../workload/file-kind.js";
 import { resolveSpec } from "../../workload/workload-spec.js";
@@ -10,14 +11,18 @@ import { loadSubject } from "../subject.js";
 import { predict, type PredictOptions } from "./predict.js";
 import { predictionText } from "./text.js";
 
-type PredictFlags = WorkloadFlags & ModelFlags & HtmlFlag & Pick<PredictOptions, "method" | "verify" | "tuneLocal">;
+type PredictFlags = WorkloadFlags &
+  ModelFlags &
+  HtmlFlag &
+  Pick<PredictOptions, "method" | "verify" | "tuneLocal" | "measure"> &
+  DeviceFlags;
 
 async function predictKernel(file: string, flags: PredictFlags): Promise<void> {
-  const { method, verify, tuneLocal } = flags;
+  const { method, verify, tuneLocal, measure } = flags;
   const spec = resolveSpec(workloadSpec(file, flags));
   const subject = await loadSubject(spec);
-  const options = { ...modelOptions(flags, spec), method, verify, tuneLocal };
-  const slow = verify || tuneLocal;
+  const options = { ...modelOptions(flags, spec), ...deviceOptions(flags), method, verify, tuneLocal, measure };
+  const slow = verify || tuneLocal || measure;
   const prediction = slow
     ? await withProgress((monitor) => predict(subject, { ...options, ...monitor }))
     : await predict(subject, options);
@@ -38,7 +43,13 @@ export function define(command: Command): void {
     );
   addModelOptions(command)
     .option("--verify", "simulate the top few candidates, and answer with the best")
+    .option(
+      "--measure <n>",
+      "time at most n configurations on this machine, and answer with the best",
+      wholeNumber(1, 100),
+    )
     .option("--tune-local", "also rank the legal work-group shapes");
+  addDeviceOptions(command);
   addExamples(
     addWorkloadOptions(addHtmlOption(command)),
     "cotune predict data/examples/nearest.yaml --chip picasso",

@@ -1,6 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { type Slice, slicesAt } from "../../apply/slices.js";
-import type { Configuration } from "../../chip/configuration.js";
+import { type Configuration, gpuGroups } from "../../chip/configuration.js";
+import type { Measurement, TestbedOptions } from "../../device/testbed.js";
 import { chooseModel, type ModelOptions } from "../../learn/choose-model.js";
 import type { Influence, Interval } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
@@ -8,16 +9,20 @@ import { sameResources } from "../../learn/swept-workload.js";
 import { fullResources } from "../../plan/grid.js";
 import { costUnder, type Objective } from "../../plan/objective.js";
 import type { Plan } from "../../plan/planner.js";
+import { InputError } from "../../support/errors.js";
+import { homeFile } from "../../support/home.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { listed } from "../../support/wording.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
+import { readLessons } from "./lesson-file.js";
 import { otherShapes, shapeObstacle } from "./local-shapes.js";
 import { rank, type Ranking } from "./ranking.js";
 import { reasonFor } from "./reason.js";
+import type { Search } from "./search.js";
 
 export type Method = "learned" | "analytic";
 
-export interface PredictOptions extends ModelOptions, Monitor {
+export interface PredictOptions extends ModelOptions, TestbedOptions, Monitor {
   /** `learned` by default, if the chip has a model. */
   readonly method?: Method;
   readonly objective?: Objective;
@@ -25,6 +30,8 @@ export interface PredictOptions extends ModelOptions, Monitor {
   readonly verify?: boolean;
   /** Also ranks the legal work-group shapes, and answers with the best. */
   readonly tuneLocal?: boolean;
+  /** Times at most so many configurations on this machine's devices, and answers with the best. */
+  readonly measure?: number;
 }
 
 export interface Outcome {
@@ -48,6 +55,18 @@ export interface Prediction extends Outcome {
   readonly slices?: readonly Slice[];
   readonly reason: string;
   readonly influences: readonly Influence[];
+  /** The launch as the user has it: all on the GPU, unthrottled. With no GPU to use, on all threads. */
+  readonly plain: Outcome;
+  /** The objective under `plain` over that under the advice. */
+  readonly gainOverPlain: number;
+  /** Of a CUDA kernel on a discrete GPU: the advice if it had a version for the CPU, where that would use the CPU. */
+  readonly withCpuVersion?: Outcome;
+  /** With `measure`: how many configurations were timed, and their timings in that order. */
+  readonly runs?: number;
+  readonly timings?: readonly Measurement[];
+  /** Whether `seconds` is one of those timings, and whether all of them gave the plain launch's outputs. */
+  readonly measured?: boolean;
+  readonly outputsMatch?: boolean;
   /** Both devices in full at their best share, in the work-group shape that was given. */
   readonly all: Outcome;
   /** The objective under `all` over that under the advice. */
@@ -102,17 +121,38 @@ function shareCurve({ planner, subject }: Ranking, config: Configuration): Plan[
   return [...cuts].map((cut) => planner.at(resources, cut));
 }
 
-function rangeWarnings({ learned }: Ranking): string[] {
+function rangeWarnings({ learned, subject }: Ranking): string[] {
   const outside = learned?.outsideTraining() ?? [];
+  const remedy = subject.chip.cpu.runtime ? "--measure 4 to time" : "--verify to simulate";
   const described = outside.map(
     ({ feature, value, range }) =>
       `${feature} is ${Number(value.toPrecision(3))} (at most ${Number(range[1].toPrecision(3))} in training)`,
   );
   return outside.length === 0
     ? []
-    : [
-        `This workload is outside the model's training range: ${listed(described)}. Add --verify to simulate the top candidates.`,
-      ];
+    : [`This workload is outside the model's training range: ${listed(described)}. Add ${remedy} the top candidates.`];
+}
+
+/** A ranking corrected by earlier timings of its kernel, and by new ones if they are asked for. */
+async function withTimings(
+  prior: Ranking,
+  model: Model | undefined,
+  objective: Objective,
+  options: PredictOptions,
+): Promise<{ ranking: Ranking; searched?: Search; assumptions: string[] }> {
+  const { subject } = prior;
+  const lessons = objective === "time" && !options.verify ? readLessons(subject, model) : [];
+  const assumptions =
+    lessons.length > 0
+      ? [`Earlier timings of this kernel, kept in ${homeFile("kernels")}, are taken to hold still.`]
+      : [];
+  if (options.measure !== undefined) {
+    const searched = await (await import("./search.js")).search(prior, model, lessons, options.measure, options);
+    return { ranking: searched.ranking, searched, assumptions };
+  }
+  if (lessons.length === 0) return { ranking: prior, assumptions };
+  const { withLessons } = await import("../../plan/experience.js");
+  return { ranking: rank(subject, model, objective, (problem) => withLessons(problem, lessons)), assumptions };
 }
 
 /** Says how to run a workload: the CPU's threads, the GPU's level, and the GPU's share of the work. */
@@ -123,9 +163,11 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
   if (method === "analytic" && options.model !== undefined) {
     warnings.push("The analytic method uses no model, so --model is not read.");
   }
+  if (options.measure !== undefined && (options.verify || objective !== "time"))
+    throw new InputError("--measure times real runs, so it goes with neither --verify nor --objective energy.");
   const given = rank(subject, model, objective);
   const shapes = options.tuneLocal ? await rankShapes(given, model, objective, options) : undefined;
-  const ranking = shapes?.[0] ?? given;
+  const { ranking, searched, assumptions } = await withTimings(shapes?.[0] ?? given, model, objective, options);
   if (shapes?.length === 1) {
     const why = shapeObstacle(subject) ?? "no other shape both divides the launch and does the same work";
     warnings.push(`${subject.workload.kernel.name} keeps its work-group shape: ${why}.`);
@@ -134,8 +176,25 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
   const verification = options.verify
     ? await (await import("./verify.js")).verify(ranking, subject, objective, options)
     : undefined;
-  const { chosen, plans } = verification ?? ranking;
-  const all = verification?.all ?? given.planner.best(fullResources(subject));
+  const asGiven = ranking.subject === subject ? ranking : given;
+  const timed = (plan: Outcome): Outcome => {
+    const timing = searched?.timings.find(({ config }) => JSON.stringify(config) === JSON.stringify(plan.config));
+    return outcome({ ...plan, seconds: timing?.seconds ?? plan.seconds });
+  };
+  const best = searched?.best?.config;
+  const planned = best
+    ? ranking.planner.at(best, gpuGroups(best.gpuShare, ranking.planner.problem.groups))
+    : searched
+      ? ranking.plain
+      : ranking.chosen;
+  const chosen = verification?.chosen ?? timed(planned);
+  const { plans } = verification ?? ranking;
+  const all = verification?.all ?? asGiven.planner.best(fullResources(subject));
+  const plain = verification?.plain ?? (asGiven === ranking ? timed(ranking.plain) : given.plain);
+  if (subject.workload.kernel.language === "cuda" && chosen.config.cpuThreads > 0)
+    warnings.push(
+      "No CPU runs a CUDA kernel, so the CPU's part needs a version of its own. For the GPU alone, add --only gpu.",
+    );
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,
@@ -145,9 +204,18 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     ...outcome(chosen),
     local: localOf(ranking),
     slices: slicesAt(ranking.subject, chosen.config.gpuShare),
-    interval: verification ? undefined : ranking.learned?.interval(chosen.config, chosen.seconds),
+    interval: (verification ?? best) ? undefined : ranking.learned?.interval(planned),
     reason: reasonFor(ranking, chosen.config, objective),
     influences: ranking.learned?.influences(chosen.config, INFLUENCES) ?? [],
+    plain: outcome(plain),
+    gainOverPlain: costUnder(objective, plain) / costUnder(objective, chosen),
+    withCpuVersion: ranking.withCpuVersion && outcome(ranking.withCpuVersion),
+    ...(searched && {
+      runs: searched.timings.length,
+      timings: searched.timings,
+      measured: best !== undefined,
+      outputsMatch: searched.timings.every(({ outputsMatch }) => outputsMatch),
+    }),
     all: outcome(all),
     gainOverAll: costUnder(objective, all) / costUnder(objective, chosen),
     alternatives: plans
@@ -157,7 +225,11 @@ export async function predict(subject: Subject, options: PredictOptions = {}): P
     grid: ranking.plans.map(outcome),
     shares: shareCurve(ranking, chosen.config).map(outcome),
     locals: shapes?.map((shape) => ({ local: localOf(shape), ...outcome(shape.chosen) })),
-    assumptions: assumptionsOf(ranking.subject),
-    warnings: [...warningsOf(ranking.subject), ...warnings, ...(verification ? [] : rangeWarnings(ranking))],
+    assumptions: [...assumptionsOf(ranking.subject), ...assumptions],
+    warnings: [
+      ...warningsOf(ranking.subject),
+      ...warnings,
+      ...(searched?.warnings ?? (verification ? [] : rangeWarnings(ranking))),
+    ],
   };
 }

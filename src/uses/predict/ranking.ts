@@ -4,10 +4,11 @@ import { formulaPlan } from "../../analytic/formula-plan.js";
 import type { Configuration } from "../../chip/configuration.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
+import type { SplitProblem } from "../../plan/device-time.js";
 import { forecastProblem } from "../../plan/forecast.js";
-import { legalGrid } from "../../plan/grid.js";
+import { fullResources, legalGrid } from "../../plan/grid.js";
 import type { Objective } from "../../plan/objective.js";
-import { choosePlan, type Plan, Planner } from "../../plan/planner.js";
+import { overIncumbent, type Plan, Planner } from "../../plan/planner.js";
 
 /** Every point of the grid at its best share, as one method sees it, and that method's choice. */
 export interface Ranking {
@@ -19,20 +20,37 @@ export interface Ranking {
   /** Best first. */
   readonly plans: readonly Plan[];
   readonly chosen: Plan;
+  /** The launch as the user has it: all on the GPU, unthrottled, or on all threads where there is no GPU to use. */
+  readonly plain: Plan;
+  /** Of a CUDA kernel on a discrete GPU: the choice if it had a version for the CPU, where that would differ. */
+  readonly withCpuVersion?: Plan;
 }
 
 /** Ranks all configurations with a model, or with the formulas if there is none. It runs nothing. */
-export function rank(subject: Subject, model: Model | undefined, objective: Objective): Ranking {
+export function rank(
+  subject: Subject,
+  model: Model | undefined,
+  objective: Objective,
+  corrected?: (problem: SplitProblem) => SplitProblem,
+): Ranking {
   const learned = model && new LearnedForecast(subject, model);
   const estimate = learned?.estimate ?? new AnalyticForecast(subject);
-  const planner = new Planner(forecastProblem([{ subject, forecast: learned ?? estimate }]), objective);
+  const problem = forecastProblem([{ subject, forecast: learned ?? estimate }]);
+  const planner = new Planner(corrected?.(problem) ?? problem, objective);
   const plans = legalGrid(subject).flatMap((resources) => planner.using(resources) ?? []);
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
-  const byGlinda = !learned && objective === "time";
-  const chosen = byGlinda
-    ? formulaPlan(subject, estimate, planner)
-    : planner.aligned(choosePlan(plans, planner.problem.groups));
-  return { subject, estimate, learned, planner, plans, chosen };
+  const plain = planner.singles(fullResources(subject))[0]!;
+  const choose = (among: Subject): Plan => {
+    if (!learned && !corrected && objective === "time") return formulaPlan(among, estimate, planner);
+    const legal = plans.filter(({ config }) => config.cpuThreads <= fullResources(among).cpuThreads);
+    return planner.aligned(overIncumbent(legal, plain, problem.groups));
+  };
+  const { workload, chip } = subject;
+  const chosen = choose(subject);
+  const ranking = { subject, estimate, learned, planner, plans, chosen, plain };
+  const lacksCpuVersion = workload.kernel.language === "cuda" && chip.gpu.discrete && !workload.only;
+  if (!lacksCpuVersion || chosen.config.cpuThreads === 0) return ranking;
+  return { ...ranking, chosen: choose({ ...subject, workload: { ...workload, only: "gpu" } }), withCpuVersion: chosen };
 }
 
 export interface Timed {

@@ -37,7 +37,7 @@ function boundBy({ limits }: SideEstimate): string {
 }
 
 function whyOneDevice(
-  { subject, estimate }: Ranking,
+  { subject, estimate, withCpuVersion }: Ranking,
   { cpuThreads, gpuLevel }: Configuration,
   objective: Objective,
 ): string {
@@ -47,10 +47,13 @@ function whyOneDevice(
   const side = gpuLevel > 0 ? estimate.gpuAlone(gpuLevel) : estimate.cpuAlone(cpuThreads);
   const other = gpuLevel > 0 ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
   const better = `the ${used} ${objective === "time" ? "is the faster device" : "needs less energy"}`;
+  if (chip.only) return `${chip.name} has no ${unused} to use, and the ${used} is bound by ${boundBy(side)}`;
+  if (withCpuVersion) return `no CPU runs a CUDA kernel, and the GPU is bound by ${boundBy(side)}`;
   if (workload.only) return `the ${unused} is left out as asked, and the ${used} is bound by ${boundBy(side)}`;
   if (analysis.splitObstacle) return `the launch cannot be split (${analysis.splitObstacle}), and ${better}`;
   if (objective === "energy") return `the ${unused} would use more energy on its part than the shorter run saves`;
-  if (other.launchSeconds > side.seconds / 2) return `the launch is over too soon to repay starting the ${unused}`;
+  if (other.launchSeconds + chip.joinLatency > side.seconds / 2)
+    return `the launch is over too soon to repay starting the ${unused}`;
   if (linkSeconds(subject, gpuLevel > 0 ? "cpu" : "gpu", { first: 0, end: 1 }) > side.seconds / 2) {
     return `sending the ${unused} its data takes about as long as the ${used} needs for all the work`;
   }

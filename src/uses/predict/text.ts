@@ -1,3 +1,4 @@
+import { sameResources } from "../../learn/swept-workload.js";
 import { costUnder } from "../../plan/objective.js";
 import {
   formatConfiguration,
@@ -16,20 +17,28 @@ const MOST_SHAPES = 8;
 /** A smaller gain is within the error of any prediction. */
 const NOTABLE_GAIN = 1.015;
 
-export function timeLine({ seconds, interval, verified }: Prediction): string {
+export function timeLine({ seconds, interval, verified, measured }: Prediction): string {
+  if (measured) return `${formatSeconds(seconds)}, measured`;
   if (!interval) return `${formatSeconds(seconds)}, ${verified ? "simulated" : "by the formulas"}`;
   const { low, high, level } = interval;
   return `${formatSeconds(seconds)} (${formatPercent(level)} interval: ${formatSeconds(low)} to ${formatSeconds(high)})`;
 }
 
 export function gainLine(prediction: Prediction): string {
-  const { gainOverAll, objective, all } = prediction;
-  const baseline = `using everything (${formatCost(prediction.objective, all)})`;
-  if (gainOverAll > NOTABLE_GAIN)
-    return `${formatRatio(gainOverAll)} ${objective === "time" ? "faster" : "less energy"} than ${baseline}`;
-  if (gainOverAll < 1 / NOTABLE_GAIN)
-    return `none: ${baseline} is ${formatRatio(1 / gainOverAll)} better if its share is ideal`;
-  return `about the same as ${baseline}`;
+  const { gainOverPlain, gainOverAll, objective, config, plain, all } = prediction;
+  const against = (gain: number, baseline: string): string => {
+    if (gain > NOTABLE_GAIN)
+      return `${formatRatio(gain)} ${objective === "time" ? "faster" : "less energy"} than ${baseline}`;
+    return gain < 1 / NOTABLE_GAIN
+      ? `${baseline} is ${formatRatio(1 / gain)} better if its share is ideal`
+      : `about the same as ${baseline}`;
+  };
+  const isPlain = sameResources(config, plain.config);
+  const first = isPlain
+    ? "none: keep the plain launch"
+    : against(gainOverPlain, `the plain launch (${formatCost(objective, plain)})`);
+  if (sameResources(all.config, config) || sameResources(all.config, plain.config)) return first;
+  return `${first}; ${against(gainOverAll, `using everything (${formatCost(objective, all)})`)}`;
 }
 
 /** Threads down, levels across; each cell is its cost over the least. */
@@ -69,6 +78,7 @@ function outcomeTable<Row extends Outcome>(
 
 export function predictionText(prediction: Prediction): string {
   const { workload, chip, method, objective, config, joules, local, locals, reason, influences, verified } = prediction;
+  const { withCpuVersion, timings } = prediction;
   const corrections = influences
     .filter(({ factor }) => Math.max(factor, 1 / factor) > NOTABLE_GAIN)
     .map(({ feature, value, factor }) => `${feature} = ${Number(value.toPrecision(2))} (${formatRatio(factor)})`);
@@ -78,6 +88,14 @@ export function predictionText(prediction: Prediction): string {
     ...(objective === "energy" ? [["Energy", formatJoules(joules)]] : []),
     ["Gain", gainLine(prediction)],
     ["Why", reason],
+    ...(withCpuVersion
+      ? [
+          [
+            "CPU",
+            `a version for the CPU would give ${formatCost(objective, withCpuVersion)}, at ${formatConfiguration(withCpuVersion.config)}`,
+          ],
+        ]
+      : []),
     ...(corrections.length > 0
       ? [["Model", `corrects the formulas most for ${corrections.slice(0, 2).join(" and ")}`]]
       : []),
@@ -86,6 +104,11 @@ export function predictionText(prediction: Prediction): string {
     `${workload} on ${chip}, ${method === "learned" ? "by the learned model" : "by the formulas"}:\n${bold(formatConfiguration(config))}`,
     labelled(facts),
     heatMap(prediction),
+    timings &&
+      table(
+        ["Measured", "time"],
+        timings.map((row) => [formatConfiguration(row.config), formatSeconds(row.seconds)]),
+      ),
     verified &&
       outcomeTable(prediction, "Simulated", [prediction, ...prediction.alternatives], (row) =>
         formatConfiguration(row.config),

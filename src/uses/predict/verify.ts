@@ -8,13 +8,14 @@ import { Simulation } from "../../sim/simulation.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import type { Ranking } from "./ranking.js";
 
-type Simulated = Omit<Plan, "parts">;
+type Simulated = Pick<Plan, "config" | "seconds" | "joules" | "expectedCost">;
 
 export interface Verification {
   /** Each at its best share, best first. */
   readonly plans: readonly Simulated[];
   readonly chosen: Simulated;
   readonly all: Simulated;
+  readonly plain: Simulated;
 }
 
 const MOST_CANDIDATES = 8;
@@ -45,7 +46,7 @@ export async function verify(
   const { subject } = ranking;
   const simulation = new Simulation(subject);
   const planner = simulation.planner(objective);
-  const wanted = candidates(ranking);
+  const wanted = candidates(ranking).filter(({ cpuThreads }) => cpuThreads === 0 || !ranking.withCpuVersion);
   const plans: Simulated[] = [];
   for (const [done, resources] of wanted.entries()) {
     await checkpoint(monitor, { task: "Verifying", done, total: wanted.length });
@@ -55,5 +56,10 @@ export async function verify(
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const asGiven = given === subject ? simulation : new Simulation(given);
   const all = simulated(asGiven, asGiven.bestPlan(fullResources(given), objective).config, objective);
-  return { plans, chosen: choosePlan(plans, planner.problem.groups), all };
+  return {
+    plans,
+    chosen: choosePlan(plans, planner.problem.groups),
+    all,
+    plain: simulated(asGiven, ranking.plain.config, objective),
+  };
 }
