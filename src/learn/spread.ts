@@ -11,14 +11,9 @@ const LEAST_SPREAD = 0.03;
  */
 export const UNSEEN = { measured: { cpu: 0.2, gpu: 0.15 }, simulated: { cpu: 0.55, gpu: 0.2 } };
 /** The same for launching and copying, which are all of some launches' time. */
-export const UNSEEN_OVERHEAD = { measured: 0.06, simulated: 0.15 };
+export const UNSEEN_OVERHEAD = { measured: 0.08, simulated: 0.15 };
 
 /** The expected absolute error in the logarithm of one side's time. */
 export function spreadOf(spreads: Ensemble, features: Inputs): number {
   return Math.max(LEAST_SPREAD, ensembleValue(spreads, features));
-}
-
-/** The spread of a configuration's time: each side counts as far as it does the work. */
-export function blendedSpread(cpu: number, gpu: number, gpuShare: number): number {
-  return (1 - gpuShare) * cpu + gpuShare * gpu;
 }

@@ -1,9 +1,9 @@
 import { mean, quantile } from "simple-statistics";
-import { correctedSeconds, correctedSides, type Corrections } from "./corrections.js";
+import { correctedSides, type Corrections } from "./corrections.js";
 import { boost, type Example } from "./ensembles.js";
 import { withoutUnits } from "./model-inputs.js";
 import type { Uncertainty } from "./model.js";
-import { blendedSpread, INTERVAL_LEVEL, spreadOf } from "./spread.js";
+import { INTERVAL_LEVEL, spreadOf } from "./spread.js";
 import { aloneRows, type Device, DEVICES, settingOf, type SweptWorkload } from "./swept-workload.js";
 import type { Fold } from "./validation.js";
 
@@ -43,18 +43,13 @@ function fitSpreads(unseen: readonly Unseen[], seed: number): Uncertainty["sprea
   return { cpu: cpu!, gpu: gpu! };
 }
 
-/** The error in the time of the configuration that the model chooses, in spreads. */
-function standardisedError({ workload, corrections }: Unseen, spreads: Uncertainty["spreads"]): number {
-  const seconds = correctedSeconds(corrections, workload.rows);
-  const chosen = seconds.lastIndexOf(Math.min(...seconds));
-  const row = workload.rows[chosen]!;
-  const [cpu, gpu] = DEVICES.map((device) => {
-    const alone = aloneRows(workload.rows, device).find(
-      ({ config }) => settingOf(device, config) === settingOf(device, row.config),
-    );
-    return spreadOf(spreads[device], (alone ?? row).features);
-  });
-  return Math.abs(Math.log(row.seconds / seconds[chosen]!)) / blendedSpread(cpu!, gpu!, row.config.gpuShare);
+/** The errors in the time of each device alone and in full, in spreads. */
+function standardisedErrors(unseen: Unseen, spreads: Uncertainty["spreads"]): number[] {
+  return DEVICES.flatMap((device) =>
+    absoluteErrors(unseen, device)
+      .slice(-1)
+      .map(({ inputs, target }) => target / spreadOf(spreads[device], inputs)),
+  );
 }
 
 /**
@@ -72,7 +67,7 @@ export function fitUncertainty(
   );
   const errors = unseen.map((own, fold) => {
     const spreads = fitSpreads(unseen.toSpliced(fold, 1).flat(), seed);
-    return own.map((each) => standardisedError(each, spreads));
+    return own.flatMap((each) => standardisedErrors(each, spreads));
   });
   const covered = errors.flatMap((own, fold) => {
     const width = quantile(errors.toSpliced(fold, 1).flat(), INTERVAL_LEVEL);

@@ -24,7 +24,7 @@ const LEVELS = [1, 2, 4, 6];
 export async function microbenchmark(chip: Chip, index: number): Promise<{ family: string; subject: Subject }> {
   const limits = {
     groupSize: largestGroup(chip.gpu),
-    items: 2 ** 22,
+    items: 2 ** 24,
     iterations: 2 ** 22 * Math.min(16, hardwareThreads(chip)),
     bufferBytes: 32 * MiB,
   };
