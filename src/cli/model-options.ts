@@ -9,7 +9,7 @@ export interface ModelFlags {
   readonly objective?: Objective;
 }
 
-export function addModelOptions(command: Command, objective: Objective = "time"): Command {
+export function addModelOptions(command: Command, objective = "time"): Command {
   return command
     .option("--model <file>", "a model from cotune train (default: the one that ships for the chip)")
     .addOption(new Option("--objective <what>", `what to minimise (default: ${objective})`).choices(CHOICES.objective));

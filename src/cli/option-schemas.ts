@@ -11,6 +11,7 @@ export const CHOICES = {
   times: ["estimate", "learned", "profile", "partial", "fit"],
   throttle: ["persistent", "lanes", "local-memory"],
   mode: ["parallel", "serial"],
+  dataOn: ["host", "device"],
   grid: ["full", "sampled"],
 } as const;
 
@@ -28,7 +29,7 @@ const OPTIONS: Record<string, z.ZodType> = {
   ...each(z.array(text), "data", "workloads", "set"),
   ...each(amount, "cpuSeconds", "gpuSeconds", "transferSeconds", "fixedTransferSeconds", "minSavingSeconds"),
   ...each(amount, "minGain", "launchLatency", "timeLimit", "capacity", "syncCost", "budgetSeconds"),
-  ...each(count(1), "jobs", "repeats", "mod", "maxConcurrent", "measure", "microbenchmarks"),
+  ...each(count(1), "jobs", "repeats", "mod", "maxConcurrent", "measure", "microbenchmarks", "runAhead"),
   ...each(callback, "onProgress", "onValidated"),
   ...configuration,
   config: z.object(configuration).partial({ gpuShare: true }),
@@ -36,6 +37,7 @@ const OPTIONS: Record<string, z.ZodType> = {
   objective: z.enum(CHOICES.objective),
   throttle: z.enum(CHOICES.throttle),
   mode: z.enum(CHOICES.mode),
+  dataOn: z.enum(CHOICES.dataOn),
   model: z.custom((value) => typeof value === "string" || isMapping(value), "must be the path of a model file"),
   seed: count(0).max(2 ** 32 - 1),
   local: z.array(count(1)),

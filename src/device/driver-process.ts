@@ -81,7 +81,7 @@ function overTime(seconds: number): LimitError {
 }
 
 function crashed({ method }: Request, how: string): InputError {
-  if (method !== "run" && method !== "outputsOf") {
+  if (!["run", "outputsOf", "loadChain", "runChain"].includes(method)) {
     return new InputError(
       `The OpenCL driver crashed (${how}), with no kernel of yours running. Check its installation with clinfo.`,
       { code: "DEVICE" },

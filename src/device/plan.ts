@@ -85,7 +85,7 @@ function programOf(source: KernelSource): Pick<DeviceLaunch, "source" | "buildOp
   return { source: ownText(source), buildOptions: options.join(" ") };
 }
 
-async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {
+export async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {
   const { workload } = subject;
   const [rewritten] = await rewriteKernels(subject, [throttle]);
   return launchOf(rewritten!, workload, throttle, range);

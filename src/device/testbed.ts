@@ -42,6 +42,16 @@ const DEFAULT_REPEATS = 9;
 const MOST_REPEATS = 10_000;
 const BALANCING_STEPS = 3;
 
+export function checkedRepeats(repeats = DEFAULT_REPEATS): number {
+  if (Number.isInteger(repeats) && repeats >= 1 && repeats <= MOST_REPEATS) return repeats;
+  throw new InputError(`Give --repeats a whole number from 1 to ${MOST_REPEATS}, not ${repeats}.`);
+}
+
+export function checkSides({ cpu, gpu }: Devices, { cpuThreads }: Resources): void {
+  if (!cpu && (cpuThreads > 0 || !gpu))
+    throw new InputError(`OpenCL lists no CPU device. Install PoCL (${POCL_INSTALLATION}), or give --cpu 0.`);
+}
+
 /** This machine's OpenCL devices, ready to run workloads. Close it when done. */
 export class Testbed {
   readonly #loadWarnings = busyMachineWarnings();
@@ -55,10 +65,7 @@ export class Testbed {
   ) {}
 
   static async open(options: TestbedOptions & Haste = {}): Promise<Testbed> {
-    const { repeats = DEFAULT_REPEATS } = options;
-    if (!Number.isInteger(repeats) || repeats < 1 || repeats > MOST_REPEATS) {
-      throw new InputError(`Give --repeats a whole number from 1 to ${MOST_REPEATS}, not ${repeats}.`);
-    }
+    checkedRepeats(options.repeats);
     const driver = new DriverProcess(options);
     return new Testbed(driver, await driver.call("devices"), options);
   }
@@ -176,11 +183,8 @@ export class Testbed {
 
   /** The threads are held against the real CPU, whichever chip the levels are counted for. */
   #check(chip: Chip, config: Resources & { readonly gpuShare?: number }): void {
-    const { cpu, gpu } = this.devices;
-    if (!cpu && (config.cpuThreads > 0 || !gpu)) {
-      throw new InputError(`OpenCL lists no CPU device. Install PoCL (${POCL_INSTALLATION}), or give --cpu 0.`);
-    }
-    const real = { ...chip.cpu, cores: cpu?.units ?? 0, threadsPerCore: 1 };
+    checkSides(this.devices, config);
+    const real = { ...chip.cpu, cores: this.devices.cpu?.units ?? 0, threadsPerCore: 1 };
     checkConfiguration({ ...chip, name: "This machine", cpu: real }, config);
   }
 }

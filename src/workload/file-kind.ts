@@ -4,7 +4,7 @@ import { sameName } from "../support/wording.js";
 
 /** Each kind is known by a field. A pipeline or an application may have a `file` too, so workloads come last. */
 const KINDS = [
-  { kind: "pipeline", fields: ["stages"], use: "a pipeline. Give it to cotune pipeline or cotune compare" },
+  { kind: "pipeline", fields: ["stages"], use: "a pipeline. Give it to cotune pipeline, compare, measure or rewrite" },
   { kind: "application", fields: ["kernels"], use: "an application. Give it to cotune predict or cotune compare" },
   { kind: "chip", fields: ["extends", "cpu"], use: "a chip. Give it with --chip" },
   { kind: "workload", fields: ["file"], use: "one workload. Give it to cotune predict" },

@@ -89,16 +89,17 @@ export class Queue {
     this.#enqueue("clEnqueueReadBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
 
-  /** Sets the arguments, and gives a function that queues the launch with as little work as can be. */
+  /** Sets the arguments from `firstIndex` on, and gives a function that queues the launch with as little work as can be. */
   prepare(
     kernel: Handle,
     args: readonly KernelArgument[],
     { global, local, offset }: Range,
+    firstIndex = 0,
   ): (timed?: boolean) => void {
     args.forEach((argument, index) => {
       const value = typeof argument === "bigint" ? BigUint64Array.of(argument) : argument;
       const sizeAndValue = "localBytes" in value ? [value.localBytes, null] : [value.byteLength, value];
-      call("clSetKernelArg", kernel, index, ...sizeAndValue);
+      call("clSetKernelArg", kernel, firstIndex + index, ...sizeAndValue);
     });
     const range = [global.length, offset ? sizes(offset) : null, sizes(global), sizes(local)];
     return (timed = true) => this.#enqueue("clEnqueueNDRangeKernel", [kernel, ...range], timed);

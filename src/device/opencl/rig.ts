@@ -1,8 +1,10 @@
 import { InputError } from "../../support/errors.js";
 import { listed, quoted } from "../../support/wording.js";
 import { fillBuffer } from "../../trace/memory.js";
+import type { ChainStage, Turn } from "../chain-job.js";
 import type { DeviceChoice, DeviceLaunch, Job, Part, Runs, Sample } from "../job.js";
 import { checkOutput, mergeCopies, type OutputCheck } from "../outputs.js";
+import { Chain } from "./chain.js";
 import { type Device, type DeviceFacts, type DeviceKind, findDevices, subDevices } from "./devices.js";
 import { Link } from "./link.js";
 import { Prober } from "./prober.js";
@@ -29,6 +31,7 @@ export class Rig {
   readonly #sides = new Map<DeviceKind, Side>();
   readonly #plainOutputs = new Map<DeviceKind, Contents>();
   #linkQueue?: Queue;
+  #chain?: Chain;
   #prober?: { readonly queue: Queue; readonly prober: Prober };
   #loaded?: { readonly job: Job; readonly initial: Contents };
 
@@ -70,13 +73,16 @@ export class Rig {
     const outputs = hastySeconds === undefined ? this.#check(parts) : { identical: false };
     const borrowed = parts.at(-1)!.borrowed;
     const link = borrowed && new Link((this.#linkQueue ??= new Queue(this.#device("gpu", undefined))), borrowed);
-    this.#time(parts, link);
-    const samples: Sample[] = [];
-    const deadline = performance.now() + (hastySeconds ?? REPEAT_BUDGET_SECONDS) * 1000;
-    while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline)) {
-      samples.push(this.#time(parts, link));
-    }
-    return { samples, outputs };
+    return { samples: repeated(() => this.#time(parts, link), repeats, hastySeconds), outputs };
+  }
+
+  loadChain(stages: readonly ChainStage[], plain: readonly Turn[]): void {
+    this.#chain = new Chain(stages, new Map(stages.map(({ side }) => [side, this.#queue(side, undefined)])), plain);
+  }
+
+  runChain(turns: readonly Turn[], repeats: number): { seconds: number[]; outputs: OutputCheck } {
+    const outputs = this.#chain!.check(turns);
+    return { seconds: repeated(() => this.#chain!.seconds(turns), repeats), outputs };
   }
 
   probe(side: DeviceKind, threads: number | undefined, name: keyof Prober, args: readonly unknown[]): unknown {
@@ -151,6 +157,16 @@ export class Rig {
     const counts = side === "cpu" ? [threads ?? units] : [units - standInThreads, standInThreads].filter(Boolean);
     return subDevices(this.#cpu!, counts).at(-1)!;
   }
+}
+
+/** After a run that warms up. */
+function repeated<Time>(time: () => Time, repeats: number, budgetSeconds = REPEAT_BUDGET_SECONDS): Time[] {
+  time();
+  const samples: Time[] = [];
+  const deadline = performance.now() + budgetSeconds * 1000;
+  while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline))
+    samples.push(time());
+  return samples;
 }
 
 function choose(kind: DeviceKind, wanted: string | undefined): Device | undefined {

@@ -1,5 +1,4 @@
 import type { MovedRange } from "../../analysis/analysis.js";
-import type { Parameter } from "../../kernel/program.js";
 import { writeScalar } from "../../trace/memory.js";
 import type { DeviceLaunch, Job, Part } from "../job.js";
 import type { Handle } from "./api.js";
@@ -78,7 +77,7 @@ export class Side {
   }
 
   #prepare(launch: DeviceLaunch): () => void {
-    const own = this.job.workload.kernel.parameters.map((parameter, index) => this.#argument(parameter, index));
+    const own = kernelArguments(this.job, (region) => this.#buffers.get(region));
     const added = Object.values(launch.addedArgs).map((value) => Uint32Array.of(value));
     return this.queue.prepare(
       this.queue.kernel(launch.source, launch.kernel, launch.buildOptions),
@@ -86,15 +85,17 @@ export class Side {
       launch,
     );
   }
+}
 
-  #argument({ name, kind, bytes }: Parameter, index: number): KernelArgument {
-    const { kernel, argumentValues } = this.job.workload;
-    if (kind === "local") return { localBytes: this.job.regionBytes.get(name) || 1 };
-    if (kind !== "value") return this.#buffers.get(kernel.regions.findIndex((each) => each.parameter === index)) ?? 0n;
+export function kernelArguments(job: Job, bufferOf: (region: number) => Handle | undefined): KernelArgument[] {
+  const { kernel, argumentValues } = job.workload;
+  return kernel.parameters.map(({ name, kind, bytes }, index) => {
+    if (kind === "local") return { localBytes: job.regionBytes.get(name) || 1 };
+    if (kind !== "value") return bufferOf(kernel.regions.findIndex((each) => each.parameter === index)) ?? 0n;
     const value = new DataView(new ArrayBuffer(bytes!));
     kernel.arguments.forEach(({ parameter, type, offset }, argument) => {
       if (parameter === index) writeScalar(value, type, offset, argumentValues[argument]!);
     });
     return value;
-  }
+  });
 }

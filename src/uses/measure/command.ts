@@ -13,8 +13,9 @@ import {
   workloadSpec,
 } from "../../cli/options.js";
 import { print, withProgress } from "../../cli/output.js";
-import { refuseLaunchFlags } from "../../cli/refuse-flags.js";
+import { refuseFlags, refuseLaunchFlags } from "../../cli/refuse-flags.js";
 import { InputError } from "../../support/errors.js";
+import { fileKind } from "../../workload/file-kind.js";
 import { loadSubject } from "../subject.js";
 import { measureDataset } from "./dataset.js";
 import { measure } from "./measure.js";
@@ -32,7 +33,7 @@ interface Flags extends WorkloadFlags, DeviceFlags, ThrottleChoice {
 export function define(command: Command): void {
   command
     .description("run a workload on this machine's OpenCL devices, time it and check its outputs")
-    .argument("[files...]", "kernels or workload files; several need --out")
+    .argument("[files...]", "kernels or workload files, of which several need --out; or one pipeline file")
     .option(
       "--cpu <threads>",
       "CPU threads; with neither this nor --gpu, the predicted configuration runs",
@@ -43,6 +44,8 @@ export function define(command: Command): void {
     .option("--model <file>", "the model that predicts the configuration (default: the one that ships for the chip)")
     .option("--repeats <n>", "timed runs after the warm-up (default: 9)", wholeNumber(1))
     .option("--out <file>", "add to a dataset for train --data: the whole grid, unless --cpu or --gpu is given")
+    .option("--run-ahead <groups>", "for a pipeline, the distance (default: the advised one)", wholeNumber(1))
+    .option("--sweep", "for a pipeline, time every candidate distance")
     .option("--suite <name>", "measure a suite of microbenchmarks, such as quick; needs --out");
   addWorkloadOptions(addDeviceOptions(addThrottleOptions(command)));
   addExamples(
@@ -54,6 +57,9 @@ export function define(command: Command): void {
 }
 
 async function run(files: string[], flags: Flags, command: Command): Promise<void> {
+  if (files.length === 1 && fileKind(files[0]!) === "pipeline")
+    return (await import("../pipeline/apply-commands.js")).printMeasuredPipeline(command, files[0]!, flags);
+  refuseFlags(command, (name) => name === "runAhead" || name === "sweep", "needs a pipeline file, by itself.");
   const { cpu, gpu, gpuShare, out, throttle, mod } = flags;
   const isGiven = (cpu ?? gpu) !== undefined;
   if (!isGiven && gpuShare !== undefined) throw new InputError("--gpu-share needs --cpu and --gpu.");

@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .option("--exact", "in a sweep, simulate every work-group")
     .addOption(new Option("--mode <mode>", "overlap the stages, or let them take turns").choices(CHOICES.mode));
   addHtmlOption(command, "; it implies --sweep");
-  addJsonOption(addSeedOption(addChipOptions(addModelOptions(command, "energy"))));
+  addJsonOption(addSeedOption(addChipOptions(addModelOptions(command, "energy, or time on a discrete GPU"))));
   addExamples(
     command,
     "cotune pipeline data/examples/pipelines/kmeans.yaml",

@@ -1,6 +1,6 @@
 import { geometricMean } from "simple-statistics";
 import type { Pipeline } from "./pipeline.js";
-import { type PipelineOptions, type PipelinePlan, planPipeline } from "./plan.js";
+import { type PipelineOptions, type PipelinePlan, planPipeline, usualObjective } from "./plan.js";
 
 export interface PipelineComparison {
   readonly pipelines: readonly PipelinePlan[];
@@ -16,7 +16,8 @@ export async function comparePipelines(
   options: PipelineOptions = {},
 ): Promise<PipelineComparison> {
   const pipelines: PipelinePlan[] = [];
-  for (const pipeline of loaded) pipelines.push(await planPipeline(pipeline, { ...options, sweep: true }));
+  const { objective = loaded.map(usualObjective).includes("time") ? "time" : "energy" } = options;
+  for (const pipeline of loaded) pipelines.push(await planPipeline(pipeline, { ...options, objective, sweep: true }));
   const mean = (method: keyof PipelineComparison["means"]): number =>
     geometricMean(pipelines.map(({ methods }) => methods[method].ofBest!));
   return {

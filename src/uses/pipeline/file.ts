@@ -52,6 +52,7 @@ export interface PipelineFile {
   readonly groupSize?: number;
   readonly mode: PipelineMode;
   readonly multipleOf: number;
+  readonly dataOn?: "host" | "device";
   readonly stages: readonly (StageProfile | KernelStage)[];
 }
 
@@ -77,7 +78,7 @@ const stageSchema = z.strictObject({
   bind: z.record(z.string(), z.string()).optional().describe("PARAMETER: BUFFER, where the two names differ."),
 });
 
-const { chip, set, seed } = workloadFileSchema.shape;
+const { chip, set, seed, dataOn } = workloadFileSchema.shape;
 const groups = z.int().min(1).max(MAX_GROUPS);
 
 export const pipelineFileSchema = z.strictObject({
@@ -86,6 +87,7 @@ export const pipelineFileSchema = z.strictObject({
   chip,
   set,
   seed,
+  dataOn,
   groups: groups.optional().describe("Work-groups of each stage that has no launch of its own."),
   groupSize: z.int().min(1).max(MAX_GROUP_SIZE).optional().describe("Work-items in one of them."),
   mode: z.enum(["parallel", "serial"]).default("parallel").describe("Whether the stages overlap or take turns."),
@@ -100,7 +102,7 @@ type Written = z.output<typeof pipelineFileSchema>;
 export function readPipelineFile(path: string): PipelineFile {
   const { data, placeOf } = openAs("pipeline", path);
   const written = validate(data, pipelineFileSchema, placeOf);
-  const { name = path, chip, set = [], groups, groupSize, mode, multipleOf } = written;
+  const { name = path, chip, set = [], groups, groupSize, mode, multipleOf, dataOn } = written;
   const stages = written.stages.map(({ bytesPerItem }, index) =>
     bytesPerItem === undefined ? kernelStage(path, written, index, placeOf) : stageProfile(written, index, placeOf),
   );
@@ -108,7 +110,8 @@ export function readPipelineFile(path: string): PipelineFile {
   if (missing.length > 0 && !("spec" in stages[0]!)) {
     throw new InputError(`${path}: add ${listed(missing)}, which a pipeline given in bytes per item needs.`);
   }
-  return { name, chip: relativeTo(path, { file: path, chip }).chip, set, groups, groupSize, mode, multipleOf, stages };
+  const chipFile = relativeTo(path, { file: path, chip }).chip;
+  return { name, chip: chipFile, set, groups, groupSize, mode, multipleOf, dataOn, stages };
 }
 
 function stageProfile({ stages }: Written, index: number, placeOf: PlaceOf): StageProfile {

@@ -17,6 +17,7 @@ export interface PipelineSpec {
   readonly chip?: string;
   readonly set?: readonly string[];
   readonly mode?: PipelineMode;
+  readonly dataOn?: "host" | "device";
   readonly seed?: number;
 }
 
@@ -24,6 +25,7 @@ export interface PipelineSpec {
 export async function loadPipeline(spec: PipelineSpec): Promise<Pipeline> {
   const file = readPipelineFile(spec.file);
   const { name, multipleOf } = file;
+  const dataOn = spec.dataOn ?? file.dataOn;
   const chipSpec = { chip: spec.chip ?? file.chip, set: [...file.set, ...(spec.set ?? [])] };
   const chip = await loadChip(chipSpec.chip, chipSpec);
   const kernels = await loadKernels(file, chip, spec.seed);
@@ -53,9 +55,15 @@ export async function loadPipeline(spec: PipelineSpec): Promise<Pipeline> {
     groupSize,
     mode: spec.mode ?? file.mode,
     multipleOf,
+    dataOn,
     stages,
+    isGenerated: !allKernels,
     assumptions: [
       chipSpec.chip === undefined && `The chip is assumed to be ${chip.name} (--chip, COTUNE_CHIP).`,
+      dataOn === undefined &&
+        chip.gpu.discrete !== undefined &&
+        stages.some(({ device }) => device === "gpu") &&
+        "The buffers start and end on the host, and each chunk crosses the link (dataOn).",
       guessed.length > 0 &&
         "A stage given in bytes streams through them, with one operation a byte (operationsPerItem).",
       !allKernels &&

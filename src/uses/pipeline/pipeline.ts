@@ -15,7 +15,11 @@ export interface Pipeline {
   readonly groupSize: number;
   readonly mode: PipelineMode;
   readonly multipleOf: number;
+  /** Where the buffers start and end when the GPU is discrete; the host by default. */
+  readonly dataOn?: "host" | "device";
   readonly stages: readonly Stage[];
+  /** The kernels stand for stages that were given in bytes. */
+  readonly isGenerated?: boolean;
   readonly assumptions: readonly string[];
   readonly warnings: readonly string[];
 }
@@ -103,7 +107,14 @@ export function cacheBytes(chip: Chip): Bytes {
   return cpuCacheBytes(chip) + chip.gpu.l2.size + (chip.llc?.size ?? 0);
 }
 
+/** With no copy and no other device to wait for, the host queues every launch ahead. */
+export function isQueued({ dataOn, stages }: Pipeline): boolean {
+  return dataOn === "device" && stages.every(({ device }) => device === "gpu");
+}
+
 /** Where the dispatcher can be held to a distance, only the first chunk of a stage is launched. */
-export function syncSeconds({ chip }: Pipeline, { device }: Step): number {
-  return chip.gpu.gatedDispatch ? 0 : chip[device].launchLatency;
+export function syncSeconds(pipeline: Pipeline, { device }: Step): number {
+  const { chip } = pipeline;
+  if (chip.gpu.gatedDispatch) return 0;
+  return isQueued(pipeline) ? chip.gpu.queuedLaunchLatency : chip[device].launchLatency;
 }

@@ -19,7 +19,7 @@ import { type PipelineRun, PipelineSimulation } from "./sim/simulation.js";
 import { type Verdict, verdictOf } from "./verdict.js";
 
 export interface PipelineOptions extends ModelOptions, Monitor {
-  /** Time, or by default DRAM energy. */
+  /** By default DRAM energy, or time where a stage runs on a discrete GPU. */
   readonly objective?: PipelineObjective;
   /** Simulates every candidate distance. */
   readonly sweep?: boolean;
@@ -39,6 +39,8 @@ export interface PipelinePlan extends Verdict {
   readonly groupSize: number;
   readonly llcBytes: number;
   readonly stages: readonly StageReport[];
+  /** The advice: all of the groups where pipelining does not pay. */
+  readonly runAhead: number;
   readonly legal: LegalDistances;
   readonly methods: {
     readonly analytic: PipelineMethod & { readonly unrounded: number };
@@ -67,9 +69,14 @@ async function simulateCurve(
   return curve;
 }
 
+/** A card's memory draws a small part of its power, so what slows the card down saves nothing. */
+export function usualObjective({ chip, stages }: Pipeline): PipelineObjective {
+  return chip.gpu.discrete && stages.some(({ device }) => device === "gpu") ? "time" : "energy";
+}
+
 /** How far each stage may run ahead of the next, by the published formula and by the model, and with a sweep in truth. */
 export async function planPipeline(pipeline: Pipeline, options: PipelineOptions = {}): Promise<PipelinePlan> {
-  const { objective = "energy" } = options;
+  const { objective = usualObjective(pipeline) } = options;
   const { chip, groups, groupSize, mode } = pipeline;
   const { model, warnings } = await choosePipelineModel(chip, options);
   const legal = legalDistances(pipeline);
@@ -90,6 +97,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
   };
   const left = method(groups).ofBest ?? Math.exp(learned.excess[objective] - candidates.at(-1)!.excess[objective]);
   const stages = describeStages(pipeline);
+  const verdict = verdictOf(pipeline, stages, objective, 1 - left);
   return {
     pipeline: pipeline.name,
     chip: chip.name,
@@ -99,6 +107,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
     groupSize,
     llcBytes: lastLevelBytes(chip),
     stages,
+    runAhead: verdict.pays ? (best?.runAhead ?? learned.distance) : groups,
     legal,
     methods: {
       analytic: { ...method(legalBelow(legal, unrounded)), unrounded },
@@ -106,7 +115,7 @@ export async function planPipeline(pipeline: Pipeline, options: PipelineOptions 
       unpipelined: method(groups),
       best: best && method(best.runAhead),
     },
-    ...verdictOf(pipeline, stages, objective, 1 - left),
+    ...verdict,
     curve,
     assumptions: pipeline.assumptions,
     warnings: [...pipeline.warnings, ...warnings],

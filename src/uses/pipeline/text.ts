@@ -5,6 +5,7 @@ import { labelled, table, type TableData } from "../../report/table.js";
 import { formatBytes } from "../../support/units.js";
 import { counted } from "../../support/wording.js";
 import type { PipelineComparison } from "./compare.js";
+import type { MeasuredPipeline } from "./measure.js";
 import type { PipelinePlan } from "./plan.js";
 import type { PipelineRun } from "./sim/simulation.js";
 import { OBJECTIVE_NAMES } from "./verdict.js";
@@ -15,8 +16,8 @@ function bytesPerItem(bytes: number): string {
   return `${Number(bytes.toFixed(2))} B`;
 }
 
-export function pipelineAdvice({ methods: { learned, best }, pays }: PipelinePlan): string {
-  return pays ? `Run ${counted((best ?? learned).runAhead, "work-group")} ahead.` : "Run the stages one after another.";
+export function pipelineAdvice({ runAhead, pays }: PipelinePlan): string {
+  return pays ? `Run ${counted(runAhead, "work-group")} ahead.` : "Run the stages one after another.";
 }
 
 export function stageRows({ stages }: PipelinePlan): TableData {
@@ -115,4 +116,23 @@ export function pipelineCardText({ pipelines, validation }: PipelineCard): strin
     validation[objective].analytic.mean.toFixed(3),
   ]);
   return `Run-ahead distances, of the simulated best, on ${counted(pipelines, "generated pipeline")} held out in turn:\n${table(["objective", "learned", "analytic"], rows)}`;
+}
+
+export function measuredPipelineText(measured: MeasuredPipeline): string {
+  const { pipeline, runAhead, seconds, unpipelinedSeconds, curve, best, devices } = measured;
+  const rows = curve.map((point) => [
+    point === curve.at(-1) ? "unpipelined" : point.runAhead,
+    formatSeconds(point.seconds),
+    formatPercent(point.seconds / unpipelinedSeconds),
+    point.outputsMatch ? "match" : "DIFFER",
+    bold(
+      [point.runAhead === runAhead && "chosen", curve.length > 1 && point === best && "best"]
+        .filter(Boolean)
+        .join(", "),
+    ),
+  ]);
+  return paragraphs(
+    `${pipeline} takes ${formatSeconds(seconds)}, measured on ${[devices.gpu, devices.cpu].filter(Boolean).join(" and ")}.`,
+    table(["Distance", "Time", "Of unpipelined", "Outputs", ""], rows),
+  );
 }

@@ -11,7 +11,9 @@ import {
   workloadSpec,
 } from "../../cli/options.js";
 import { print } from "../../cli/output.js";
+import { refuseFlags } from "../../cli/refuse-flags.js";
 import { writeAtomically } from "../../support/files.js";
+import { fileKind } from "../../workload/file-kind.js";
 import { loadSubject } from "../subject.js";
 import { rewrite } from "./rewrite.js";
 import { launchFlags, rewrittenFile } from "./text.js";
@@ -27,10 +29,11 @@ interface Flags extends WorkloadFlags, ThrottleChoice {
 export function define(command: Command): void {
   command
     .description("write a kernel so that it runs at a given or predicted configuration")
-    .argument("<file>", "a kernel or a workload file")
+    .argument("<file>", "a kernel, a workload file or a pipeline file")
     .option("--gpu <level>", "0 (off) to 8 (default: the predicted configuration)", wholeNumber(0, 8))
     .option("--cpu <threads>", "CPU threads, for the host lines of a split", wholeNumber())
     .option("--gpu-share <fraction>", "split the launch, with this part of the work-groups on the GPU", number)
+    .option("--run-ahead <groups>", "for a pipeline, the distance (default: the advised one)", wholeNumber(1))
     .option("--model <file>", "the model that predicts the configuration (default: the one that ships for the chip)")
     .option("--out <file>", "write the source here instead of printing it");
   addWorkloadOptions(addThrottleOptions(command));
@@ -40,6 +43,9 @@ export function define(command: Command): void {
     "cotune rewrite data/examples/heat.yaml --gpu 2 --throttle lanes --cpu 6 --gpu-share 0.4",
   );
   command.action(async (file: string, flags: Flags) => {
+    if (fileKind(file) === "pipeline")
+      return (await import("../pipeline/apply-commands.js")).printRewrittenPipeline(command, file, flags);
+    refuseFlags(command, (name) => name === "runAhead", "needs a pipeline file.");
     const { cpu: cpuThreads, gpu: gpuLevel, gpuShare, throttle, mod, out } = flags;
     const subject = await loadSubject(workloadSpec(file, flags));
     const { workload } = subject;

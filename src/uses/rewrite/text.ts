@@ -28,8 +28,15 @@ export function rewrittenFile(rewriting: Rewriting, workload: Workload, assumpti
     checkedText(rewriting, workload),
     assumptions.length > 0 && `Assumptions:\n${indented(assumptions)}`,
   );
-  // A user's text must not carry the comment on into the code, as a backslash at the end of a line would.
-  return paragraphs(comment.replace(/\\$/gm, "\\ .").replace(/^/gm, "// ").replace(/ +$/gm, ""), source);
+  return paragraphs(commented(comment), source);
+}
+
+/** A user's text must not carry the comment on into the code, as a backslash at the end of a line would. */
+export function commented(text: string): string {
+  return text
+    .replace(/(\\|\?\?\/)[ \t]*$/gm, "$1 .")
+    .replace(/^/gm, "// ")
+    .replace(/ +$/gm, "");
 }
 
 /** The flags with which the other commands read the rewritten kernel, besides the original's buffers. */
@@ -39,7 +46,7 @@ export function launchFlags({ kernel, global, local, args }: KernelLaunch): stri
 }
 
 /** Safety may rest on the launch and on what the user gave. */
-function checkedText({ args, addedArgs }: KernelLaunch, { assumedArguments, launch }: Workload): string {
+export function checkedText({ args, addedArgs }: KernelLaunch, { assumedArguments, launch }: Workload): string {
   const size = (sizes: readonly number[]): string => sizes.slice(0, launch.dimensions).join(" x ");
   const given = Object.entries(args)
     .filter(([name]) => !(name in addedArgs) && !assumedArguments.includes(name))

@@ -1,12 +1,12 @@
 import { AnalyticForecast } from "../../../analytic/forecast.js";
 import { dramJoules, dramSeconds, type DramWork, softMaximum } from "../../../analytic/roofline/side-estimate.js";
-import { type Bytes, hardwareThreads, type Joules, type Seconds } from "../../../chip/chip.js";
+import { type Bytes, type Chip, type Dram, hardwareThreads, type Joules, type Seconds } from "../../../chip/chip.js";
 import { FULL_GPU } from "../../../chip/configuration.js";
 import { sum } from "../../../support/sums.js";
 import { groupCount } from "../../../workload/workload.js";
 import { bufferUses } from "../join.js";
 import { type LinkCost, linkCosts } from "../link.js";
-import { type Pipeline, type Share, type Stage, syncSeconds } from "../pipeline.js";
+import { isQueued, type Pipeline, type Share, type Stage, syncSeconds } from "../pipeline.js";
 import { passedOnChip } from "./passage.js";
 
 export type PipelineObjective = "time" | "energy";
@@ -27,6 +27,10 @@ export interface DistanceEstimate extends Readonly<Record<PipelineObjective, num
 /** Of the roofline's corner. */
 const SHARPNESS = 4;
 
+function dramOf(chip: Chip, device: Stage["device"]): Dram {
+  return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
+}
+
 /** The whole of one stage, alone and with cold caches. */
 interface StageWork {
   readonly readBytes: Bytes;
@@ -36,6 +40,8 @@ interface StageWork {
   readonly ownSeconds: Seconds;
   /** The pipeline's groups that give each thread or unit one of the stage's own. */
   readonly wave: number;
+  /** Each chunk begins and ends with the device empty. On a GPU with its own memory, that costs one group's life. */
+  readonly drainSeconds: Seconds;
 }
 
 /** A pipeline's time and DRAM energy by formulas that know the private caches, the kind of sharing and the cost of a launch. */
@@ -53,15 +59,20 @@ export class PipelineEstimate {
     this.#work = stages.map((stage) => {
       const onCpu = stage.device === "cpu";
       const estimate = new AnalyticForecast(stage.subject);
-      const { limits } = onCpu ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
+      const side = onCpu ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
+      const { limits } = side;
+      const isCard = !onCpu && chip.gpu.discrete !== undefined;
+      const { launch } = stage.subject.workload;
       const uses = [...bufferUses(stage).values()];
       return {
         // A CPU fetches a line before it writes to it.
         readBytes: sum(uses.map(({ read, bytes }) => (read || onCpu ? bytes : 0))),
         writeBytes: sum(uses.map(({ written, bytes }) => (written ? bytes : 0))),
-        issueSeconds: limits.issue,
+        // Beside its own fast memory, a GPU often waits for its dispatcher instead, whatever the caches hold.
+        issueSeconds: Math.max(limits.issue, isCard ? groupCount(launch) * chip.gpu.dispatchInterval : 0),
+        drainSeconds: isCard ? ((side.seconds - side.launchSeconds) * side.slots) / groupCount(launch) : 0,
         ownSeconds: Math.max(limits.issue, limits.misses, limits.latency),
-        wave: ((onCpu ? chip.cpu.cores : chip.gpu.units) * groups) / groupCount(stage.subject.workload.launch),
+        wave: ((onCpu ? chip.cpu.cores : chip.gpu.units) * groups) / groupCount(launch),
       };
     });
   }
@@ -69,9 +80,10 @@ export class PipelineEstimate {
   at(distance: number): DistanceEstimate {
     const { chip, groups, groupSize, mode, stages } = this.pipeline;
     const chunks = Math.ceil(groups / distance);
-    const roundTrip = 2 * this.latencyScale * (chip.dram.latency + chip.gpu.l2.latency);
     const parts = stages.map((stage, index) => {
-      const { readBytes, writeBytes, issueSeconds, ownSeconds, wave } = this.#work[index]!;
+      const memory = dramOf(chip, stage.device);
+      const roundTrip = 2 * this.latencyScale * (memory.latency + chip.gpu.l2.latency);
+      const { readBytes, writeBytes, issueSeconds, ownSeconds, wave, drainSeconds } = this.#work[index]!;
       const { perChunk, perGroup } = this.#links[index]!;
       const spared = (counts: (share: Share) => boolean): Bytes =>
         groups *
@@ -85,35 +97,46 @@ export class PipelineEstimate {
       const writes = Math.max(0, writeBytes - spared(({ order }) => order === "WW"));
       return {
         device: stage.device,
-        dram: { readBytes: reads, writeBytes: writes, rowsOpened: (reads + writes) / chip.dram.row },
+        memory,
+        dram: { readBytes: reads, writeBytes: writes, rowsOpened: (reads + writes) / memory.row },
         passedBytes: spared(() => true),
         busy: issueSeconds + ownSeconds * ((Math.ceil(distance / wave) * wave) / distance - 1),
         sync:
           chip[stage.device].launchLatency +
           (chunks - 1) * syncSeconds(this.pipeline, stage) +
-          chunks * (perChunk + roundTrip) +
+          chunks * (perChunk + Math.max(roundTrip, drainSeconds)) +
           groups * perGroup,
       };
     });
-    const total = (field: keyof DramWork): number => sum(parts.map(({ dram }) => dram[field]));
-    const dram = { readBytes: total("readBytes"), writeBytes: total("writeBytes"), rowsOpened: total("rowsOpened") };
+    const memories = [...new Set(parts.map(({ memory }) => memory))].map((memory) => {
+      const total = (field: keyof DramWork): number =>
+        sum(parts.map((part) => (part.memory === memory ? part.dram[field] : 0)));
+      return {
+        memory,
+        readBytes: total("readBytes"),
+        writeBytes: total("writeBytes"),
+        rowsOpened: total("rowsOpened"),
+      };
+    });
+    const busiest = Math.max(...memories.map((work) => dramSeconds(work.memory, work)));
     const busyOn = (device: Stage["device"]): Seconds =>
       sum(parts.map((part) => (part.device === device ? part.busy : 0)));
     const syncs = parts.map(({ sync }) => sync);
     const inTurns = sum(
-      parts.map((part) => part.sync + softMaximum([part.busy, dramSeconds(chip.dram, part.dram)], SHARPNESS)),
+      parts.map((part) => part.sync + softMaximum([part.busy, dramSeconds(part.memory, part.dram)], SHARPNESS)),
     );
     const lanes = parts.map(({ device, sync }) => sync + busyOn(device));
-    const overlapped = softMaximum([Math.max(...lanes), Math.min(...syncs) + dramSeconds(chip.dram, dram)], SHARPNESS);
+    const overlapped = softMaximum([Math.max(...lanes), Math.min(...syncs) + busiest], SHARPNESS);
     // Filling and draining the pipeline together take as long as one chunk does in turns.
-    const time = mode === "serial" ? inTurns : (inTurns + (chunks - 1) * overlapped) / chunks;
+    const time =
+      mode === "serial" || isQueued(this.pipeline) ? inTurns : (inTurns + (chunks - 1) * overlapped) / chunks;
     const sharedBytes =
       groups * groupSize * sum(stages.flatMap(({ shares }) => shares.map((share) => share.bytesPerItem)));
     return {
       time,
-      energy: dramJoules(chip.dram, dram) + chip.dram.backgroundPower * time,
-      dramBytes: dram.readBytes + dram.writeBytes,
-      dramSeconds: dramSeconds(chip.dram, dram),
+      energy: sum(memories.map((work) => dramJoules(work.memory, work) + work.memory.backgroundPower * time)),
+      dramBytes: sum(memories.map(({ readBytes, writeBytes }) => readBytes + writeBytes)),
+      dramSeconds: busiest,
       busy: { cpu: busyOn("cpu"), gpu: busyOn("gpu") },
       syncSeconds: sum(syncs),
       passed: sum(parts.map(({ passedBytes }) => passedBytes)) / (sharedBytes || 1),

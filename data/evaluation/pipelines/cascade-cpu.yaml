@@ -1,0 +1,9 @@
+mode: serial
+file: stages.cl
+global: 33554432
+local: 256
+stages:
+  - { device: cpu, kernel: gain, bind: { in: a, out: b } }
+  - { device: cpu, kernel: gain, bind: { in: b, out: a } }
+  - { device: cpu, kernel: gain, bind: { in: a, out: b } }
+  - { device: cpu, kernel: gain, bind: { in: b, out: a } }

@@ -1,0 +1,8 @@
+mode: serial
+file: stages.cl
+global: 33554432
+local: 256
+dataOn: device
+stages:
+  - { device: gpu, kernel: gain, bind: { in: a, out: b } }
+  - { device: gpu, kernel: smooth, bind: { in: b, out: c } }

@@ -1,0 +1,9 @@
+mode: serial
+file: stages.cl
+global: 33554432
+local: 256
+dataOn: device
+stages:
+  - { device: gpu, kernel: gain, bind: { in: a, out: b } }
+  - { device: gpu, kernel: accumulate, bind: { in: b } }
+  - { device: gpu, kernel: accumulate, bind: { in: a } }

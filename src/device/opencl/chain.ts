@@ -1,0 +1,146 @@
+import type { Region } from "../../kernel/program.js";
+import { fillBuffer } from "../../trace/memory.js";
+import type { ChainCopy, ChainStage, Turn } from "../chain-job.js";
+import type { DeviceLaunch } from "../job.js";
+import { checkOutput, type OutputCheck } from "../outputs.js";
+import type { Handle } from "./api.js";
+import type { DeviceKind } from "./devices.js";
+import type { Queue } from "./queue.js";
+import { kernelArguments } from "./side.js";
+
+interface SharedBuffer {
+  readonly region: Region;
+  readonly initial: Uint8Array;
+  readonly handles: ReadonlyMap<DeviceKind, Handle>;
+  /** Where its final contents are. */
+  readonly lastWriter?: DeviceKind;
+  /** A run changes what the next would read. */
+  readonly isSpent: boolean;
+  staging?: Uint8Array;
+}
+
+/** A chain's stages on their devices, each of which has its own copy of the buffers. */
+export class Chain {
+  readonly #buffers = new Map<string, SharedBuffer>();
+  readonly #reference: ReadonlyMap<string, Uint8Array>;
+
+  /** The outputs of `plain` count as right. */
+  constructor(
+    private readonly stages: readonly ChainStage[],
+    private readonly queues: ReadonlyMap<DeviceKind, Queue>,
+    plain: readonly Turn[],
+  ) {
+    const uses = stages.flatMap(({ side, job: { workload, buffers }, names }) =>
+      buffers.map((buffer) => {
+        const region = workload.kernel.regions[buffer.region]!;
+        return {
+          ...buffer,
+          ...workload.buffers.get(region.name)!,
+          name: names.get(buffer.region)!,
+          region,
+          side,
+          workload,
+        };
+      }),
+    );
+    for (const name of new Set(uses.map((use) => use.name))) {
+      const own = uses.filter((use) => use.name === name);
+      const { region, contents, workload } = own.find(({ assumed }) => !assumed) ?? own[0]!;
+      const bytes = Math.ceil(Math.max(...own.map((use) => use.bytes)) / region.element.bytes) * region.element.bytes;
+      const lastWriter = own.findLast(({ written }) => written)?.side;
+      this.#buffers.set(name, {
+        region,
+        initial: fillBuffer(region, contents, bytes, workload.seed),
+        handles: new Map([...queues].map(([side, queue]) => [side, queue.buffer(bytes)])),
+        lastWriter,
+        isSpent: own[0]!.read && lastWriter !== undefined,
+      });
+    }
+    this.#reference = this.#outputsOf(plain);
+  }
+
+  check(turns: readonly Turn[]): OutputCheck {
+    const checks = [...this.#outputsOf(turns)].map(([name, bytes]) =>
+      checkOutput({ ...this.#buffers.get(name)!.region, name }, bytes, [this.#reference.get(name)!]),
+    );
+    return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };
+  }
+
+  /** By the host's clock. */
+  seconds(turns: readonly Turn[]): number {
+    this.#restore(({ isSpent }) => isSpent);
+    const launches = this.stages.map((_, index) => this.#launcher(index));
+    const startedAt = performance.now();
+    for (const { before, launches: own, after } of turns) {
+      for (const copy of before) this.#copy(copy);
+      for (const { stage, slice } of own) launches[stage]!(slice);
+      // One queue keeps its own order.
+      if (this.queues.size > 1) this.#finish();
+      for (const copy of after) this.#copy(copy);
+    }
+    this.#finish();
+    return (performance.now() - startedAt) / 1000;
+  }
+
+  #outputsOf(turns: readonly Turn[]): Map<string, Uint8Array> {
+    this.#restore(() => true);
+    this.seconds(turns);
+    const outputs = new Map<string, Uint8Array>();
+    for (const [name, { lastWriter, handles, initial }] of this.#buffers) {
+      if (!lastWriter) continue;
+      outputs.set(name, new Uint8Array(initial.length));
+      this.queues.get(lastWriter)!.read(handles.get(lastWriter)!, outputs.get(name)!);
+    }
+    this.#finish();
+    return outputs;
+  }
+
+  #restore(isWanted: (buffer: SharedBuffer) => boolean): void {
+    for (const { handles, initial, staging } of [...this.#buffers.values()].filter(isWanted)) {
+      for (const [side, handle] of handles) this.queues.get(side)!.write(handle, initial);
+      staging?.set(initial);
+    }
+    this.#finish();
+  }
+
+  #launcher(index: number): (slice?: { first: number; end: number }) => void {
+    const { side, job, names, sliced } = this.stages[index]!;
+    const queue = this.queues.get(side)!;
+    const own = kernelArguments(job, (region) => this.#buffers.get(names.get(region)!)?.handles.get(side));
+    // Stages with one source still need a kernel each, to keep their arguments.
+    const kernelOf = ({ source, kernel, buildOptions = "" }: DeviceLaunch): Handle =>
+      queue.kernel(source, kernel, `${buildOptions} -D COTUNE_STAGE_${index}`);
+    const ready = (launch: DeviceLaunch): ((timed: boolean) => void) =>
+      queue.prepare(
+        kernelOf(launch),
+        [...own, ...Object.values(launch.addedArgs).map((value) => Uint32Array.of(value))],
+        launch,
+      );
+    const [whole, kernel] = [ready(job.plain), kernelOf(sliced)];
+    // A ragged plain launch is a slice too, and may be the same kernel.
+    if (job.plain.kernel !== sliced.kernel) ready(sliced);
+    const { local } = sliced;
+    return (slice) => {
+      if (!slice) return whole(false);
+      const range = { local, global: local.with(0, local[0]! * (slice.end - slice.first)) };
+      queue.prepare(kernel, [Uint32Array.of(slice.first), Uint32Array.of(slice.end)], range, own.length)(false);
+    };
+  }
+
+  /** Through pinned memory, which is also the host's copy where no stage runs on the CPU. */
+  #copy({ buffer: name, offset, bytes, to }: ChainCopy): void {
+    const buffer = this.#buffers.get(name)!;
+    if (!buffer.staging) (buffer.staging = this.queues.get("gpu")!.pinned(buffer.initial.length)).set(buffer.initial);
+    const host = buffer.staging.subarray(offset, offset + bytes);
+    const from = to === "gpu" ? "cpu" : "gpu";
+    this.queues.get(from)?.read(buffer.handles.get(from)!, host, offset);
+    if (this.queues.size > 1) this.#finish();
+    this.queues.get(to)?.write(buffer.handles.get(to)!, host, offset);
+    if (this.queues.size > 1) this.#finish();
+  }
+
+  #finish(): void {
+    for (const queue of this.queues.values()) queue.flush();
+    for (const queue of this.queues.values()) queue.finish();
+  }
+}

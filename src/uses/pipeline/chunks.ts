@@ -1,0 +1,62 @@
+// The launches of a pipeline at one distance, as they are run and as they are written out.
+import { InputError, LimitError } from "../../support/errors.js";
+import type { GroupRange } from "../../workload/workload.js";
+import { legalDistances } from "./analytic/distances.js";
+import { conflicts, StageFootprints } from "./halo.js";
+import { bufferUses } from "./join.js";
+import { groupsAt, groupsPerRow, type Pipeline } from "./pipeline.js";
+
+/** With more, the launches cost more than any cache saves. */
+export const MOST_CHUNKS = 8192;
+
+export function chunkCount({ groups }: Pipeline, distance: number): number {
+  return Math.ceil(groups / distance);
+}
+
+/** A stage stays behind by its lag until the last chunk, when the stages before it have nothing left to do. */
+export function chunkOf(pipeline: Pipeline, index: number, distance: number, chunk: number): GroupRange {
+  const stage = pipeline.stages[index]!;
+  const [first, end] = [chunk * distance, (chunk + 1) * distance].map((place) =>
+    groupsAt(pipeline, stage, place >= pipeline.groups ? pipeline.groups : Math.max(0, place - stage.lag)),
+  );
+  return { first: first!, end: end! };
+}
+
+/** Halos come from a few places along the launch. Before anything runs, each cut is held against what follows it. */
+export function checkChunks(pipeline: Pipeline, distance: number): void {
+  const { name, groups, stages } = pipeline;
+  const { least, most, multipleOf } = legalDistances(pipeline);
+  if (distance !== groups && (distance < least || distance > most || distance % multipleOf !== 0)) {
+    throw new InputError(
+      `${name} cannot run ${distance} groups ahead. Give --run-ahead a multiple of ${multipleOf} from ${least} to ${most}.`,
+    );
+  }
+  const chunks = chunkCount(pipeline, distance);
+  if (chunks > MOST_CHUNKS) {
+    throw new LimitError(`That makes ${chunks} chunks, and at most ${MOST_CHUNKS} are launched. Raise --run-ahead.`);
+  }
+  const [uses, footprints] = [stages.map(bufferUses), stages.map((stage) => new StageFootprints(stage))];
+  const rowsDone = (index: number, chunk: number): number =>
+    chunkOf(pipeline, index, distance, chunk).end / groupsPerRow(stages[index]!.subject.workload.launch);
+  const links = stages.flatMap((_, later) =>
+    uses
+      .slice(0, later)
+      .flatMap((own, earlier) =>
+        [...own]
+          .filter(([buffer, { written }]) => uses[later]!.has(buffer) && (written || uses[later]!.get(buffer)!.written))
+          .map(([buffer]) => ({ earlier, later, buffer })),
+      ),
+  );
+  for (let chunk = 0; chunk < chunks - 1; chunk++) {
+    for (const { earlier, later, buffer } of links) {
+      const rows = rowsDone(later, chunk);
+      if (rows === 0 || !conflicts(footprints[earlier]!, footprints[later]!, buffer, rows)(rowsDone(earlier, chunk)))
+        continue;
+      throw new InputError(
+        `${name} is not safe at a distance of ${distance}: in chunk ${chunk + 1}, ${stages[later]!.name} reaches further ` +
+          `into ${buffer} than ${stages[earlier]!.name} has come. End the pipeline before that stage.`,
+        { code: "UNSAFE" },
+      );
+    }
+  }
+}
