@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { stringify } from "csv-stringify/sync";
 import { slowestDimension } from "../src/analysis/launch-box.js";
@@ -14,6 +15,7 @@ import { printScores, type Timing } from "./shared/machine-scores.js";
 import { subset } from "./shared/subset.js";
 import { percent, printHeader, printRow } from "./shared/table.js";
 
+const HOMES = scratchFolder();
 const SHORTENING = 16;
 const COLUMNS =
   "launch role cpuThreads gpuLevel gpuShare seconds cpuSeconds gpuSeconds transferSeconds predicted low high";
@@ -28,7 +30,7 @@ function shortened(spec: WorkloadSpec, { workload: { launch } }: Subject): Workl
 /** What the search chose is timed again here, so that a lucky run of its own does not count. */
 async function timeLaunch(testbed: Testbed, subject: Subject, model: string): Promise<Timing[]> {
   // With a home of its own, no launch learns from another's timings.
-  process.env.COTUNE_HOME = scratchFolder();
+  process.env.COTUNE_HOME = mkdtempSync(join(HOMES, "home-"));
   const { config, seconds, interval, plain, grid } = await predict(subject, { model });
   const searched = subject.chip.only ? undefined : await predict(subject, { model, measure: 4 });
   const rows: Timing[] = [];
