@@ -12,8 +12,10 @@ const onDevices = [
   "test/apply/rewrite/rewrite.test.ts",
   "test/trace/other-implementations.test.ts",
 ];
-const hasOpenCl = existsSync("/etc/OpenCL/vendors/pocl.icd") && !spawnSync("oclgrind", ["--version"]).error;
-if (!hasOpenCl) console.warn("Leaving out the tests that need pocl-opencl-icd and oclgrind.");
+const hasOpenCl =
+  ["/etc/OpenCL/vendors/pocl.icd", "/usr/include/CL/cl.h"].every(existsSync) &&
+  !spawnSync("oclgrind", ["--version"]).error;
+if (!hasOpenCl) console.warn("Leaving out the tests that need pocl-opencl-icd, opencl-c-headers and oclgrind.");
 
 export default defineConfig({
   test: {

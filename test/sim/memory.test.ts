@@ -3,6 +3,7 @@ import { loadChip } from "../../src/chip/load-chip.js";
 import { Dram } from "../../src/sim/hardware/dram.js";
 import { Requester } from "../../src/sim/hardware/memory-level.js";
 import { Prefetcher } from "../../src/sim/hardware/prefetcher.js";
+import { Tlb } from "../../src/sim/hardware/tlb.js";
 import { survivors } from "../../src/sim/sampling/survivors.js";
 
 const chip = await loadChip("comet-lake");
@@ -30,6 +31,16 @@ test("a burst of reads is held to the bus in one row, and to the rate of opening
   const last = (step) => reads([...Array(101).keys()].map(step), 0).latencies.at(-1);
   expect(last((at) => (at % 16) * 64)).toBe(50 + 100);
   expect(last((at) => at * 4096)).toBe(80 + 100 * 10);
+});
+
+test("a TLB walks once for each page that it holds, and every time for a cycle of pages far beyond its reach", () => {
+  const walks = (pages) => {
+    const tlb = new Tlb({ ...chip.cpu, tlb: { entries: 1024, missTime: 10e-9 } }, { read: () => 0 });
+    const lines = Array.from({ length: 3 * pages }, (_, at) => (at % pages) * 64 + Math.floor(at / pages));
+    return lines.reduce((total, line, at) => total + tlb.read(line, 1, at * 1000), 0) / 10;
+  };
+  expect(walks(128)).toBeCloseTo(128);
+  expect(walks(16_384)).toBeCloseTo(3 * 16_384);
 });
 
 const followed = (lines, changes = {}) => {
