@@ -20,7 +20,8 @@ function commandsOf(text: string): string[] {
 }
 
 describe("the documented quick commands run", () => {
-  const SLOW = /^cotune (train|sweep|measure|nested|chip calibrate)|--sweep|--simulate|^cotune compare .*[{*]/;
+  const SLOW =
+    /^cotune (setup|train|sweep|measure|nested|chip calibrate)|--measure|--sweep|--simulate|^cotune compare .*[{*]/;
   const NEEDS_TRAINING = /--model/;
   const { folder, write } = scratch();
   symlinkSync(resolve("data"), join(folder, "data"));

@@ -20,4 +20,4 @@ export function readRows<Row>(file: string): Row[] {
 }
 
 export const publicFolder = (name: "<folder>" | "[folder]"): Argument =>
-  new Argument(name, "the measurements by others that docs/validation.md describes");
+  new Argument(name, "the measurements by others that docs/figures.md describes");

@@ -102,6 +102,8 @@ export async function measurePipeline(
     return {
       pipeline: pipeline.name,
       ...curve.find((point) => point.runAhead === runAhead)!,
+      outputsMatch: !wrong,
+      mismatch: wrong?.mismatch,
       unpipelinedSeconds: curve.at(-1)!.seconds,
       curve,
       best: leastBy(curve, ({ seconds, outputsMatch }) => (outputsMatch ? seconds : Infinity)),
