@@ -4,6 +4,7 @@ import { loadChip as loadChipUnchecked } from "./chip/load-chip.js";
 import { inLibraryWords } from "./cli/library-words.js";
 import { checkedOptions, CHOICES } from "./cli/option-schemas.js";
 import { calibrate as calibrateUnchecked } from "./device/calibration/calibrate.js";
+import { InputError } from "./support/errors.js";
 import { loadApplication as loadApplicationUnchecked } from "./uses/application/load.js";
 import {
   compareApplication as compareApplicationUnchecked,
@@ -180,42 +181,55 @@ function later<Function extends Call>(call: Function, at?: number, own?: Schemas
   return (async (...args) => now(call, at, own)(...args)) as Function;
 }
 
+/** A path, a spec and what is loaded from it are easily mixed up, so the first argument must have this field. */
+function taking<Function extends Call>(field: "file" | "workload" | "stages", call: Function): Function {
+  const wanted = {
+    file: "an object with the field file",
+    workload: "what loadSubject resolves to",
+    stages: "what loadPipeline resolves to",
+  }[field];
+  return ((...args) => {
+    if (field in Object(args[0])) return call(...args);
+    throw new InputError(`The first argument must be ${wanted}.`);
+  }) as Function;
+}
+
 export const calibrate = later(calibrateUnchecked, 0);
-export const compare = later(compareUnchecked, 1);
+export const compare = later(taking("workload", compareUnchecked), 1);
 export const compareApplication = later(compareApplicationUnchecked, 1);
 export const compareMany = later(compareManyUnchecked, 1);
-export const compareOnDevices = later(compareOnDevicesUnchecked, 1);
+export const compareOnDevices = later(taking("workload", compareOnDevicesUnchecked), 1);
 export const comparePipelines = later(comparePipelinesUnchecked, 1);
-export const exhibits = later(exhibitsUnchecked, 1);
+export const exhibits = later(taking("workload", exhibitsUnchecked), 1);
 export const fileKind = now(fileKindUnchecked);
-export const loadApplication = later(loadApplicationUnchecked, 0);
+export const loadApplication = later(taking("file", loadApplicationUnchecked), 0);
 export const loadChip = later(loadChipUnchecked, 1);
-export const loadPipeline = later(loadPipelineUnchecked, 0);
+export const loadPipeline = later(taking("file", loadPipelineUnchecked), 0);
 export const loadSubject = later(loadSubjectUnchecked);
-export const measure = later(measureUnchecked, 1);
+export const measure = later(taking("workload", measureUnchecked), 1);
 export const measureDataset = later(measureDatasetUnchecked, 0);
-export const measurePipeline = later(measurePipelineUnchecked, 1);
+export const measurePipeline = later(taking("stages", measurePipelineUnchecked), 1);
 export const nested = later(nestedUnchecked, 1);
 export const parseSizes = now(parseSizesUnchecked);
-export const partition = later(partitionUnchecked, 1, {
+export const partition = later(taking("workload", partitionUnchecked), 1, {
   objective: z.enum(CHOICES.splitObjective),
   times: z.enum(CHOICES.times),
 });
 export const partitionFromTimings = now(partitionFromTimingsUnchecked, 0);
-export const partitionOnDevices = later(partitionOnDevicesUnchecked, 1);
-export const planPipeline = later(planPipelineUnchecked, 1);
-export const predict = later(predictUnchecked, 1);
+export const partitionOnDevices = later(taking("workload", partitionOnDevicesUnchecked), 1);
+export const planPipeline = later(taking("stages", planPipelineUnchecked), 1);
+export const predict = later(taking("workload", predictUnchecked), 1);
 export const predictApplication = later(predictApplicationUnchecked, 1);
 export const readSizes = now(readSizesUnchecked);
 export const readTimings = later(readTimingsUnchecked);
 export const resolveSpec = now(resolveSpecUnchecked);
-export const rewrite = later(rewriteUnchecked, 1);
-export const rewritePipeline = later(rewritePipelineUnchecked, 1);
+export const rewrite = later(taking("workload", rewriteUnchecked), 1);
+export const rewritePipeline = later(taking("stages", rewritePipelineUnchecked), 1);
 export const schedule = later(scheduleUnchecked, 1);
 export const scheduleGroups = now(scheduleGroupsUnchecked, 0);
 export const setup = later(setupUnchecked, 0);
-export const simulate = now(simulateUnchecked, 1);
-export const simulateLevels = now(simulateLevelsUnchecked, 2);
+export const simulate = now(taking("workload", simulateUnchecked), 1);
+export const simulateLevels = now(taking("workload", simulateLevelsUnchecked), 2);
 export const sweep = later(sweepUnchecked, 0, { grid: z.enum(CHOICES.grid) });
 export const train = later(trainUnchecked, 1);
 export const trainPipelines = later(trainPipelinesUnchecked, 1);

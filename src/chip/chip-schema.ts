@@ -102,6 +102,7 @@ const cpu = z.strictObject({
   l1: z.strictObject(cache),
   l2: z.strictObject({ ...cache, sharedByCores: count(1, 256) }),
   launchLatency: overhead.describe("To start and join the threads of a launch"),
+  queuedLaunchLatency: overhead.optional().describe("When launches are queued back to back, if that differs"),
   activePowerPerCore: power,
   idlePower: power,
 });

@@ -87,6 +87,8 @@ export interface Cpu {
   readonly l2: CacheSpec & { readonly sharedByCores: number };
   /** To start and join the threads of a launch. */
   readonly launchLatency: Seconds;
+  /** The same when launches are queued back to back, where that is known to differ. */
+  readonly queuedLaunchLatency?: Seconds;
   readonly activePowerPerCore: Watts;
   readonly idlePower: Watts;
 }

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { type Document, openDocument } from "../support/document.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { besideFile } from "../support/files.js";
-import { homeChip, THIS_MACHINE } from "../support/home.js";
+import { fromHome, homeChip, THIS_MACHINE } from "../support/home.js";
 import { packageFile } from "../support/package-files.js";
 import {
   dimensionOf,
@@ -48,7 +48,7 @@ export interface ChipOptions {
 export async function loadChip(nameOrFile?: string, { set = [] }: ChipOptions = {}): Promise<Chip> {
   const usual = process.env["COTUNE_CHIP"] || (existsSync(homeChip()) ? THIS_MACHINE : DEFAULT_CHIP);
   const file = nameOrFile === undefined ? locate(usual, "COTUNE_CHIP: ") : locate(nameOrFile, "");
-  const files = withAncestors(file, []);
+  const files = file === homeChip() ? await fromHome(() => withAncestors(file, [])) : withAncestors(file, []);
   const settings = set.map(parseSetting);
   const stacked = (layers: readonly unknown[]): unknown =>
     settings.reduce((base, { field, value }) => withField(base, field, value), layers.reduce(merged, {}));

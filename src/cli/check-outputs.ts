@@ -9,7 +9,7 @@ const INPUT_FLAGS = ["chip", "like", "model", "data", "workloads", "suite", "tim
 const RENEWED: Partial<Record<string, string>> = { sweep: "dataset", measure: "dataset", train: "model file" };
 
 /** Refuses, before any work starts, an output that cannot be written or that would replace an input. */
-export function checkOutputs(command: Command, _others?: unknown): void {
+export function checkOutputs(command: Command): void {
   const flags = command.opts<Record<string, string | string[] | undefined>>();
   const named = [...command.args, ...INPUT_FLAGS.flatMap((name) => flags[name] ?? [])];
   for (const path of named.filter(existsSync)) noteInput(path, "input");

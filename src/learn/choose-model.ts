@@ -3,7 +3,7 @@ import { chipHash, chipHashes } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
 import { PRESETS } from "../chip/load-chip.js";
 import { InputError } from "../support/errors.js";
-import { homeModel } from "../support/home.js";
+import { fromHome, homeModel } from "../support/home.js";
 import { hasCurrentFeatures, readModel, shippedModel } from "./model-file.js";
 import type { Model } from "./model.js";
 
@@ -24,9 +24,9 @@ function modelName({ model }: ModelOptions): string {
 }
 
 /** The model that `cotune setup` made, if this is its chip. */
-function machineModel(chip: Chip): Model | undefined {
+async function machineModel(chip: Chip): Promise<Model | undefined> {
   if (PRESETS.includes(chip.name) || !existsSync(homeModel())) return undefined;
-  const model = readModel(homeModel());
+  const model = await fromHome(() => readModel(homeModel()));
   return model.card.chipHash === chipHash(chip) ? model : undefined;
 }
 
@@ -34,7 +34,7 @@ function machineModel(chip: Chip): Model | undefined {
 export async function modelOfChip(chip: Chip, options: ModelOptions): Promise<Model | undefined> {
   const given = options.model;
   const model =
-    typeof given === "string" ? readModel(given) : (given ?? machineModel(chip) ?? (await shippedModel(chip)));
+    typeof given === "string" ? readModel(given) : (given ?? (await machineModel(chip)) ?? (await shippedModel(chip)));
   if (!model || chipHashes(chip).includes(model.card.chipHash)) return model;
   throw new InputError(
     `${modelName(options)} was trained for another chip: ${model.card.chip}, with parameters ${model.card.chipHash}, not ${chip.name} with ${chipHash(chip)}. Give that chip with --chip. ${retrainingRemedy(options)}`,

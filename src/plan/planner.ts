@@ -178,7 +178,8 @@ export class Planner {
     const costs = ERRORS.map(([cpu, gpu]) => (isDoubtful ? costUnder(this.objective, outcome(cpu, gpu)) : cost));
     const spread = sum(costs.map((each) => Math.abs(Math.log(each / cost)) || 0)) / costs.length / OWN_ERROR;
     const throttled = timed.map(({ alone }) => (alone.isThrottled ? alone.spread * alone.runningSeconds : 0));
-    const risk = (THROTTLE_RISK * sum(throttled)) / sure.seconds || 0;
+    // Where transfers are most of the time, little is at stake in a throttle, but it must still be worth applying.
+    const risk = sum(throttled) > 0 ? Math.max(LEAST_GAIN, (THROTTLE_RISK * sum(throttled)) / sure.seconds) : 0;
     const gpuShare = (this.problem.groups - (onCpu ? onCpu.end - onCpu.first : 0)) / this.problem.groups;
     const config = {
       cpuThreads: onCpu ? resources.cpuThreads : 0,

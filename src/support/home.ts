@@ -1,5 +1,17 @@
 import { join } from "node:path";
 import envPaths from "env-paths";
+import { InputError } from "./errors.js";
+
+/** Reads what `cotune setup` wrote. Nobody types those files, so whatever is wrong with one has the same remedy. */
+export async function fromHome<Contents>(read: () => Contents | Promise<Contents>): Promise<Contents> {
+  try {
+    return await read();
+  } catch (cause) {
+    if (!(cause instanceof InputError)) throw cause;
+    const problem = cause.message.split("\n")[0]!.replace(/ Make .* with cotune train\.$/, "");
+    throw new InputError(`${problem}\nRun \`cotune setup --fresh\` to write it again.`, { code: cause.code, cause });
+  }
+}
 
 /** A path in the folder that holds what cotune has learnt of this machine. */
 export function homeFile(...parts: string[]): string {

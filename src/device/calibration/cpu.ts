@@ -45,7 +45,9 @@ export async function surveyCpu(survey: Survey): Promise<void> {
   survey.probed("cpu.prefetchLines", Math.ceil((alone * memorySeconds) / base.cpu.l1.line));
   const together = await survey.probe("memoryBandwidth", [survey.memoryFootprint]);
   survey.probedDram("dram", base.dram, Math.max(alone, together), memorySeconds - lastSeconds);
-  survey.probed("cpu.launchLatency", (await survey.probe("launchSeconds", [])).waited);
+  const { waited, queued } = await survey.probe("launchSeconds", []);
+  survey.probed("cpu.launchLatency", waited);
+  survey.probed("cpu.queuedLaunchLatency", queued);
 }
 
 function latencyAt(curve: readonly LatencyPoint[], bytes: number): number {

@@ -12,8 +12,8 @@ interface SharedBuffer {
   readonly region: Region;
   readonly initial: Uint8Array;
   readonly handles: ReadonlyMap<DeviceKind, Handle>;
-  /** Where its final contents are. */
-  readonly lastWriter?: DeviceKind;
+  /** Where its final contents are, if it is written. What both devices write is gathered on the host. */
+  readonly holder?: DeviceKind;
   /** A run changes what the next would read. */
   readonly isSpent: boolean;
   staging?: Uint8Array;
@@ -47,13 +47,14 @@ export class Chain {
       const own = uses.filter((use) => use.name === name);
       const { region, contents, workload } = own.find(({ assumed }) => !assumed) ?? own[0]!;
       const bytes = Math.ceil(Math.max(...own.map((use) => use.bytes)) / region.element.bytes) * region.element.bytes;
-      const lastWriter = own.findLast(({ written }) => written)?.side;
+      const writers = new Set(own.flatMap(({ written, side }) => (written ? side : [])));
+      const holder = writers.size > 1 ? "cpu" : [...writers][0];
       this.#buffers.set(name, {
         region,
         initial: fillBuffer(region, contents, bytes, workload.seed),
         handles: new Map([...queues].map(([side, queue]) => [side, queue.buffer(bytes)])),
-        lastWriter,
-        isSpent: own[0]!.read && lastWriter !== undefined,
+        holder,
+        isSpent: own[0]!.read && holder !== undefined,
       });
     }
     this.#reference = this.#outputsOf(plain);
@@ -86,10 +87,10 @@ export class Chain {
     this.#restore(() => true);
     this.seconds(turns);
     const outputs = new Map<string, Uint8Array>();
-    for (const [name, { lastWriter, handles, initial }] of this.#buffers) {
-      if (!lastWriter) continue;
+    for (const [name, { holder, handles, initial }] of this.#buffers) {
+      if (!holder) continue;
       outputs.set(name, new Uint8Array(initial.length));
-      this.queues.get(lastWriter)!.read(handles.get(lastWriter)!, outputs.get(name)!);
+      this.queues.get(holder)!.read(handles.get(holder)!, outputs.get(name)!);
     }
     this.#finish();
     return outputs;

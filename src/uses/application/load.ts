@@ -1,7 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import type { Chip } from "../../chip/chip.js";
 import { loadChip } from "../../chip/load-chip.js";
-import { InputError } from "../../support/errors.js";
+import { withOptionNames } from "../../cli/library-words.js";
+import { InputError, LimitError } from "../../support/errors.js";
 import { didYouMean, listed, quoted } from "../../support/wording.js";
 import type { WorkloadSpec } from "../../workload/workload-spec.js";
 import { assumptionsOf, loadSubject } from "../subject.js";
@@ -60,9 +61,18 @@ export async function loadKernel(
     if (stray === undefined) return subject;
     throw new InputError(
       `there is no buffer ${quoted(stray)} to bind.${didYouMean(stray, names)} The kernel has ${listed(names)}.`,
+      { code: "UNKNOWN_NAME", choices: names },
     );
-  } catch (error) {
-    if (error instanceof InputError) error.message = `${place}: ${error.message}`;
-    throw error;
+  } catch (cause) {
+    if (!(cause instanceof InputError)) throw cause;
+    const { code, missing, choices } = cause;
+    // The file gives a kernel its launch, and no flag can.
+    const message = missing ? withOptionNames(cause.message).replace("Add: ", "Add there: ") : cause.message;
+    throw new (cause instanceof LimitError ? LimitError : InputError)(`${place}: ${message}`, {
+      code,
+      missing,
+      choices,
+      cause,
+    });
   }
 }

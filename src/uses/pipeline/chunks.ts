@@ -2,9 +2,7 @@
 import { InputError, LimitError } from "../../support/errors.js";
 import type { GroupRange } from "../../workload/workload.js";
 import { legalDistances } from "./analytic/distances.js";
-import { conflicts, StageFootprints } from "./halo.js";
-import { bufferUses } from "./join.js";
-import { groupsAt, groupsPerRow, type Pipeline } from "./pipeline.js";
+import { groupsAt, type Pipeline } from "./pipeline.js";
 
 /** With more, the launches cost more than any cache saves. */
 export const MOST_CHUNKS = 8192;
@@ -22,9 +20,8 @@ export function chunkOf(pipeline: Pipeline, index: number, distance: number, chu
   return { first: first!, end: end! };
 }
 
-/** Halos come from a few places along the launch. Before anything runs, each cut is held against what follows it. */
 export function checkChunks(pipeline: Pipeline, distance: number): void {
-  const { name, groups, stages } = pipeline;
+  const { name, groups } = pipeline;
   const { least, most, multipleOf } = legalDistances(pipeline);
   if (distance !== groups && (distance < least || distance > most || distance % multipleOf !== 0)) {
     throw new InputError(
@@ -34,29 +31,5 @@ export function checkChunks(pipeline: Pipeline, distance: number): void {
   const chunks = chunkCount(pipeline, distance);
   if (chunks > MOST_CHUNKS) {
     throw new LimitError(`That makes ${chunks} chunks, and at most ${MOST_CHUNKS} are launched. Raise --run-ahead.`);
-  }
-  const [uses, footprints] = [stages.map(bufferUses), stages.map((stage) => new StageFootprints(stage))];
-  const rowsDone = (index: number, chunk: number): number =>
-    chunkOf(pipeline, index, distance, chunk).end / groupsPerRow(stages[index]!.subject.workload.launch);
-  const links = stages.flatMap((_, later) =>
-    uses
-      .slice(0, later)
-      .flatMap((own, earlier) =>
-        [...own]
-          .filter(([buffer, { written }]) => uses[later]!.has(buffer) && (written || uses[later]!.get(buffer)!.written))
-          .map(([buffer]) => ({ earlier, later, buffer })),
-      ),
-  );
-  for (let chunk = 0; chunk < chunks - 1; chunk++) {
-    for (const { earlier, later, buffer } of links) {
-      const rows = rowsDone(later, chunk);
-      if (rows === 0 || !conflicts(footprints[earlier]!, footprints[later]!, buffer, rows)(rowsDone(earlier, chunk)))
-        continue;
-      throw new InputError(
-        `${name} is not safe at a distance of ${distance}: in chunk ${chunk + 1}, ${stages[later]!.name} reaches further ` +
-          `into ${buffer} than ${stages[earlier]!.name} has come. End the pipeline before that stage.`,
-        { code: "UNSAFE" },
-      );
-    }
   }
 }

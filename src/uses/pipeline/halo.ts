@@ -75,20 +75,6 @@ function meet(a: Touched, b: Touched): boolean {
   return touchedBytes(both, 1) < touchedBytes(a, 1) + touchedBytes(b, 1);
 }
 
-/** Whether the consumer's first `rows` depend on the order in which they run with the producer's rows from `from` on. */
-export function conflicts(
-  producer: StageFootprints,
-  consumer: StageFootprints,
-  buffer: string,
-  rows: number,
-): (from: number) => boolean {
-  const [touched, written] = [consumer.touched(buffer, 0, rows), consumer.touched(buffer, 0, rows, "write")];
-  return (from) =>
-    from < producer.rows &&
-    (meet(touched, producer.touched(buffer, from, producer.rows, "write")) ||
-      meet(written, producer.touched(buffer, from, producer.rows)));
-}
-
 /**
  * How far beyond its own place in the launch the consumer needs the producer to be, in groups of the first stage: until
  * no later group of the producer writes what it touches of the buffer, or touches what it writes.
@@ -100,8 +86,11 @@ export function haloOf(producer: StageFootprints, consumer: StageFootprints, buf
     (rows) => rows <= consumer.rows,
   );
   const halos = [...new Set(probes)].map((rows) => {
-    const conflictsFrom = conflicts(producer, consumer, buffer, rows);
-    const needed = firstWhere(0, producer.rows, (from) => !conflictsFrom(from));
+    const [touched, written] = [consumer.touched(buffer, 0, rows), consumer.touched(buffer, 0, rows, "write")];
+    const conflicts = (from: number): boolean =>
+      meet(touched, producer.touched(buffer, from, producer.rows, "write")) ||
+      meet(written, producer.touched(buffer, from, producer.rows));
+    const needed = firstWhere(0, producer.rows, (from) => !conflicts(from));
     const halo = position(producer, needed) - position(consumer, rows);
     const needsAll = halo > groups / 2 || (rows === 1 && needed === producer.rows && groups > 1);
     if (needsAll) throw refusal(producer, consumer, buffer, rows, needed);
@@ -133,5 +122,6 @@ function refusal(
     `${where(consumer, mine)}: ${consumer.step.name} cannot be pipelined, because it needs all of ${producer.step.name} ` +
       `to be done. It ${verb(mine)} ${buffer} here, which ${where(producer, theirs)} ${verb(theirs)}. ${reach}. ` +
       `End the pipeline before this stage.`,
+    { code: "UNSAFE" },
   );
 }

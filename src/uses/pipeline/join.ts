@@ -1,8 +1,10 @@
 import { joinTouched, touchedBytes } from "../../analysis/counting/touched.js";
+import { writtenRegions } from "../../analysis/independence/given-data.js";
 import { sum } from "../../support/sums.js";
 import { groupCount, volume } from "../../workload/workload.js";
 import type { Order } from "./file.js";
 import { haloOf, StageFootprints } from "./halo.js";
+import { provenLag, StageItem } from "./order-proof.js";
 import { groupsPerRow, type Share, type Stage, type Step } from "./pipeline.js";
 
 interface BufferUse {
@@ -37,6 +39,14 @@ export function joinKernels(steps: readonly Step[]): Stage[] {
   const row = groupsPerRow(launch);
   const uses = steps.map(bufferUses);
   const footprints = steps.map((step) => new StageFootprints(step));
+  const written = new Set(
+    steps.flatMap(({ subject: { workload }, names }) =>
+      [...writtenRegions(workload.kernel)]
+        .map((region) => workload.kernel.regions[region]!.name)
+        .map((name) => names.get(name) ?? name),
+    ),
+  );
+  const workItems = steps.map((step) => new StageItem(step, written));
   const commonBytes = (earlier: number, later: number, buffer: string): number => {
     const parts = [footprints[earlier]!, footprints[later]!].map((stage) => stage.touched(buffer, 0, stage.rows));
     const { line } = first.subject.chip.cpu.l1;
@@ -63,6 +73,10 @@ export function joinKernels(steps: readonly Step[]): Stage[] {
       if (from === undefined) continue;
       const order = orderOf(uses[from]!.get(buffer)!, use);
       shares.push({ from, buffer, order, bytesPerItem: common[others.indexOf(from)]! / items });
+    }
+    for (const buffer of step.subject.workload.independent ? [] : written) {
+      for (const [producer, { lag: own }] of stages.entries())
+        lag = provenLag([workItems[producer]!, workItems[index]!], buffer, own, lag, first);
     }
     const bytesPerItem = sum([...uses[index]!.values()].map(({ bytes }) => bytes)) / items;
     stages.push({ ...step, bytesPerItem, exclusiveBytesPerItem: exclusiveBytes / items, shares, lag });

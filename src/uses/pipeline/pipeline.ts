@@ -109,12 +109,13 @@ export function cacheBytes(chip: Chip): Bytes {
 
 /** With no copy and no other device to wait for, the host queues every launch ahead. */
 export function isQueued({ dataOn, stages }: Pipeline): boolean {
-  return dataOn === "device" && stages.every(({ device }) => device === "gpu");
+  return stages.every(({ device }) => device === (dataOn === "device" ? "gpu" : "cpu"));
 }
 
 /** Where the dispatcher can be held to a distance, only the first chunk of a stage is launched. */
 export function syncSeconds(pipeline: Pipeline, { device }: Step): number {
   const { chip } = pipeline;
   if (chip.gpu.gatedDispatch) return 0;
-  return isQueued(pipeline) ? chip.gpu.queuedLaunchLatency : chip[device].launchLatency;
+  const { launchLatency, queuedLaunchLatency = launchLatency } = chip[device];
+  return isQueued(pipeline) ? queuedLaunchLatency : launchLatency;
 }

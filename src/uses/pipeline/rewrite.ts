@@ -37,6 +37,11 @@ export async function rewritePipeline(
     throw new InputError(`${pipeline.name} gives a stage only in bytes. To rewrite it, give every stage a kernel.`);
   if (new Set(pipeline.stages.map(({ subject }) => subject.workload.kernel.language)).size > 1)
     throw new InputError(`${pipeline.name} mixes OpenCL and CUDA, and one loop launches only one of them.`);
+  const stranded = pipeline.stages.find(
+    ({ device, subject }) => device === "cpu" && subject.workload.kernel.language === "cuda",
+  );
+  if (stranded)
+    throw new InputError(`${pipeline.name}: no CPU runs the CUDA kernel ${stranded.name}. Give it device: gpu.`);
   const plan = await planPipeline(pipeline, options);
   const { runAhead = plan.runAhead } = options;
   checkChunks(pipeline, runAhead);

@@ -8,6 +8,7 @@ import { sourceInputs } from "../../kernel/clang/source-inputs.js";
 import type { Model } from "../../learn/model.js";
 import type { Lesson } from "../../plan/experience.js";
 import { readDocument } from "../../support/document.js";
+import { InputError } from "../../support/errors.js";
 import { replaceFile } from "../../support/files.js";
 import { homeFile } from "../../support/home.js";
 import { formatVersion } from "../../support/schema.js";
@@ -47,7 +48,15 @@ function pathOf({ workload, chip }: Subject, model: Model | undefined): string {
 export function readLessons(subject: Subject, model: Model | undefined): Lesson[] {
   if (!existsSync(homeFile(FOLDER))) return [];
   const path = pathOf(subject, model);
-  return existsSync(path) ? readDocument(path, "file of timings", fileSchema).lessons : [];
+  try {
+    return existsSync(path) ? readDocument(path, "file of timings", fileSchema).lessons : [];
+  } catch (cause) {
+    if (!(cause instanceof InputError)) throw cause;
+    throw new InputError(`${path} is damaged. It holds earlier timings of this kernel: delete it.`, {
+      code: "FILE",
+      cause,
+    });
+  }
 }
 
 export async function writeLessons(

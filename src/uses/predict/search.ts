@@ -6,10 +6,12 @@ import { type Measurement, Testbed, type TestbedOptions } from "../../device/tes
 import type { Model } from "../../learn/model.js";
 import { sameResources } from "../../learn/swept-workload.js";
 import { busySeconds, type Lesson, withLessons } from "../../plan/experience.js";
+import { fullResources } from "../../plan/grid.js";
 import type { Plan } from "../../plan/planner.js";
 import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
+import { counted } from "../../support/wording.js";
 import { outputWarnings } from "../measure/measure.js";
 import { writeLessons } from "./lesson-file.js";
 import { rank, type Ranking } from "./ranking.js";
@@ -83,10 +85,18 @@ export function search(
 ): Promise<Search> {
   const subject: Subject = prior.subject;
   return Testbed.using(options, async (testbed) => {
-    if (!testbed.devices.gpu && subject.workload.only !== "cpu")
-      throw new InputError("OpenCL lists no GPU to time. Run cotune setup first, or add --only cpu.", {
-        code: "DEVICE",
-      });
+    const { cpu, gpu } = testbed.devices;
+    const full = fullResources(subject);
+    const lacking =
+      full.gpuLevel > 0 && !gpu
+        ? "no GPU"
+        : full.cpuThreads > (cpu?.units ?? 0) && counted(cpu?.units ?? 0, "CPU thread");
+    if (lacking) {
+      throw new InputError(
+        `${subject.chip.name} is not this machine, where OpenCL lists ${lacking}. Run \`cotune setup\`, and leave out --chip.`,
+        { code: "DEVICE" },
+      );
+    }
     const lessons = [...earlier];
     const ranked = (): Ranking => rank(subject, model, "time", (problem) => withLessons(problem, lessons));
     const timings: Measurement[] = [];

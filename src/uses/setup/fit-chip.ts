@@ -1,5 +1,5 @@
 // Fits the figures that no probe isolates: the costs of the runtime's code, and those of launching, copying and joining.
-import { mean, median } from "simple-statistics";
+import { median } from "simple-statistics";
 import type { Subject } from "../../analysis/analysis.js";
 import { runtimeWork } from "../../analysis/cpu-code.js";
 import { blockCycles } from "../../analysis/runtime-work.js";

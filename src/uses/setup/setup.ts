@@ -12,7 +12,7 @@ import { fitModel } from "../../learn/train-model.js";
 import type { Slowdowns } from "../../plan/co-run.js";
 import { InputError } from "../../support/errors.js";
 import { explained, replaceFile } from "../../support/files.js";
-import { homeChip, homeFile, homeModel, THIS_MACHINE } from "../../support/home.js";
+import { fromHome, homeChip, homeFile, homeModel, THIS_MACHINE } from "../../support/home.js";
 import { checkpoint } from "../../support/progress.js";
 import { DEFAULT_SEED } from "../../workload/workload-spec.js";
 import { groupCount } from "../../workload/workload.js";
@@ -45,7 +45,8 @@ const LEAST_WORKLOADS = 12;
 async function probedChip(options: SetupOptions, warnings: string[]): Promise<Chip> {
   const path = homeFile("probed.yaml");
   const devices = await Testbed.using(options, async (testbed) => testbed.devices);
-  const earlier = !options.fresh && options.like === undefined && existsSync(path) ? await loadChip(path) : undefined;
+  const earlier =
+    !options.fresh && options.like === undefined && existsSync(path) ? await fromHome(() => loadChip(path)) : undefined;
   const reported = (sources: readonly string[]): string => sources.filter((text) => text.startsWith("Reported")).join();
   if (earlier && reported(earlier.sources) === reported(deviceSources(devices))) return earlier;
 

@@ -8,6 +8,7 @@ import { type Observation, workloadId } from "../../learn/dataset.js";
 import { readCsv } from "../../support/csv.js";
 import { InputError } from "../../support/errors.js";
 import { replaceFile } from "../../support/files.js";
+import { fromHome } from "../../support/home.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { microbenchmark, runDesign } from "./design.js";
 import type { Measured } from "./fit-chip.js";
@@ -30,7 +31,7 @@ const REPEAT_SECONDS = 0.04;
 const MOST_WORKERS = 16;
 /** A worker opens the drivers once for so many microbenchmarks. */
 const PER_WORKER = 14;
-const SAVE_EVERY = 20;
+const SAVE_EVERY = 5;
 
 type Row = Observation & { readonly index: number; readonly workload: string };
 
@@ -39,6 +40,8 @@ function readRows(path: string): Row[] {
   return readCsv(path, "file of timings", ["index", "workload", ...CONFIG, ...TIMES]).rows.map((row) => {
     const numbers = <Name extends string>(names: readonly Name[]): Record<Name, number> =>
       Object.fromEntries(names.map((name) => [name, row.number(name)])) as Record<Name, number>;
+    if (row.number("seconds") <= 0 || TIMES.some((name) => row.number(name) < 0))
+      throw new InputError(`${row.place}: a time must be above zero.`);
     return { index: row.number("index"), workload: row.text("workload"), config: numbers(CONFIG), ...numbers(TIMES) };
   });
 }
@@ -60,7 +63,7 @@ export async function timeMicrobenchmarks(
   options: TimingOptions,
 ): Promise<{ measured: Microbenchmark[]; warnings: string[] }> {
   const { count, cpuDevice, gpuDevice, timeLimit, signal } = options;
-  const rows = readRows(path);
+  const rows = await fromHome(() => readRows(path));
   const stored = Math.max(0, ...rows.map(({ index }) => index + 1));
   const deadline = performance.now() + 1000 * options.seconds;
   const workers = Math.min(MOST_WORKERS, availableParallelism());

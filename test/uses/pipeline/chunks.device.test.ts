@@ -15,6 +15,12 @@ __kernel void ahead(__global const int *in, __global int *out) {
   out[i] = in[i] + (i + 100 < ${ITEMS} ? in[i + 100] : 0);
 }
 __kernel void clear(__global int *data) { data[get_global_id(0)] *= -1; }
+__kernel void window(__global const int *in, __global const int *counts, __global int *out) {
+  int i = get_global_id(0);
+  for (int k = 0; k < counts[i]; k++) out[i] += in[i + k];
+}
+__kernel void even(__global int *data) { data[2 * get_global_id(0)] = get_global_id(0) + 1; }
+__kernel void odd(__global int *data) { data[2 * get_global_id(0) + 1] = -get_global_id(0); }
 __kernel void once(__global const int *in, __global int *out) {
   int i = get_global_id(0);
   out[i] = in[i];
@@ -91,21 +97,44 @@ test.each(["cpu cpu cpu", "gpu gpu gpu", "gpu cpu gpu", "cpu gpu cpu"])(
   },
 );
 
-test("without its halo a consumer runs too early, which the check sees", async () => {
-  const pipeline = await loadPipeline({ file: chain("hasty", ["cpu", "cpu", "cpu"]) });
-  const hasty = { ...pipeline, stages: pipeline.stages.map((stage) => ({ ...stage, lag: 0 })) };
-  await expect(rewritePipeline(hasty, { runAhead: 8 })).rejects.toMatchObject({ code: "UNSAFE" });
-  await expect(rewritePipeline(pipeline, { runAhead: 2 })).rejects.toThrow(/from 4 to 128/);
+const after = (kernel, more = "") =>
+  loadPipeline({
+    file: pipelineFile(
+      kernel,
+      "device: cpu, kernel: number, bind: { out: a }",
+      `device: cpu, kernel: ${kernel}, bind: { in: a }${more}`,
+    ),
+  });
+
+test("a distance under the halo is refused", async () => {
+  await expect(rewritePipeline(await after("ahead"), { runAhead: 2 })).rejects.toThrow(/from 4 to 128/);
 });
 
-test("a reach that only a few groups have is not cut through", async () => {
+test("a reach that only a few groups have counts in the halo", async () => {
+  // Work-item 1109 is in group 34, and reads what group 56 writes.
+  expect((await after("once")).stages[1].lag).toBe(22);
+});
+
+test("where data decides a loop's length, the halo is what the given data bounds, and assumed data bounds nothing", async () => {
+  await expect(after("window")).rejects.toMatchObject({ code: "UNSAFE" });
+  expect((await after("window", ', buffers: { counts: "random:1:322" }')).stages[1].lag).toBe(10);
+  const produced = ', buffers: { counts: "random:1:322" }';
   const file = pipelineFile(
-    "once",
+    "produced",
     "device: cpu, kernel: number, bind: { out: a }",
-    "device: cpu, kernel: once, bind: { in: a }",
+    `device: cpu, kernel: window, bind: { in: a, counts: a }${produced}`,
   );
-  const { status, stderr } = cotune(["rewrite", file, "--run-ahead", "8"]);
-  expect([status, stderr]).toEqual([2, expect.stringContaining("not safe at a distance of 8")]);
+  await expect(loadPipeline({ file })).rejects.toMatchObject({ code: "UNSAFE" });
+});
+
+test("a buffer that the two devices write in turns is compared whole", async () => {
+  const file = pipelineFile(
+    "weave",
+    "device: cpu, kernel: even",
+    "device: gpu, kernel: odd",
+    "device: cpu, kernel: ahead, bind: { in: data }",
+  );
+  expect((await measurePipeline(await loadPipeline({ file }), { runAhead: 16, repeats: 1 })).outputsMatch).toBe(true);
 });
 
 test("a stage that is given in bytes has nothing to rewrite", () => {

@@ -129,7 +129,9 @@ export class PipelineEstimate {
     const overlapped = softMaximum([Math.max(...lanes), Math.min(...syncs) + busiest], SHARPNESS);
     // Filling and draining the pipeline together take as long as one chunk does in turns.
     const time =
-      mode === "serial" || isQueued(this.pipeline) ? inTurns : (inTurns + (chunks - 1) * overlapped) / chunks;
+      mode === "serial" || (isQueued(this.pipeline) && stages[0]!.device === "gpu")
+        ? inTurns
+        : (inTurns + (chunks - 1) * overlapped) / chunks;
     const sharedBytes =
       groups * groupSize * sum(stages.flatMap(({ shares }) => shares.map((share) => share.bytesPerItem)));
     return {

@@ -26,7 +26,11 @@ export function miniature(chip: Chip, scale: number): Chip {
   const { cpu, gpu, ...rest } = withSmallerCaches(chip, scale);
   return {
     ...rest,
-    cpu: { ...cpu, launchLatency: cpu.launchLatency * scale },
+    cpu: {
+      ...cpu,
+      launchLatency: cpu.launchLatency * scale,
+      queuedLaunchLatency: cpu.queuedLaunchLatency && cpu.queuedLaunchLatency * scale,
+    },
     gpu: { ...gpu, launchLatency: gpu.launchLatency * scale },
   };
 }
