@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { stringify } from "csv-stringify/sync";
-import { mean } from "simple-statistics";
+import { geometricMean } from "simple-statistics";
 import { loadPipeline, measurePipeline } from "../src/index.js";
 import { packageFile } from "../src/support/package-files.js";
 import { subset } from "./shared/subset.js";
@@ -36,7 +36,12 @@ async function run({ out }: { out?: string }): Promise<void> {
         );
     }
     if (scores.length > 0)
-      printRow(`Mean, ${device}`, "", "", ...[0, 1].map((at) => mean(scores.map((each) => each[at]!)).toFixed(3)));
+      printRow(
+        `Mean, ${device}`,
+        "",
+        "",
+        ...[0, 1].map((at) => geometricMean(scores.map((each) => each[at]!)).toFixed(3)),
+      );
   }
 }
 

@@ -13,7 +13,7 @@ import { workloadFileSchema } from "../src/workload/workload-spec.js";
 
 /** With `extends`, any field may be left out, and an optional part may be `none`. */
 function relax({ jsonSchema }) {
-  for (const part of ["l1", "llc", "discrete"]) {
+  for (const part of ["l1", "llc", "discrete", "runtime", "tlb", "only", "queuedLaunchLatency"]) {
     const schema = jsonSchema.properties?.[part];
     if (schema && !jsonSchema.required?.includes(part))
       jsonSchema.properties[part] = { anyOf: [schema, { const: "none" }] };

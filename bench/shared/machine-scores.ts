@@ -1,4 +1,4 @@
-import { mean, median } from "simple-statistics";
+import { geometricMean, mean, median } from "simple-statistics";
 import { percent, printHeader, printRow } from "./table.js";
 
 /** One timed configuration. Several roles may share a timing. */
@@ -28,7 +28,9 @@ export function printScores(timings: readonly Timing[]): void {
   type Launch = (typeof launches)[number];
   const sets = { All: launches, "Under 1 ms": launches.filter(({ plain }) => plain.seconds < 0.001) };
   const ofBest = (some: Launch[], role: "advice" | "plain" | "searched"): string =>
-    some.every((each) => each[role]) ? mean(some.map((each) => each.best / each[role]!.seconds)).toFixed(3) : "";
+    some.every((each) => each[role])
+      ? geometricMean(some.map((each) => each.best / each[role]!.seconds)).toFixed(3)
+      : "";
   printHeader(
     "Launches",
     "Count",

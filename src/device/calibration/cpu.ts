@@ -47,7 +47,7 @@ export async function surveyCpu(survey: Survey): Promise<void> {
   survey.probedDram("dram", base.dram, Math.max(alone, together), memorySeconds - lastSeconds);
   const { waited, queued } = await survey.probe("launchSeconds", []);
   survey.probed("cpu.launchLatency", waited);
-  survey.probed("cpu.queuedLaunchLatency", queued);
+  survey.probed("cpu.queuedLaunchLatency", Math.max(queued, await survey.probe("wakeSeconds", [])));
 }
 
 function latencyAt(curve: readonly LatencyPoint[], bytes: number): number {

@@ -45,13 +45,13 @@ export class Chain {
     );
     for (const name of new Set(uses.map((use) => use.name))) {
       const own = uses.filter((use) => use.name === name);
-      const { region, contents, workload } = own.find(({ assumed }) => !assumed) ?? own[0]!;
+      const { region, contents, assumed, read, workload } = own.find(({ assumed }) => !assumed) ?? own[0]!;
       const bytes = Math.ceil(Math.max(...own.map((use) => use.bytes)) / region.element.bytes) * region.element.bytes;
       const writers = new Set(own.flatMap(({ written, side }) => (written ? side : [])));
       const holder = writers.size > 1 ? "cpu" : [...writers][0];
       this.#buffers.set(name, {
         region,
-        initial: fillBuffer(region, contents, bytes, workload.seed),
+        initial: assumed && !read ? new Uint8Array(bytes) : fillBuffer(region, contents, bytes, workload.seed),
         handles: new Map([...queues].map(([side, queue]) => [side, queue.buffer(bytes)])),
         holder,
         isSpent: own[0]!.read && holder !== undefined,

@@ -29,6 +29,7 @@ const STATE_BYTES = KiB;
 /** Long enough to dwarf a launch, short enough to escape most disturbances. */
 const TRIAL_SECONDS = 0.01;
 const TRIALS = 5;
+const WAKING_GROUPS = 2048;
 const LAUNCHES_TIMED = 200;
 const MOST_RESIDENTS = 128;
 
@@ -129,6 +130,18 @@ export class Prober {
       waited: this.#hostSeconds(LAUNCHES_TIMED, launch),
       queued: this.#hostSeconds(TRIALS, launchMany) / LAUNCHES_TIMED,
     };
+  }
+
+  /** What a queued launch adds once it is long enough to wake every thread, which an empty one is not. */
+  wakeSeconds(): number {
+    const timed = (launches: number): number => {
+      const groups = (this.queue.device.facts.units * WAKING_GROUPS * LAUNCHES_TIMED) / launches;
+      const launch = this.queue.prepare(this.#kernel("nothing"), [], { global: [groups], local: [1] });
+      return this.#hostSeconds(TRIALS, () => {
+        for (let count = 0; count < launches; count++) launch(false);
+      });
+    };
+    return (timed(LAUNCHES_TIMED) - timed(1)) / (LAUNCHES_TIMED - 1);
   }
 
   dispatchSeconds(): number {

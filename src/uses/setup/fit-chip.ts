@@ -89,6 +89,8 @@ async function withFittedCpu(chip: Chip, all: readonly Measured[]): Promise<Chip
       ...cpu,
       runtime: runtimeOf(fit),
       launchLatency: fit.launchLatency,
+      // Real kernels take longer to start than the probes' empty one, queued or not.
+      queuedLaunchLatency: cpu.queuedLaunchLatency && (cpu.queuedLaunchLatency * fit.launchLatency) / cpu.launchLatency,
       tlb: { ...cpu.tlb!, missTime: fit.missTime },
     },
     dram: { ...dram, bandwidth: fit.bandwidth },
