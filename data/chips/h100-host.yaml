@@ -28,7 +28,7 @@ gpu:
   doubleLanes: 64
   specialLanes: 16
   completionCycles: 4
-  loadsInFlight: 16
+  loadsInFlight: 14
   missesInFlight: 512
   residentWarps: 64
   residentGroups: 32
@@ -50,7 +50,7 @@ gpu:
   launchLatency: 9.12 us
   queuedLaunchLatency: 1.88 us
   dispatchInterval: 0.604 ns
-  groupTurnover: 350 ns
+  groupTurnover: 416 ns
   gatedDispatch: false
   discrete:
     dram:
@@ -62,7 +62,7 @@ gpu:
       interleave: 1 KiB
       latency: 204 ns
       rowMissLatency: 28 ns
-      activateInterval: 4.9 ns
+      activateInterval: 5.34 ns
       turnaround: 8 ns
       busOverhead: 0.045
       activateEnergy: 0.9 nJ
@@ -77,7 +77,7 @@ llc:
   line: 64 B
   ways: 20
   latency: 41 ns
-  bandwidth: 230 GB/s
+  bandwidth: 240 GB/s
   policy: victim
   gpu: none
   speculativeRead: false
@@ -97,7 +97,7 @@ dram:
   readEnergy: 2.3 nJ
   writeEnergy: 2 nJ
   backgroundPower: 8 W
-powerLimit: 58 W
+powerLimit: 42.8 W
 sources:
   - "Measured on this machine (data/measurements/h100/machine.json): cores, units, clocks, cache sizes, CPU cache ways, cache and DRAM latencies, the bandwidths of the CPU's private caches and the GPU's second level, residents, registers, local memory size, arithmetic latency, launch and dispatch costs, and the link."
   - "dram.bandwidth is the part of the host's that this virtual machine reached, and vectorWidth what its compiler used."

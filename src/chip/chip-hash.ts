@@ -15,12 +15,16 @@ export function chipHash(chip: Chip): string {
     .slice(0, 16);
 }
 
+/** Converting units leaves errors in a number's last digits. */
+function rounded(value: unknown): unknown {
+  return typeof value === "number" ? Number(value.toPrecision(12)) : value;
+}
+
 /** A figure at its default is left out, so a chip keeps its hash when the schema gains a field. */
 function canonical(value: unknown, schema: z.core.$ZodType): unknown {
   if (schema instanceof z.ZodDefault && value === schema.def.defaultValue) return undefined;
-  if (typeof value === "number") return Number(value.toPrecision(12));
   if (Array.isArray(value)) return value.map((item, index) => canonical(item, schemaAt(schema, index)));
-  if (!isMapping(value)) return value;
+  if (!isMapping(value)) return rounded(value);
   const keys = Object.keys(value).sort();
   const entries = keys.map((key) => [key, canonical(value[key], schemaAt(schema, key))]);
   const isDefault = schema instanceof z.ZodPrefault && entries.every(([, field]) => field === undefined);
@@ -32,8 +36,9 @@ function canonical(value: unknown, schema: z.core.$ZodType): unknown {
  * preset behind it was corrected. A figure that the user wrote may equal its correction, so each is tried both ways.
  */
 export function chipHashes(chip: Chip): string[] {
-  const holds = ([field, , is]: Correction): boolean =>
-    field.split(".").reduce<unknown>((part, key) => (isMapping(part) ? part[key] : undefined), chip) === is;
+  const valueAt = (field: string): unknown =>
+    field.split(".").reduce<unknown>((part, key) => (isMapping(part) ? part[key] : undefined), chip);
+  const holds = ([field, , is]: Correction): boolean => rounded(valueAt(field)) === is;
   const undone = (other: Chip, [field, was]: Correction): Chip => withField(other, field.split("."), was) as Chip;
   const formerChips = Object.values(CORRECTIONS)
     .filter(([mark]) => holds(mark!))

@@ -18,6 +18,13 @@ export const CORRECTIONS: Readonly<Record<string, readonly Correction[]>> = {
   picasso: [AMD],
   kaveri: [AMD, ["gpu.maxGroupSize", 1024, 256]],
   phoenix: [AMD, ["gpu.registers.granule", 256, 512]],
+  "h100-host": [
+    ["gpu.loadsInFlight", 16, 14],
+    ["gpu.groupTurnover", 350e-9, 416e-9],
+    ["gpu.discrete.dram.activateInterval", 4.9e-9, 5.34e-9],
+    ["llc.bandwidth", 230e9, 240e9],
+    ["powerLimit", 58, 42.8],
+  ],
   fermi: [
     ["gpu.l2.sector", 64, 32],
     ["gpu.l2.line", 64, 128],

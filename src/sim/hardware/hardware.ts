@@ -79,7 +79,7 @@ export class Hardware {
   #l2(shape: CacheShape, device: Device): Cache {
     // Small pages lie anywhere in memory, which spreads them over a CPU's sets as a hash does.
     const cache = new Cache(shape, device === "gpu" || this.chip.cpu.tlb !== undefined);
-    if (this.coherent && (device === "cpu" || sharesLastLevel(this.chip))) this.#snooper.peers.push(cache);
+    if (device === "cpu" || (this.coherent && sharesLastLevel(this.chip))) this.#snooper.peers.push(cache);
     return cache;
   }
 

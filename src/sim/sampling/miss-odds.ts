@@ -152,12 +152,12 @@ export class SteadyState {
     );
     const found = stays.map((stay) => ownKeeps! * Math.min(1, stay));
     const l2 = this.#missed(own, this.#fetchBytes).map((bytes, at) => bytes * (1 - found[at]!));
-    // A victim cache never sees what stays in the cores' own caches.
+    // A victim cache never sees what stays in the cores' own caches. They supply it, but a speculative read has left by then.
     const unseen = this.#footprint(own, this.#reach(own), this.lineBytes).map((bytes, at) =>
       device === "cpu" && isVictim ? (bytes * (1 - found[at]!) * this.#groups) / (own.runs * own.length) : 0,
     );
     const fetched = this.#missed(last, this.#fetchBytes).map((bytes, at) =>
-      Math.min(l2[at]!, Math.max(unseen[at]!, bytes * (1 - lastKeeps!))),
+      Math.min(l2[at]!, Math.max(llc?.speculativeRead ? unseen[at]! : 0, bytes * (1 - lastKeeps!))),
     );
     // A cold launch leaves a cacheful of its lines dirty; a warm one also writes back those of the launch before.
     const { writesThrough } = this;
