@@ -47,7 +47,7 @@ function whyOneDevice(
   const side = gpuLevel > 0 ? estimate.gpuAlone(gpuLevel) : estimate.cpuAlone(cpuThreads);
   const other = gpuLevel > 0 ? estimate.cpuAlone(hardwareThreads(chip)) : estimate.gpuAlone(FULL_GPU);
   const better = `the ${used} ${objective === "time" ? "is the faster device" : "needs less energy"}`;
-  if (chip.only) return `${chip.name} has no ${unused} to use, and the ${used} is bound by ${boundBy(side)}`;
+  if (chip.only) return `there is no ${unused} to use, and the ${used} is bound by ${boundBy(side)}`;
   if (withCpuVersion) return `no CPU runs a CUDA kernel, and the GPU is bound by ${boundBy(side)}`;
   if (workload.only) return `the ${unused} is left out as asked, and the ${used} is bound by ${boundBy(side)}`;
   if (analysis.splitObstacle) return `the launch cannot be split (${analysis.splitObstacle}), and ${better}`;
