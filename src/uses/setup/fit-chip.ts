@@ -90,7 +90,9 @@ async function withFittedCpu(chip: Chip, all: readonly Measured[]): Promise<Chip
       runtime: runtimeOf(fit),
       launchLatency: fit.launchLatency,
       // Real kernels take longer to start than the probes' empty one, queued or not.
-      queuedLaunchLatency: cpu.queuedLaunchLatency && (cpu.queuedLaunchLatency * fit.launchLatency) / cpu.launchLatency,
+      queuedLaunchLatency:
+        cpu.queuedLaunchLatency &&
+        Number(((cpu.queuedLaunchLatency * fit.launchLatency) / cpu.launchLatency).toPrecision(3)),
       tlb: { ...cpu.tlb!, missTime: fit.missTime },
     },
     dram: { ...dram, bandwidth: fit.bandwidth },
