@@ -68,6 +68,7 @@ export type {
 export type { Configuration, Resources } from "./chip/configuration.js";
 export type { CostedClass, CpuSequence, GpuSequence } from "./chip/instruction-classes.js";
 export { type ChipOptions, PRESETS } from "./chip/load-chip.js";
+export type { Runtime, RuntimeWork } from "./chip/runtime-costs.js";
 export type { Occupancy } from "./chip/occupancy.js";
 export type { CalibrateOptions, Calibration } from "./device/calibration/calibrate.js";
 export type { Finding, Origin as FindingOrigin } from "./device/calibration/survey.js";

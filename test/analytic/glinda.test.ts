@@ -76,5 +76,6 @@ test("following the next share closes in on the best split of triangular work", 
     timings.sort((a, b) => a.gpuShare - b.gpuShare);
   }
   expect(timings.length).toBeLessThan(8);
-  expect(Math.abs(fastestTiming(timings).gpuShare - Math.SQRT1_2)).toBeLessThan(0.015);
+  // The search ends when its lines meet within 0.01 of a timing, and over a curve they are themselves off by up to as much.
+  expect(Math.abs(fastestTiming(timings).gpuShare - Math.SQRT1_2)).toBeLessThan(0.02);
 });

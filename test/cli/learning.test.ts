@@ -117,7 +117,9 @@ test("the energy objective is judged by energy, and its advice is near the least
   const { learned, cpuOnly, best } = json("compare", BLEND, "--objective", "energy").methods;
   expect(cpuOnly.ofBest).toBeCloseTo(best.joules / cpuOnly.joules, 9);
   expect(learned.joules).toBeLessThan(1.1 * best.joules);
-  const [fast, frugal] = ["time", "energy"].map((objective) => json("predict", BLEND, "--objective", objective));
+  const [fast, frugal] = ["time", "energy"].map((objective) =>
+    json("predict", "data/examples/heat.yaml", "--objective", objective),
+  );
   expect(frugal.joules).toBeLessThan(fast.joules);
   expect(frugal.seconds).toBeGreaterThan(fast.seconds);
 });

@@ -43,7 +43,9 @@ describe("the tracer's outputs equal PoCL's", () => {
     expect(outputs.size).toBeGreaterThan(0);
     for (const [buffer, expected] of outputs) {
       const region = subject.workload.kernel.regions.find((each) => each.name === buffer);
-      expect(tracer.contents(buffer).length).toBeGreaterThan(expected.length - region.element.bytes);
+      // A device's buffer may have a margin beyond the inferred size.
+      const { bytes } = subject.analysis.buffers.find(({ name }) => name === buffer);
+      expect(tracer.contents(buffer).length).toBeGreaterThan(bytes - region.element.bytes);
       expect(checkOutput(region, tracer.contents(buffer), [expected]).mismatch).toBeUndefined();
     }
   });
@@ -54,7 +56,7 @@ function underOclgrind(job) {
   const script = `
     import { readFileSync } from "node:fs";
     import { deserialize } from "node:v8";
-    import { Rig } from "${pathToFileURL(join(executable, "../../device/rig.js"))}";
+    import { Rig } from "${pathToFileURL(join(executable, "../../device/opencl/rig.js"))}";
     const [rig, job] = [new Rig({}), deserialize(readFileSync(0))];
     rig.load(job);
     rig.outputsOf(job.plain);`;

@@ -8,7 +8,7 @@ export interface Timing {
 }
 
 /** Shares nearer than this to one already timed tell nothing new. */
-const RESOLUTION = 0.008;
+const RESOLUTION = 0.01;
 const GROUPS = 10_000;
 
 export function fastestTiming(timings: readonly Timing[]): Timing {
