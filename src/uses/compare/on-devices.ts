@@ -3,7 +3,7 @@ import { hardwareThreads } from "../../chip/chip.js";
 import { type Resources, wholeChip } from "../../chip/configuration.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../../device/testbed.js";
 import { InputError } from "../../support/errors.js";
-import { outputWarnings } from "../measure/measure.js";
+import { outputWarnings } from "../../device/output-warnings.js";
 import { compareMany, type CompareOptions, type ComparisonTable } from "./compare.js";
 
 export type DeviceCompareOptions = Omit<CompareOptions, "stopwatch"> & TestbedOptions;

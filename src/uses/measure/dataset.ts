@@ -12,7 +12,8 @@ import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { DEFAULT_SEED } from "../../workload/workload-spec.js";
 import { analyzeOnChip } from "../analyze-on-chip.js";
-import { devicesUsed, type DevicesUsed, type MeasureOptions, outputWarnings } from "./measure.js";
+import { outputWarnings } from "../../device/output-warnings.js";
+import { devicesUsed, type DevicesUsed, type MeasureOptions } from "./measure.js";
 
 export interface MeasureDatasetOptions extends TestbedOptions, Monitor {
   /** The CSV file. Rows that it already holds are not measured again. */

@@ -1,7 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { isRagged } from "../../apply/rewrite/added-arguments.js";
 import type { Resources } from "../../chip/configuration.js";
 import type { Devices } from "../../device/opencl/rig.js";
+import { outputWarnings } from "../../device/output-warnings.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../../device/testbed.js";
 import type { ModelOptions } from "../../learn/choose-model.js";
 import { checkOnly } from "../../workload/workload.js";
@@ -58,17 +58,4 @@ export function devicesUsed({ cpu, gpu }: Devices, configs: readonly Resources[]
     gpu: usesGpu ? (gpu ?? cpu)?.name : undefined,
     gpuIsStandIn: usesGpu && !gpu,
   };
-}
-
-export function outputWarnings({ workload }: Subject, { mismatch }: Measurement): string[] {
-  if (!mismatch) {
-    return isRagged(workload.launch)
-      ? ["The last group is not whole, so outputs were checked against an unthrottled slice of the whole launch."]
-      : [];
-  }
-  const { buffer, element, expected, actual } = mismatch;
-  return [
-    `${workload.name}: ${buffer}[${element}] is ${actual}, but the plain launch gives ${expected}. ` +
-      "The result may depend on the order in which work-items run.",
-  ];
 }

@@ -7,7 +7,8 @@ import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { checkOnly } from "../../workload/workload.js";
-import { devicesUsed, type DevicesUsed, outputWarnings } from "../measure/measure.js";
+import { outputWarnings } from "../../device/output-warnings.js";
+import { devicesUsed, type DevicesUsed } from "../measure/measure.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
 import { partitionFromTimings, type TimedPartition } from "./from-timings.js";
 

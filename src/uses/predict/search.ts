@@ -12,7 +12,7 @@ import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { counted } from "../../support/wording.js";
-import { outputWarnings } from "../measure/measure.js";
+import { outputWarnings } from "../../device/output-warnings.js";
 import { writeLessons } from "./lesson-file.js";
 import { rank, type Ranking } from "./ranking.js";
 
