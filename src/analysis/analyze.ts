@@ -12,7 +12,7 @@ import { activeLanes, expectedExecutions, loopTrips, possibleExecutions, runsOnD
 import { FootprintCurve, Footprints } from "./footprints.js";
 import { findSplitObstacle, type GroupTracer } from "./independence/independence.js";
 import { sliceRanges } from "./independence/slice-ranges.js";
-import { WorkItem } from "./independence/work-item.js";
+import { fixedWarpWidth, WorkItem } from "./independence/work-item.js";
 import { estimateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
@@ -45,8 +45,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample, trace?:
 
   const accesses = once(() => accessFacts(model, chip, counts, sample));
   const lanes = once(() => activeLanes(model, gpu.warpWidth, sample));
-  // In OpenCL each device chooses the size of its sub-groups, unless the kernel requires one.
-  const warpWidth = kernel.subGroupSize ?? (kernel.language === "cuda" ? gpu.warpWidth : undefined);
+  const warpWidth = fixedWarpWidth(kernel, gpu.warpWidth);
   const item = once(() => new WorkItem(workload, warpWidth));
   const splitObstacle = once(() => (workload.independent ? undefined : findSplitObstacle(item(), trace)));
   const ranges = once(() => sliceRanges(item(), model, possible, buffers));

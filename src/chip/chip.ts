@@ -212,3 +212,8 @@ export function gpuLineBytes({ gpu }: Chip): Bytes {
 export function sharesLastLevel({ gpu, llc }: Chip): boolean {
   return !gpu.discrete && llc !== undefined && llc.gpu !== "none";
 }
+
+/** The memory that a device's own misses go to. */
+export function dramOf(chip: Chip, device: "cpu" | "gpu"): Dram {
+  return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
+}

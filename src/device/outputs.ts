@@ -61,3 +61,8 @@ export function checkOutput(region: Region, actual: Uint8Array, references: read
 function isClose(expected: number, actual: number, tolerance: number): boolean {
   return Number.isFinite(expected) && Math.abs(expected - actual) <= tolerance * Math.abs(expected);
 }
+
+/** Of several buffers: the first mismatch, or else whether all are identical. */
+export function combinedCheck(checks: readonly OutputCheck[]): OutputCheck {
+  return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };
+}

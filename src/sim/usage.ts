@@ -1,4 +1,4 @@
-import { type Chip, type Dram, sharesLastLevel } from "../chip/chip.js";
+import { type Chip, sharesLastLevel, dramOf } from "../chip/chip.js";
 import { sum } from "../support/sums.js";
 import type { Counters } from "./hardware/counters.js";
 import { accessJoules } from "./hardware/dram.js";
@@ -16,10 +16,6 @@ export interface Usage {
 
 /** Below this, no resource is busy enough to be what holds the device back. */
 const SATURATED = 0.7;
-
-export function dramOf(chip: Chip, device: Device): Dram {
-  return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
-}
 
 export function dramUse(chip: Chip, { cpu, gpu }: Readonly<Record<Device, Counters>>, seconds: number): DramUse {
   const background = chip.dram.backgroundPower + (chip.gpu.discrete?.dram.backgroundPower ?? 0);

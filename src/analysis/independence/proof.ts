@@ -68,6 +68,17 @@ export function accessesTo(item: WorkItem, region: number, leftOut?: Site["op"])
   return joined;
 }
 
+/** Whether two accesses can touch one byte under these conditions, when `a` starts `distance` beyond `b`. */
+export function canMeet(
+  a: Access,
+  b: Access,
+  distance: Term,
+  conditions: readonly Formula[],
+): ReturnType<typeof canHold> {
+  const overlap = all([atLeast(distance, 1n - a.bytes), atMost(distance, b.bytes - 1n)]);
+  return canHold([overlap, ...conditions], WORK_PER_PAIR);
+}
+
 /** Undefined when the groups are shown to keep apart in a region. */
 export function findConflict(item: WorkItem, region: number): Conflict | undefined {
   const accesses = accessesTo(item, region);
@@ -80,9 +91,8 @@ export function findConflict(item: WorkItem, region: number): Conflict | undefin
       const distance = item.integers.wrapped(minus(write.address, twinTerm(other.address)), 64, true);
       const key = [write.family, other.family, distance.constant, write.bytes, other.bytes].join(" ");
       if (shown.has(key)) continue;
-      const overlap = all([atLeast(distance, 1n - write.bytes), atMost(distance, other.bytes - 1n)]);
-      const goals = [overlap, differ, write.guard, twin(other.guard)];
-      const meets = shown.size < MOST_PAIRS ? canHold(goals, WORK_PER_PAIR) : "perhaps";
+      const conditions = [differ, write.guard, twin(other.guard)];
+      const meets = shown.size < MOST_PAIRS ? canMeet(write, other, distance, conditions) : "perhaps";
       if (meets !== "no") return { region, write: write.site, other: other.site, certain: meets === "yes" };
       shown.add(key);
     }

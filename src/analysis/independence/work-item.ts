@@ -34,6 +34,11 @@ export function regionStart(region: number): bigint {
   return BigInt(region + 1) << 44n;
 }
 
+/** In OpenCL each device chooses the size of its sub-groups, unless the kernel requires one. */
+export function fixedWarpWidth(kernel: Workload["kernel"], chipWidth: number): number | undefined {
+  return kernel.subGroupSize ?? (kernel.language === "cuda" ? chipWidth : undefined);
+}
+
 /**
  * Any one work-item of a launch, in any iteration of its loops. An integer is a term with the same low bits, so that
  * wrapping around costs nothing until the value is compared, divided or widened.

@@ -2,7 +2,7 @@ import type { Region } from "../../kernel/program.js";
 import { fillBuffer } from "../../trace/memory.js";
 import type { ChainCopy, ChainStage, Turn } from "../chain-job.js";
 import type { DeviceLaunch } from "../job.js";
-import { checkOutput, type OutputCheck } from "../outputs.js";
+import { checkOutput, combinedCheck, type OutputCheck } from "../outputs.js";
 import type { Handle } from "./api.js";
 import type { DeviceKind } from "./devices.js";
 import type { Queue } from "./queue.js";
@@ -64,7 +64,7 @@ export class Chain {
     const checks = [...this.#outputsOf(turns)].map(([name, bytes]) =>
       checkOutput({ ...this.#buffers.get(name)!.region, name }, bytes, [this.#reference.get(name)!]),
     );
-    return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };
+    return combinedCheck(checks);
   }
 
   /** By the host's clock. */

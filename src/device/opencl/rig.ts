@@ -3,7 +3,7 @@ import { listed, quoted } from "../../support/wording.js";
 import { fillBuffer } from "../../trace/memory.js";
 import type { ChainStage, Turn } from "../chain-job.js";
 import type { DeviceChoice, DeviceLaunch, Job, Part, Runs, Sample } from "../job.js";
-import { checkOutput, mergeCopies, type OutputCheck } from "../outputs.js";
+import { checkOutput, combinedCheck, mergeCopies, type OutputCheck } from "../outputs.js";
 import { Chain } from "./chain.js";
 import { type Device, type DeviceFacts, type DeviceKind, findDevices, subDevices } from "./devices.js";
 import { Link } from "./link.js";
@@ -110,7 +110,7 @@ export class Rig {
       const merged = parts.length === 1 ? slices[0]!.copy : mergeCopies(of(initial), slices);
       return checkOutput(job.workload.kernel.regions[region]!, merged, references.map(of));
     });
-    return checks.find(({ mismatch }) => mismatch) ?? { identical: checks.every(({ identical }) => identical) };
+    return combinedCheck(checks);
   }
 
   /** The CPU's part comes last, and is waited for first: waiting for a GPU can keep a core spinning. */

@@ -56,7 +56,7 @@ export class LastLevel implements MemoryLevel {
 
 /** Before DRAM: takes a line from another L2 that holds it. A chip without a last level pays the way there and back here. */
 export class Snooper implements MemoryLevel {
-  /** Empty when no data passes between the L2s. */
+  /** The CPU's L2s, and the GPU's where kernels pass data between the devices. */
   readonly peers: Cache[] = [];
 
   constructor(

@@ -1,11 +1,10 @@
 import type { Runnable } from "../../analysis/runnable.js";
-import { gpuLineBytes, sharesLastLevel } from "../../chip/chip.js";
+import { gpuLineBytes, dramOf, sharesLastLevel } from "../../chip/chip.js";
 import { sum } from "../../support/sums.js";
 import { groupCount } from "../../workload/workload.js";
 import { log2, SLOTS } from "../hardware/addresses.js";
 import { rowSpan } from "../hardware/dram.js";
 import { fetchBytes, SECTOR_COUNT, widenings } from "../hardware/sectors.js";
-import { dramOf } from "../usage.js";
 import { type Footprints, footprintsOf } from "./footprints.js";
 import type { LineTable } from "./line-table.js";
 import type { Slice } from "./slice.js";

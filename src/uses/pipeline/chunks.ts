@@ -12,12 +12,15 @@ export function chunkCount({ groups }: Pipeline, distance: number): number {
 }
 
 /** A stage stays behind by its lag until the last chunk, when the stages before it have nothing left to do. */
+export function placeAfter(chunks: number, distance: number, groups: number, lag: number): number {
+  return chunks * distance >= groups ? groups : Math.max(0, chunks * distance - lag);
+}
+
 export function chunkOf(pipeline: Pipeline, index: number, distance: number, chunk: number): GroupRange {
   const stage = pipeline.stages[index]!;
-  const [first, end] = [chunk * distance, (chunk + 1) * distance].map((place) =>
-    groupsAt(pipeline, stage, place >= pipeline.groups ? pipeline.groups : Math.max(0, place - stage.lag)),
-  );
-  return { first: first!, end: end! };
+  const done = (chunks: number): number =>
+    groupsAt(pipeline, stage, placeAfter(chunks, distance, pipeline.groups, stage.lag));
+  return { first: done(chunk), end: done(chunk + 1) };
 }
 
 export function checkChunks(pipeline: Pipeline, distance: number): void {

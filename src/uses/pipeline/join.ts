@@ -1,5 +1,6 @@
 import { joinTouched, touchedBytes } from "../../analysis/counting/touched.js";
 import { writtenRegions } from "../../analysis/independence/given-data.js";
+import { memoized } from "../../support/memoized.js";
 import { sum } from "../../support/sums.js";
 import { groupCount, volume } from "../../workload/workload.js";
 import type { Order } from "./file.js";
@@ -14,7 +15,7 @@ interface BufferUse {
 }
 
 /** By the pipeline's names. A kernel may be given one buffer under two parameters. */
-export function bufferUses({ subject, names }: Step): Map<string, BufferUse> {
+export const bufferUses = memoized(({ subject, names }: Step): ReadonlyMap<string, BufferUse> => {
   const uses = new Map<string, BufferUse>();
   for (const { name, read, written, footprintBytes } of subject.analysis.buffers) {
     const buffer = names.get(name) ?? name;
@@ -23,7 +24,7 @@ export function bufferUses({ subject, names }: Step): Map<string, BufferUse> {
     uses.set(buffer, { read: read || other.read, written: written || other.written, bytes });
   }
   return uses;
-}
+});
 
 /** Of a stage that both reads and writes, the half that makes the two depend on each other counts. */
 function orderOf(earlier: BufferUse, later: BufferUse): Order {

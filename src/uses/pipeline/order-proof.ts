@@ -1,7 +1,6 @@
 // Halos are estimates. This proves, for every cut and all data that was not given, that a lag keeps two stages in order.
 import { place } from "../../analysis/faults.js";
 import {
-  all,
   atLeast,
   atMost,
   type Formula,
@@ -11,17 +10,13 @@ import {
   scaled,
   type Term,
 } from "../../analysis/independence/formula.js";
-import { type Access, accessesTo } from "../../analysis/independence/proof.js";
-import { canHold } from "../../analysis/independence/solver.js";
-import { regionStart, WorkItem } from "../../analysis/independence/work-item.js";
+import { type Access, accessesTo, canMeet } from "../../analysis/independence/proof.js";
+import { fixedWarpWidth, regionStart, WorkItem } from "../../analysis/independence/work-item.js";
 import { slowestDimension } from "../../analysis/launch-box.js";
 import { firstWhere } from "../../support/bisect.js";
 import { InputError } from "../../support/errors.js";
 import { groupCount } from "../../workload/workload.js";
 import { groupsPerRow, rowCount, type Step } from "./pipeline.js";
-
-/** In rows of inequalities, for one pair of accesses. */
-const WORK_PER_PAIR = 30_000;
 
 /** Any one work-item of a stage. */
 export class StageItem {
@@ -40,8 +35,7 @@ export class StageItem {
         written.has(this.#shared(name)) ? { ...binding, assumed: true } : binding,
       ]),
     );
-    const warpWidth = kernel.subGroupSize ?? (kernel.language === "cuda" ? chip.gpu.warpWidth : undefined);
-    this.item = new WorkItem({ ...workload, buffers }, warpWidth);
+    this.item = new WorkItem({ ...workload, buffers }, fixedWarpWidth(kernel, chip.gpu.warpWidth));
     const isLoose = kernel.sites.some(({ space, regions }) => space === "global" && regions.length === 0);
     const obstacle = kernel.driverObstacle ?? (isLoose && "it follows a pointer that is kept in memory");
     if (obstacle)
@@ -101,9 +95,8 @@ export function provenLag(
   for (const mine of consumer.accesses(buffer)) {
     for (const theirs of produced.filter(({ writes }) => writes || mine.writes)) {
       const distance = minus(mine.address, theirs.address);
-      const overlap = all([atLeast(distance, 1n - mine.bytes), atMost(distance, theirs.bytes - 1n)]);
       const isSafe = (each: number): boolean =>
-        canHold([overlap, isPending, hasRun(each), mine.guard, theirs.guard], WORK_PER_PAIR) === "no";
+        canMeet(mine, theirs, distance, [isPending, hasRun(each), mine.guard, theirs.guard]) === "no";
       if (isSafe(lag)) continue;
       if (!isSafe(most)) {
         const verb = ({ writes }: Access): string => (writes ? "writes" : "reads");

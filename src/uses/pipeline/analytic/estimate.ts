@@ -1,6 +1,6 @@
 import { AnalyticForecast } from "../../../analytic/forecast.js";
 import { dramJoules, dramSeconds, type DramWork, softMaximum } from "../../../analytic/roofline/side-estimate.js";
-import { type Bytes, type Chip, type Dram, hardwareThreads, type Joules, type Seconds } from "../../../chip/chip.js";
+import { type Bytes, hardwareThreads, type Joules, type Seconds, dramOf } from "../../../chip/chip.js";
 import { FULL_GPU } from "../../../chip/configuration.js";
 import { sum } from "../../../support/sums.js";
 import { groupCount } from "../../../workload/workload.js";
@@ -26,10 +26,6 @@ export interface DistanceEstimate extends Readonly<Record<PipelineObjective, num
 
 /** Of the roofline's corner. */
 const SHARPNESS = 4;
-
-function dramOf(chip: Chip, device: Stage["device"]): Dram {
-  return (device === "gpu" && chip.gpu.discrete?.dram) || chip.dram;
-}
 
 /** The whole of one stage, alone and with cold caches. */
 interface StageWork {

@@ -7,6 +7,7 @@ import { launchCost } from "../../../sim/sampling/effort.js";
 import { dramUse } from "../../../sim/usage.js";
 import { LimitError } from "../../../support/errors.js";
 import { sum } from "../../../support/sums.js";
+import { placeAfter } from "../chunks.js";
 import { type LinkCost, linkCosts } from "../link.js";
 import { groupsAt, type Pipeline, syncSeconds } from "../pipeline.js";
 import { placeBuffers } from "./placement.js";
@@ -104,13 +105,8 @@ export class PipelineSimulation {
     const { pipeline } = this;
     const stage = pipeline.stages[index]!;
     const { device, lag } = stage;
-    // A stage stays behind by its lag until the last chunk, when the stages before it have nothing left to do.
-    const [from, to] = [chunk, chunk + 1]
-      .map((boundary) => boundary * sample.distance)
-      .map((place) => sample.first + (place >= sample.groups ? sample.groups : Math.max(0, place - lag))) as [
-      number,
-      number,
-    ];
+    const place = (chunks: number): number => sample.first + placeAfter(chunks, sample.distance, sample.groups, lag);
+    const [from, to] = [place(chunk), place(chunk + 1)];
     const { perChunk, perGroup } = this.#links[index]!;
     const sync = chunk === 0 ? pipeline.chip[device].launchLatency : syncSeconds(pipeline, stage);
     return machine.submit({
