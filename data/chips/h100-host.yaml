@@ -20,6 +20,7 @@ cpu:
   activePowerPerCore: 5 W
   idlePower: 25 W
 gpu:
+  architecture: sm_90
   units: 132
   clock: 1.98 GHz
   warpWidth: 32

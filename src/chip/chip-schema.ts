@@ -110,6 +110,11 @@ const cpu = z.strictObject({
 const lanes = z.number().min(0.125).max(4096);
 
 const gpu = z.strictObject({
+  architecture: z
+    .string()
+    .regex(/^sm_\d+$/, "must be such as sm_90")
+    .optional()
+    .describe("What nvcc compiles for"),
   units: count(1, 1024).describe("Subslices, compute units or multiprocessors"),
   clock,
   warpWidth: count(1, 128),

@@ -99,6 +99,8 @@ export interface GpuCacheSpec extends CacheSpec {
 }
 
 export interface Gpu {
+  /** NVIDIA's name for its instruction set, such as `sm_90`. */
+  readonly architecture?: string;
   readonly units: number;
   readonly clock: Hertz;
   readonly warpWidth: number;

@@ -20,6 +20,7 @@ export const CORRECTIONS: Readonly<Record<string, readonly Correction[]>> = {
   phoenix: [AMD, ["gpu.registers.granule", 256, 512]],
   "h100-host": [
     ["gpu.loadsInFlight", 16, 14],
+    ["gpu.architecture", undefined, "sm_90"],
     ["gpu.groupTurnover", 350e-9, 416e-9],
     ["gpu.discrete.dram.activateInterval", 4.9e-9, 5.34e-9],
     ["llc.bandwidth", 230e9, 240e9],

@@ -19,6 +19,8 @@ const NAMED_AS_IN_SPEC = [
   "grid",
   "block",
   "shared",
+  "compiler",
+  "fastMath",
   "registers",
   "warm",
   "dataOn",
@@ -74,6 +76,8 @@ export function addWorkloadOptions(command: Command): Command {
     .option("-D, --define <name[=value]>", "define a macro", collect)
     .option("-I, --include <folder>", "search a folder for headers", collect)
     .option("--source <file>", "a further file that defines functions which the kernel calls", collect)
+    .addOption(new Option("--compiler <name>", "force a front end for CUDA").choices(["embedded", "nvcc"]))
+    .option("--fast-math", "the kernel is built with --use_fast_math or -cl-fast-relaxed-math")
     .option("--independent", "no work-group depends on another, so the launch may be split")
     .addOption(new Option("--only <device>", "leave the other device out").choices(["cpu", "gpu"]))
     .option("--registers <n>", "registers per work-item, overriding the estimate", wholeNumber(1, 1024))

@@ -6,11 +6,12 @@ import { cacheKey, gatherSources } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
 import { includersOf } from "./cuda/includers.js";
 import type { Kernel } from "./program.js";
-import type { KernelSource, Sources } from "./source.js";
-import type { Lowered } from "./translate.js";
+import { ptxKernels } from "./compile-ptx.js";
+import { findToolkit } from "./nvcc/toolkit.js";
+import type { KernelSource, Lowered, Sources } from "./source.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
-const frontEndVersions: Record<Kernel["language"], number> = { opencl: 9, cuda: 11, c: 9 };
+const frontEndVersions: Record<Kernel["language"], number> = { opencl: 10, cuda: 12, c: 10 };
 
 /**
  * The kernel called `name`, which may be left out when the source has only one. A CUDA kernel goes by its name with or
@@ -29,6 +30,30 @@ export async function compileKernel(source: KernelSource, name?: string): Promis
 /** The same, with no look at the branches that other drivers would take. */
 export async function compileOneBranch(source: KernelSource, name?: string): Promise<Kernel> {
   const sources = gatherSources(source);
+  const isCuda = sources.dialect === "cuda";
+  if (source.compiler === "nvcc" && sources.language !== "cuda")
+    throw new InputError(`nvcc compiles only CUDA, which ${source.path} is not. Leave out --compiler.`);
+  if (sources.dialect === "ptx" || source.compiler === "nvcc") return chosenFromPtx(source, sources, name);
+  const mayUseNvcc = isCuda && source.compiler === undefined && findToolkit() !== undefined;
+  try {
+    return await embeddedKernel(source, sources, name);
+  } catch (error) {
+    if (!mayUseNvcc || !(error instanceof InputError) || error.code === "CHOOSE_KERNEL") throw error;
+    return chosenFromPtx(source, sources, name).catch((second: unknown) => {
+      // Where both fail, the embedded compiler's message is the plainer, unless all that it lacks is the toolkit.
+      const isBetter =
+        !(second instanceof InputError) || second.code === "CHOOSE_KERNEL" || /CUDA toolkit/.test(error.message);
+      throw isBetter ? second : error;
+    });
+  }
+}
+
+async function chosenFromPtx(source: KernelSource, sources: Sources, name: string | undefined): Promise<Kernel> {
+  const kernels = await ptxKernels(source, sources, name?.includes("<") ? name : undefined);
+  return accepted(source, sources, await theOne(source, kernels, name).lowered());
+}
+
+async function embeddedKernel(source: KernelSource, sources: Sources, name: string | undefined): Promise<Kernel> {
   try {
     return await chosenKernel(source, sources, name);
   } catch (error) {
@@ -44,7 +69,10 @@ export async function compileOneBranch(source: KernelSource, name?: string): Pro
 /** Every kernel of the source. For C, every function that cotune can model. */
 export async function compileKernels(source: KernelSource): Promise<Kernel[]> {
   const sources = gatherSources(source);
-  const kernels = await kernelsOf(source, sources, undefined);
+  const isPtx = sources.dialect === "ptx" || source.compiler === "nvcc";
+  const kernels = isPtx
+    ? await Promise.all((await ptxKernels(source, sources, undefined)).map((kernel) => kernel.lowered()))
+    : await kernelsOf(source, sources, undefined);
   return kernels
     .filter((kernel) => sources.language !== "c" || !("errors" in kernel))
     .map((kernel) => accepted(source, sources, kernel));
@@ -53,8 +81,16 @@ export async function compileKernels(source: KernelSource): Promise<Kernel[]> {
 async function chosenKernel(source: KernelSource, sources: Sources, name: string | undefined): Promise<Kernel> {
   const instance = sources.language === "cuda" && name?.includes("<") ? name : undefined;
   const kernels = await kernelsOf(source, sources, instance);
-  const matches = name === undefined || instance !== undefined ? kernels : kernelsCalled(name, kernels);
-  if (matches.length === 1) return accepted(source, sources, matches[0]!);
+  return accepted(source, sources, theOne(source, kernels, instance === undefined ? name : undefined));
+}
+
+function theOne<Named extends { readonly name: string }>(
+  source: KernelSource,
+  kernels: readonly Named[],
+  name: string | undefined,
+): Named {
+  const matches = name === undefined ? kernels : kernelsCalled(name, kernels);
+  if (matches.length === 1) return matches[0]!;
   if (kernels.length === 0) {
     throw new InputError(`${source.path} defines no kernel. If a macro switches it on, give that with -D.`);
   }
@@ -98,7 +134,7 @@ async function kernelsOf(
   });
 }
 
-function kernelsCalled(name: string, kernels: readonly (Lowered | Refusal)[]): (Lowered | Refusal)[] {
+function kernelsCalled<Named extends { readonly name: string }>(name: string, kernels: readonly Named[]): Named[] {
   const compact = (text: string): string => text.replace(/\s/g, "");
   const exact = kernels.filter((kernel) => compact(kernel.name) === compact(name));
   const isShortFor = (full: string): boolean =>

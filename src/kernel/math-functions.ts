@@ -68,6 +68,8 @@ const special: Formulas = {
   rounded_divide: roundedDivide,
   vectorLength,
   rsqrt: (x) => 1 / Math.sqrt(x),
+  native_sqrt: Math.sqrt,
+  native_tanh: Math.tanh,
   native_divide: (a, b) => a / b,
   ...Object.fromEntries(Object.entries(approximable).map(([name, formula]) => [`native_${name}`, formula])),
 };

@@ -4,6 +4,9 @@
  */
 export interface Kernel {
   readonly name: string;
+  /** What a driver calls it, where the front end knows. */
+  readonly symbol?: string;
+  /** PTX counts as CUDA. */
   readonly language: "opencl" | "cuda" | "c";
   /** The parameters as declared, in order. */
   readonly parameters: readonly Parameter[];
@@ -28,6 +31,12 @@ export interface Kernel {
   readonly subGroupSize?: number;
   /** From `__launch_bounds__`. */
   readonly maxGroupSize?: number;
+  /** The groups that a unit must have room for, from `__launch_bounds__`, and the limit from `__maxnreg__`. */
+  readonly minGroupsPerUnit?: number;
+  readonly maxRegisters?: number;
+  /** The iterations by which a loop's asynchronous copies run ahead of their use. */
+  readonly copiesAhead?: number;
+  readonly compiler: Compiler;
   /** The path of the file that defines the kernel and that its lines refer to, when that is not the source itself. */
   readonly definedIn?: string;
   /** What the compilation had to pass over, such as a header that was not found. */
@@ -36,6 +45,19 @@ export interface Kernel {
   readonly assumptions?: readonly string[];
   /** Why another driver's build of the source is not shown to touch the same memory as this one. */
   readonly driverObstacle?: string;
+}
+
+/** What read the source. */
+export interface Compiler {
+  readonly name: "embedded" | "nvcc" | "ptx";
+  /** What the vendor's assembler gave the kernel, where it was at hand. */
+  readonly assembled?: {
+    readonly architecture: string;
+    readonly registers: number;
+    /** The bytes that a work-item stores, and loads, for want of registers, counting each instruction once. */
+    readonly spillStores: number;
+    readonly spillLoads: number;
+  };
 }
 
 export type ValueId = number;
@@ -90,6 +112,10 @@ export interface Site {
   readonly regions: readonly number[];
   readonly space: Space;
   readonly bytes: number;
+  /** Either end of a copy from global to local memory that passes no register and that nothing waits for at once. */
+  readonly asynchronous?: true;
+  /** The iterations of its loop whose reads a GPU's compiler joins into one request, when it unrolls the loop. */
+  readonly joins?: number;
   /** Its `access` value. */
   readonly value: ValueId;
 }
@@ -99,6 +125,8 @@ export interface Block {
   readonly values: readonly ValueId[];
   readonly exit: Exit;
   readonly predecessors: readonly number[];
+  /** Its exit only stands for the predicate of the next block's instructions, and is no instruction itself. */
+  readonly predicates?: true;
   /** The innermost loop that holds the block. */
   readonly loop?: number;
 }
@@ -115,6 +143,16 @@ export interface Loop {
   readonly latch: number;
   readonly parent?: number;
   readonly line: number;
+  /** The source or an earlier pass forbids unrolling it further. */
+  readonly rolled?: true;
+}
+
+/** What one instruction of a warp asks of the tensor cores. */
+export interface MatrixWork {
+  readonly multiplyAdds: number;
+  readonly operandBits: number;
+  /** What it reads from local memory by itself, as `wgmma` does. */
+  readonly localBytes?: number;
 }
 
 export type IntegerOp =
@@ -202,8 +240,8 @@ export type Operation =
   | { readonly op: "atomic"; readonly site: number; readonly update: AtomicOp }
   | { readonly op: "warp"; readonly exchange: WarpOp; readonly combine?: CombineOp }
   | { readonly op: "barrier" }
-  /** A function with no body here, such as `printf`. Its result is unknown. */
-  | { readonly op: "call"; readonly name: string };
+  /** A function with no body here, such as `printf`, or a product of matrices. Its result is unknown. */
+  | { readonly op: "call"; readonly name: string; readonly matrix?: MatrixWork };
 
 export type Value = Operation & {
   readonly type: ScalarType | "void";
@@ -213,4 +251,6 @@ export type Value = Operation & {
   readonly line: number;
   /** Set on the second and later components of a vector instruction, which a CPU runs as one. */
   readonly packed?: true;
+  /** Set on a step of an instruction that another value stands for on a GPU. */
+  readonly implied?: true | undefined;
 };

@@ -7,11 +7,22 @@ export interface KernelSource {
   /** `NAME` or `NAME=VALUE`. */
   readonly defines: readonly string[];
   readonly includeFolders: readonly string[];
+  /** Forces a front end for CUDA. */
+  readonly compiler?: "embedded" | "nvcc" | undefined;
+  /** What nvcc compiles for, such as `sm_90`. */
+  readonly architecture?: string | undefined;
   /** The paths of further files that define the functions which the kernel calls. */
   readonly linked?: readonly string[];
+  /** As `--use_fast_math` and `-cl-fast-relaxed-math` say. */
+  readonly fastMath?: boolean;
 }
 
-export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "c";
+/** A kernel, with the index of the source file that defines it. */
+export interface Lowered extends Kernel {
+  readonly file: number;
+}
+
+export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "ptx" | "c";
 
 export interface SourceFile {
   /** Absolute. */

@@ -9,12 +9,8 @@ import { compileCuda, requestedKernel } from "./cuda/compile-cuda.js";
 import { IrModule } from "./ir/module.js";
 import { entryPoints, lowerKernel } from "./lower/lower-kernel.js";
 import type { Kernel } from "./program.js";
-import type { KernelSource, Sources } from "./source.js";
-
-/** A kernel, with the index of the source file that defines it. */
-export interface Lowered extends Kernel {
-  readonly file: number;
-}
+import type { KernelSource, Lowered, Sources } from "./source.js";
+import { withArraysPromoted } from "./unrolling.js";
 
 /** Compiles and lowers a source; given an `instance` such as `k<float, 32>`, only that template kernel. */
 export function translate(source: KernelSource, sources: Sources, instance: string | undefined): (Lowered | Refusal)[] {
@@ -33,8 +29,11 @@ export function translate(source: KernelSource, sources: Sources, instance: stri
   );
   const assumptions = macroAssumptions(source, sources, sandbox, compiled.flags);
   const warnings = language === "opencl" ? buildWarnings(compiled) : [];
+  const promoted = withArraysPromoted(sandbox.name, compiled.ir, module);
   const kernels = entries.map((entry): Lowered | Refusal => {
-    const kernel = lowerKernel(module, entry, language, warpSize);
+    const lower = (from: IrModule): Kernel | Refusal =>
+      lowerKernel(from, entry, { language, warpSize, fastMath: source.fastMath });
+    const kernel = language === "c" ? lower(module) : promoted(lower);
     if (!("errors" in kernel)) return { ...withNotes(kernel, assumptions, warnings), file: entry.file };
     const broken = dropped.find(({ name }) => name === kernel.lacks);
     return broken ? { name: kernel.name, errors: sourceErrors(sources, broken.errors) } : kernel;

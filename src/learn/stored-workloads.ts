@@ -62,6 +62,8 @@ function storedSource(source: KernelSource, copies: Map<string, string | Uint8Ar
     file: copyOf(source.path),
     defines: source.defines,
     includes: source.includeFolders.map(copyOf),
+    ...(source.fastMath && { fastMath: true }),
+    ...(source.compiler === "nvcc" && { compiler: "nvcc" }),
     sources: source.linked?.map(copyOf),
   };
 }

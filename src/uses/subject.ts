@@ -11,7 +11,7 @@ import { analyzeOnChip } from "./analyze-on-chip.js";
 export async function loadSubject(given: WorkloadSpec, chip?: Chip): Promise<Subject> {
   const spec = resolveSpec(given);
   const target = chip ?? (await loadChip(spec.chip, spec));
-  const workload = await loadWorkload(spec);
+  const workload = await loadWorkload(spec, target.gpu.architecture);
   return analyzeOnChip((chip ?? spec.chip) === undefined ? withAssumedChip(workload, target) : workload, target);
 }
 

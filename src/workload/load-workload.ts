@@ -14,14 +14,17 @@ import { DEFAULT_SEED, resolveSpec, type WorkloadSpec } from "./workload-spec.js
 import type { Workload } from "./workload.js";
 
 /** Reads and compiles the kernel that a spec or its workload file names, and binds its launch. */
-export async function loadWorkload(given: WorkloadSpec): Promise<Workload> {
+export async function loadWorkload(given: WorkloadSpec, architecture?: string): Promise<Workload> {
   const spec = resolveSpec(given);
-  const source = readSource(spec);
+  const source = { ...readSource(spec), architecture };
   return bindWorkload(await compileKernel(source, spec.kernel), source, spec);
 }
 
-export function readSource({ file, text, defines = [], includes = [], sources = [] }: WorkloadSpec): KernelSource {
+export function readSource(spec: WorkloadSpec): KernelSource {
+  const { file, text, defines = [], includes = [], sources = [], fastMath } = spec;
   return {
+    compiler: spec.compiler ?? (process.env.COTUNE_COMPILER === "embedded" ? "embedded" : undefined),
+    ...(fastMath && { fastMath }),
     path: file,
     text: text ?? readText(file, "kernel source", mostSourceBytes),
     defines,
@@ -31,7 +34,8 @@ export function readSource({ file, text, defines = [], includes = [], sources = 
 }
 
 /** Gives a compiled kernel its launch, arguments and buffers, and lists whatever had to be assumed. */
-export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial<WorkloadSpec>): Workload {
+export function bindWorkload(kernel: Kernel, source: KernelSource, written: Partial<WorkloadSpec>): Workload {
+  const spec = { ...written, args: byName(kernel, written.args), buffers: byName(kernel, written.buffers) };
   const relevant = addressRelevant(kernel);
   const given = givenArguments(kernel, spec);
   const hasSize = (spec.global ?? spec.grid) !== undefined;
@@ -57,6 +61,13 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
     seed: spec.seed ?? DEFAULT_SEED,
     ...notes,
   };
+}
+
+/** A number stands for the parameter at that position, counted from 0. */
+function byName<Given>({ parameters }: Kernel, given: Readonly<Record<string, Given>> = {}): Record<string, Given> {
+  const named = (key: string): string =>
+    key.replace(/^\d+/, (position) => parameters[Number(position)]?.name ?? position);
+  return Object.fromEntries(Object.entries(given).map(([key, value]) => [named(key), value]));
 }
 
 function writtenCounts({ parameters }: Kernel, spec: Partial<WorkloadSpec>): unknown[] {

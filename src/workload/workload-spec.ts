@@ -47,6 +47,10 @@ export interface WorkloadSpec {
   readonly includes?: readonly string[];
   /** Further files that define the functions which the kernel calls. */
   readonly sources?: readonly string[];
+  /** Forces a front end for CUDA. */
+  readonly compiler?: "embedded" | "nvcc";
+  /** The kernel is built with `--use_fast_math` or `-cl-fast-relaxed-math`. */
+  readonly fastMath?: boolean;
   /** The user's word that no work-group depends on another. */
   readonly independent?: boolean;
   /** Leaves the other device out. */
@@ -92,6 +96,8 @@ export const kernelFields = {
   sources: texts.optional().describe("Further files that define the functions which the kernel calls."),
   independent: z.boolean().optional().describe("No work-group depends on another, so the launch may be split."),
   shared: sharedBytes.optional().describe("Dynamic shared memory per block."),
+  compiler: z.enum(["embedded", "nvcc"]).optional().describe("Forces a front end for CUDA."),
+  fastMath: z.boolean().optional().describe("The kernel is built with --use_fast_math or -cl-fast-relaxed-math."),
   registers: z.int().min(1).max(1024).optional().describe("Registers per work-item, overriding the estimate."),
 };
 
@@ -134,6 +140,8 @@ const FIXED_AT_LOAD = {
   defines: true,
   includes: true,
   sources: true,
+  compiler: true,
+  fastMath: true,
   chip: true,
   set: true,
 } as const;

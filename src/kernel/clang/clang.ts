@@ -22,9 +22,15 @@ export interface Compilation {
   readonly errors: readonly Diagnostic[];
 }
 
-/** Optimised as a GPU's compiler would, but with loops left as they were written. */
+/** A loop is unrolled fully if that leaves at most this many instructions, or if a pragma says so. */
+export function unrollingFlags(instructions: number): string[] {
+  return ["-mllvm", `-unroll-threshold=${instructions}`];
+}
+
+/** Optimised as a GPU's compiler would, but with loops left as they were written unless `unrollingFlags` follow. */
 const commonFlags = [
-  ["-O2", "-fno-unroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
+  ["-O2", "-funroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
+  [...unrollingFlags(0), "-mllvm", "-unroll-allow-peeling=false"],
   ["-debug-info-kind=standalone", "-gno-column-info"],
   ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
   ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "500"],

@@ -9,12 +9,13 @@ const extensions: Partial<Record<string, Dialect>> = { ".cu": "cuda", ".cuh": "c
 export function dialectOf({ path, text }: KernelSource): Dialect {
   const extension = extname(path).toLowerCase();
   if (extension === ".clcpp") return "clcpp";
+  if (extension === ".ptx" || /^\s*\.target\s+sm_\d/m.test(text)) return "ptx";
   if (extension === ".cl" || /^\s*__kernel\s+(?:void|__attribute__)/m.test(text)) return "opencl";
   return extensions[extension] ?? (/\b__global__\b/.test(text) ? "cuda" : "opencl");
 }
 
 export function languageOf(dialect: Dialect): Kernel["language"] {
-  return dialect === "clcpp" ? "opencl" : dialect === "hip" ? "cuda" : dialect;
+  return dialect === "clcpp" ? "opencl" : dialect === "hip" || dialect === "ptx" ? "cuda" : dialect;
 }
 
 /** Clang leaves the device's macros to the driver. OpenCL C 3.0, section 6.12. */
@@ -43,6 +44,7 @@ export const readingFlags: Record<Dialect, readonly [string[], string[]?]> = {
   clcpp: [openclFlags("clcpp", "CLC++2021", 300)],
   cuda: [[...cudaFlags, "-include", "/cuda/macros.h"]],
   hip: [[...cudaFlags, "-D__HIPCC__=1", "-include", "/cuda/macros.h"]],
+  ptx: [[]],
   c: [cFlags],
 };
 

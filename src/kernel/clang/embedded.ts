@@ -34,3 +34,9 @@ export function runEmbeddedClang(
   root.contents.set("usr", llvm.usr);
   return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, ...options });
 }
+
+/** What another of LLVM's programs, such as `c++filt`, prints. */
+export function runEmbeddedTool(tool: string, args: readonly string[]): string {
+  llvm ??= loadLlvm();
+  return runProgram(llvm.program, { args: ["llvm", tool, ...args], root: folderOf(new Map()), mostSeconds: 60 }).stdout;
+}

@@ -69,6 +69,7 @@ export function sandboxOf(source: KernelSource, sources: Sources): Sandbox {
       ...preludeFiles(dialect),
     ]),
     flags: [
+      ...(source.fastMath ? [language === "cuda" ? "-D__USE_FAST_MATH__=1" : "-D__FAST_RELAXED_MATH__=1"] : []),
       ...source.defines.flatMap((define) => ["-D", define]),
       ...[...source.includeFolders.map(sandboxPath), "/system"].flatMap((folder) => ["-I", folder]),
       ...["-idirafter", sandboxPath(dirname(source.path))],

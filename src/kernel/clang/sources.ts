@@ -75,7 +75,7 @@ export function cacheKey(source: KernelSource, { dialect, files, linkedCount }: 
   const layout = files.some(({ text }) => hasComputedInclude(text))
     ? [...paths, ...source.includeFolders].map((path) => relative(dirname(source.path), path))
     : [];
-  return [dialect, source.defines, linkedCount, contents, layout];
+  return [dialect, source.defines, linkedCount, contents, layout, ...(source.fastMath ? ["fast"] : [])];
 }
 
 /** In clang's order. `includer` is given for a quoted name. The source's own folder comes after the system's headers. */

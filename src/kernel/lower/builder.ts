@@ -25,9 +25,11 @@ export interface DraftBlock {
   exit: Exit;
   /** Set on a loop's header. */
   loopLine?: number;
+  rolled?: true;
+  predicates?: true | undefined;
 }
 
-export interface DraftSite extends Pick<Site, "op" | "bytes" | "value"> {
+export interface DraftSite extends Pick<Site, "op" | "bytes" | "value" | "asynchronous" | "joins"> {
   /** Absent for a generic pointer, whose regions decide. */
   readonly space: Space | undefined;
   readonly alignment?: number;
@@ -44,11 +46,19 @@ export class Builder {
   readonly pointerSums = new Set<ValueId>();
   /** The constants, arguments, regions and launch queries, which go at the head of the entry block. */
   readonly invariants = new Map<string, ValueId>();
-  readonly #computed = new Map<string, ValueId>();
+  /** The pointers that are made from 32-bit offsets, by the space that those lie in. */
+  readonly windows = new Map<ValueId, Space>();
+  /** The loads of PTX that could be of a pointer. */
+  readonly wideLoads: ValueId[] = [];
+  /** Where a group of asynchronous copies is closed, or all but `left` groups are waited for. */
+  readonly copyGroups: { readonly block: number; readonly left?: number }[] = [];
+  #computed = new Map<string, ValueId>();
+  readonly #replacements = new Map<ValueId, { readonly by: ValueId; readonly steps: readonly ValueId[] }>();
   /** Where the next value goes, and how it is marked. */
   block = this.newBlock();
   line = 0;
   packed = false;
+  implied = false;
 
   newBlock(): number {
     return this.blocks.push({ values: [], exit: { kind: "return" } }) - 1;
@@ -68,7 +78,9 @@ export class Builder {
       throw new LimitError(`The kernel has over ${mostValues} operations once inlined. Unroll less, or split it.`);
     }
     const value = { ...operation, type, operands, block: this.block, line: this.line };
-    const id = this.values.push(this.packed ? { ...value, packed: true } : value) - 1;
+    if (this.packed) Object.assign(value, { packed: true });
+    if (this.implied) Object.assign(value, { implied: true });
+    const id = this.values.push(value) - 1;
     this.blocks[this.block]!.values.push(id);
     return id;
   }
@@ -223,9 +235,36 @@ export class Builder {
     this.block = after;
   }
 
+  /** Builds what is to stand for a value, at no cost, in that value's place. `applyReplacements` makes it count. */
+  replace(id: ValueId, make: () => ValueId): void {
+    const { block, line } = this.values[id]!;
+    const own = this.blocks[block]!.values;
+    this.blocks[block]!.values = [];
+    // What the block has computed may come later in it.
+    [this.block, this.line, this.implied, this.#computed] = [block, line, true, new Map()];
+    this.#replacements.set(id, { by: make(), steps: this.blocks[block]!.values });
+    [this.blocks[block]!.values, this.implied, this.#computed] = [own, false, new Map()];
+  }
+
+  applyReplacements(): void {
+    const replacements = this.#replacements;
+    const current = (id: ValueId): ValueId => (replacements.has(id) ? current(replacements.get(id)!.by) : id);
+    this.values.forEach((value, id) => {
+      if (value.operands.some((operand) => replacements.has(operand)))
+        this.values[id] = { ...value, operands: value.operands.map(current) };
+    });
+    for (const incoming of this.incoming.values()) for (const [from, id] of incoming) incoming.set(from, current(id));
+    for (const block of this.blocks) {
+      block.values = block.values.flatMap((id) => replacements.get(id)?.steps ?? id);
+      if (block.exit.kind === "branch") block.exit = { ...block.exit, condition: current(block.exit.condition) };
+    }
+    replacements.clear();
+  }
+
   /** Builds `if (condition) body()`. */
-  when(condition: ValueId, body: () => void): void {
+  when(condition: ValueId, body: () => void, isPredicate = false): void {
     const [inside, after] = [this.newBlock(), this.newBlock()];
+    if (isPredicate) this.blocks[this.block]!.predicates = true;
     this.branch(condition, inside, after);
     this.block = inside;
     body();

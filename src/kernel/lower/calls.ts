@@ -2,7 +2,7 @@ import { sourceName } from "../ir/mangling.js";
 import { type Instruction, NoBody, Unsupported } from "../ir/syntax.js";
 import type { Kernel, Value, ValueId } from "../program.js";
 import { addressRelevant } from "../relevance.js";
-import { lowerAssembly } from "./assembly.js";
+import { lowerAssembly } from "../ptx/assembly.js";
 import { slotsOf } from "./bits.js";
 import type { Builder } from "./builder.js";
 import { lowerBuiltin } from "./builtins/builtins.js";
@@ -55,6 +55,10 @@ export function decisiveCall(kernel: Kernel): { line: number; use: string } | un
   const { name, line } = call;
   if (name === "malloc") return { line, use: "memory from malloc or new. Pass that memory as a buffer" };
   const [what, remedy] =
-    name === "asm" ? ["inline assembly", "Write it in plain code"] : [name, "Pass the value as an argument"];
+    name === "asm"
+      ? ["inline assembly", "Write it in plain code"]
+      : name === "matrix"
+        ? ["a tensor core", "Keep it to data"]
+        : [name, "Pass the value as an argument"];
   return { line, use: `the result of ${what}, which is unknown, in an address or a branch. ${remedy}` };
 }

@@ -22,6 +22,8 @@ export interface Context {
   readonly pointerLoads: ValueId[];
   /** The functions being lowered, outermost first. */
   readonly callStack: string[];
+  /** The carry that the latest inline assembly left. */
+  carry?: { readonly block: number; readonly value: ValueId };
 }
 
 /** The scalars of one LLVM value, in memory order. */

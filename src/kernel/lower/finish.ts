@@ -4,7 +4,7 @@ import { retarget, successors } from "./graph.js";
 import { layOut } from "./loops.js";
 import { siteRegions } from "./provenance.js";
 
-type Body = Pick<Kernel, "regions" | "sites" | "values" | "blocks" | "loops">;
+type Body = Pick<Kernel, "regions" | "sites" | "values" | "blocks" | "loops" | "copiesAhead">;
 
 /** Turns a draft into a kernel's body: ordered, without dead code, and numbered in the order of execution. */
 export function finish(build: Builder): Body {
@@ -44,13 +44,15 @@ export function finish(build: Builder): Body {
     };
   };
   const renumberSite = (site: number): Site => {
-    const { op, bytes, value, space } = build.sites[site]!;
+    const { op, bytes, value, space, asynchronous, joins } = build.sites[site]!;
     const regions = regionsBySite[site]!.filter((region) => usedRegions.has(region));
     return {
       op,
       regions: regions.map(regionNumber),
       space: build.regions[regions[0] ?? -1]?.space ?? space ?? "global",
       bytes,
+      ...(asynchronous && { asynchronous }),
+      ...(joins && { joins }),
       value: valueNumber(value),
     };
   };
@@ -60,6 +62,7 @@ export function finish(build: Builder): Body {
     values: liveIn(block).map(valueNumber),
     exit: renumberExit(build.blocks[block]!.exit),
     predecessors: predecessors.get(block)!.map(blockNumber),
+    ...(build.blocks[block]!.predicates && { predicates: true }),
     ...(innermostLoop.has(block) && { loop: innermostLoop.get(block) }),
   });
   return {
@@ -67,8 +70,21 @@ export function finish(build: Builder): Body {
     sites: siteOrder.map(renumberSite),
     values: valueOrder.map(renumberValue),
     blocks: order.map(renumberBlock),
-    loops: loops.map((loop) => ({ ...loop, header: blockNumber(loop.header), latch: blockNumber(loop.latch) })),
+    loops: loops.map((loop) => ({
+      ...loop,
+      header: blockNumber(loop.header),
+      latch: blockNumber(loop.latch),
+      ...(build.blocks[loop.header]!.rolled && { rolled: true }),
+    })),
+    ...(build.copyGroups.length > 0 && { copiesAhead: copiesAhead(build, innermostLoop) }),
   };
+}
+
+/** The groups of copies that a loop leaves in flight when it waits, over those that an iteration closes. */
+function copiesAhead({ copyGroups }: Builder, innermostLoop: ReadonlyMap<number, number>): number {
+  const inLoops = copyGroups.filter(({ block }) => innermostLoop.has(block));
+  const waits = inLoops.flatMap(({ left }) => left ?? []);
+  return (Math.max(0, ...waits) * Math.max(1, waits.length)) / Math.max(1, inLoops.length - waits.length);
 }
 
 /** What has an effect, and what that needs. A write to private memory that nothing reads has no effect. */

@@ -124,10 +124,13 @@ class FunctionLowering {
       });
       build.jump(first!);
     }
-    const loopLine = this.#line(module.metadata.list(attachments?.["llvm.loop"])[1]);
+    const properties = module.metadata.list(attachments?.["llvm.loop"]).slice(1);
+    const loopLine = this.#line(properties[0]);
     const header = labels.find((label) => this.#exits.has(label) || this.#entries.get(label) === exits[0]);
-    if (loopLine !== undefined && labels.length > 0)
-      build.blocks[this.#entries.get(header ?? labels[0]!)!]!.loopLine ??= loopLine;
+    const draft = properties.length > 0 ? build.blocks[this.#entries.get(header ?? labels[0]!)!] : undefined;
+    if (draft && loopLine !== undefined) draft.loopLine ??= loopLine;
+    if (draft && properties.some((each) => module.metadata.list(each)[0]?.includes("unroll.disable")))
+      draft.rolled = true;
     return exits;
   }
 

@@ -13,7 +13,9 @@ import { lowerFunction } from "./function.js";
 import { Memory } from "./memory.js";
 import { mergeAccesses } from "./merge-accesses.js";
 import { lowerParameters } from "./parameters.js";
-import { bindStoredPointers } from "./stored-pointers.js";
+import { approximateFunctions } from "./fast-math.js";
+import { bindStoredPointers, declaredPointer } from "./stored-pointers.js";
+import { resolveWindows } from "./windows.js";
 
 export interface EntryPoint {
   /** With its namespaces and template arguments. */
@@ -49,11 +51,15 @@ export function entryPoints(module: IrModule, language: Kernel["language"], path
 
 export function lowerKernel(
   module: IrModule,
-  { name, symbol, debug, file }: EntryPoint,
-  language: Kernel["language"],
-  warpSize?: number,
+  { name, symbol, file }: EntryPoint,
+  {
+    language,
+    warpSize,
+    fastMath,
+  }: { language: Kernel["language"]; warpSize?: number | undefined; fastMath?: boolean | undefined },
 ): Kernel | Refusal {
   const { metadata } = module;
+  const { debug } = module.functionIndex().find((each) => each.symbol === symbol)!;
   const build = new Builder();
   build.line = Number(metadata.node(debug).line ?? 1);
   const context: Context = {
@@ -75,39 +81,64 @@ export function lowerKernel(
     const source = module.function(`__clang_ocl_kern_imp_${symbol}`) ?? module.function(symbol)!;
     const { parameters, values } = lowerParameters(context, source);
     lowerFunction(context, source, values);
-    if (language === "cuda") mergeAccesses(build);
-    if (language !== "c") bindStoredPointers(context);
+    resolveWindows(build);
+    if (fastMath) approximateFunctions(build);
+    if (language !== "c") {
+      mergeAccesses(build);
+      bindStoredPointers(context, context.pointerLoads, (holder, address) => declaredPointer(context, holder, address));
+    }
     const kernel: Kernel = {
       name,
       language,
+      compiler: { name: "embedded" },
       parameters,
       arguments: context.arguments,
       ...finish(build),
       ...launchBounds(module, source),
     };
-    const call = language === "c" ? undefined : decisiveCall(kernel);
-    if (call) {
-      build.line = call.line;
-      throw new Unsupported(call.use);
-    }
-    const required = Number(metadata.list(source.attachments.intel_reqd_sub_group_size)[0]);
-    const subGroupSize = warpSize && kernel.values.some(seesWarp) ? warpSize : required;
-    return subGroupSize ? { ...kernel, subGroupSize } : kernel;
+    return checkedKernel(
+      kernel,
+      build,
+      warpSize,
+      Number(metadata.list(source.attachments.intel_reqd_sub_group_size)[0]),
+    );
   } catch (error) {
-    const place = { file, line: build.line };
-    if (error instanceof LimitError) return { name, errors: [{ place, message: error.message }], isLimit: true };
-    if (!(error instanceof Unsupported)) throw error;
-    const errors = [{ place, message: `cotune cannot model ${name}: it uses ${error.message}.` }];
-    return { name, errors, ...(error instanceof NoBody && { lacks: error.functionName }) };
+    return refusalOf(error, name, { file, line: build.line });
   }
+}
+
+/** Refuses a kernel whose addresses cannot be known. `warpSize` is its language's, and `required` its own. */
+export function checkedKernel(kernel: Kernel, build: Builder, warpSize: number | undefined, required?: number): Kernel {
+  const call = kernel.language === "c" ? undefined : decisiveCall(kernel);
+  if (call) {
+    build.line = call.line;
+    throw new Unsupported(call.use);
+  }
+  const subGroupSize = warpSize && kernel.values.some(seesWarp) ? warpSize : required;
+  return subGroupSize ? { ...kernel, subGroupSize } : kernel;
+}
+
+export function refusalOf(error: unknown, name: string, place: { file: number; line: number }): Refusal {
+  if (error instanceof LimitError) return { name, errors: [{ place, message: error.message }], isLimit: true };
+  if (!(error instanceof Unsupported)) throw error;
+  const errors = [{ place, message: `cotune cannot model ${name}: it uses ${error.message}.` }];
+  return { name, errors, ...(error instanceof NoBody && { lacks: error.functionName }) };
 }
 
 function seesWarp(value: Value): boolean {
   return value.op === "warp" || (value.op === "launch" && (value.query === "lane" || value.query === "warpWidth"));
 }
 
-function launchBounds({ metadata }: IrModule, source: IrFunction): Pick<Kernel, "requiredLocalSize" | "maxGroupSize"> {
+function launchBounds(
+  { metadata }: IrModule,
+  source: IrFunction,
+): Pick<Kernel, "requiredLocalSize" | "maxGroupSize" | "minGroupsPerUnit"> {
+  const groups = /"nvvm\.minctasm"="(\d+)/.exec(source.attributes)?.[1];
   const [x, y = 1, z = 1] = metadata.list(source.attachments.reqd_work_group_size).map(Number);
   const most = /"nvvm\.maxntid"="(\d+)/.exec(source.attributes)?.[1];
-  return { ...(x !== undefined && { requiredLocalSize: [x, y, z] }), ...(most && { maxGroupSize: Number(most) }) };
+  return {
+    ...(x !== undefined && { requiredLocalSize: [x, y, z] }),
+    ...(most && { maxGroupSize: Number(most) }),
+    ...(groups && { minGroupsPerUnit: Number(groups) }),
+  };
 }

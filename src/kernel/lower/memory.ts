@@ -23,6 +23,7 @@ const longestUnrolledCopy = 16;
 export class Memory {
   readonly #build: Builder;
   readonly #language: Kernel["language"];
+  readonly #supplied = new Map<ValueId, (slot: Slot) => ValueId>();
   readonly #unchanging = new Map<ValueId, readonly Piece[]>();
 
   constructor(build: Builder, language: Kernel["language"]) {
@@ -43,11 +44,25 @@ export class Memory {
     this.#unchanging.set(region, pieces);
   }
 
+  /** The same for contents that are made when they are first read. */
+  supplyContents(region: ValueId, supply: (slot: Slot) => ValueId): void {
+    this.#supplied.set(region, supply);
+  }
+
+  /** The same for one part of a region, in place of what was there. */
+  addContents(region: ValueId, pieces: readonly Piece[]): void {
+    const kept = this.#unchanging
+      .get(region)
+      ?.filter(({ firstBit }) => pieces.every((piece) => piece.firstBit !== firstBit));
+    this.#unchanging.set(region, [...(kept ?? []), ...pieces]);
+  }
+
   load(pointer: Pointer, slots: readonly Slot[]): ValueId[] {
     const build = this.#build;
     const { base, offset } = build.splitAddress(pointer.address);
     const known = this.#unchanging.get(base);
-    if (known) return slots.map((slot) => extractSlot(build, known, { ...slot, firstBit: slot.firstBit + offset * 8 }));
+    const supply = known ? (slot: Slot): ValueId => extractSlot(build, known, slot) : this.#supplied.get(base);
+    if (supply) return slots.map((slot) => supply({ ...slot, firstBit: slot.firstBit + offset * 8 }));
     const words = slots.flatMap(machineWords);
     const site = this.#access("read", pointer, words);
     const pieces = build.components(words.length, (index) => {

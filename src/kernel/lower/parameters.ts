@@ -40,7 +40,10 @@ export function lowerParameters(context: Context, kernel: IrFunction): { paramet
   return { parameters: lowered.map(({ parameter }) => parameter), values: lowered.map(({ value }) => value) };
 }
 
-export function argumentValue({ build, arguments: known }: Context, argument: Argument): ValueId {
+export function argumentValue(
+  { build, arguments: known }: Pick<Context, "build" | "arguments">,
+  argument: Argument,
+): ValueId {
   let index = known.findIndex(({ name }) => name === argument.name);
   if (index < 0) index = known.push(argument) - 1;
   return build.invariant({ op: "argument", argument: index }, argument.type);

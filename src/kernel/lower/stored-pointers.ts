@@ -1,18 +1,33 @@
 import { Unsupported } from "../ir/syntax.js";
-import type { ValueId } from "../program.js";
+import type { ElementLayout, ValueId } from "../program.js";
 import type { Context } from "./context.js";
 import { argumentValue } from "./parameters.js";
 import { siteRegions } from "./provenance.js";
 import { unusedName } from "./variables.js";
 
+type Lowering = Pick<Context, "build" | "arguments">;
+
+/** A pointer within the elements of a region, and what it points to. */
+interface PointerField {
+  readonly path: string;
+  readonly offset: number;
+  readonly element: ElementLayout;
+  /** Told of the region that is made for it. */
+  adopt?(region: number): void;
+}
+
 /**
  * Makes a buffer of each pointer that the host left in memory, such as a field of a `__constant__` struct or an element
  * of a `float **`, since no generated contents would be an address. The arrays of a table share one region, `pitch` bytes apart.
  */
-export function bindStoredPointers(context: Context): void {
+export function bindStoredPointers(
+  context: Lowering,
+  loads: readonly ValueId[],
+  fieldAt: (holder: number, address: ValueId) => PointerField | undefined,
+): void {
   const { build } = context;
   const targets = new Map<string, ValueId>();
-  const pending = new Set(context.pointerLoads);
+  const pending = new Set(loads);
   const bound = new Map<number, number>();
   for (let before = Infinity; pending.size > 0 && pending.size < before;) {
     before = pending.size;
@@ -20,20 +35,20 @@ export function bindStoredPointers(context: Context): void {
     for (const id of pending) {
       const load = build.values[id]!;
       const holder = load.op === "load" ? regionsBySite[load.site]![0] : undefined;
-      if (load.op !== "load" || holder === undefined || !context.elementTypes.has(holder)) continue;
-      const field = pointerField(context, holder, load.operands[0]!);
+      if (load.op !== "load" || holder === undefined) continue;
+      const field = fieldAt(holder, load.operands[0]!);
       if (!field) continue;
       const { name, element, bytes } = build.regions[holder]!;
       const isTable = bytes !== element.bytes;
       const path = `${name}${isTable ? "[]" : ""}${field.path}`;
       if (!targets.has(path)) {
-        context.elementTypes.set(build.regions.length, field.target);
+        field.adopt?.(build.regions.length);
         targets.set(
           path,
           build.addRegion({
             name: unusedName(context, path),
             space: "global",
-            element: context.types.element(field.target),
+            element: field.element,
           }),
         );
       }
@@ -45,22 +60,31 @@ export function bindStoredPointers(context: Context): void {
   if (bound.size > 0) refuseChains(context, bound);
 }
 
-function pointerField(
+/** As the source's types declare it. */
+export function declaredPointer(
   { build, types, elementTypes }: Context,
   holder: number,
   address: ValueId,
-): { path: string; offset: number; target?: string } | undefined {
+): PointerField | undefined {
+  if (!elementTypes.has(holder)) return undefined;
   const { bytes } = build.regions[holder]!.element;
   const offset = ((build.splitAddress(address).offset % bytes) + bytes) % bytes;
   for (const field of types.fields(types.elementOf(elementTypes.get(holder)))) {
-    if (field.offset === offset && field.pointer) return { path: field.path, offset, target: field.pointer.target };
+    if (field.offset !== offset || !field.pointer) continue;
+    const { target } = field.pointer;
+    return {
+      path: field.path,
+      offset,
+      element: types.element(target),
+      adopt: (region) => elementTypes.set(region, target),
+    };
   }
   return undefined;
 }
 
 /** The load's request stays, but its value becomes an address in the target. */
 function replaceLoad(
-  context: Context,
+  context: Lowering,
   id: ValueId,
   target: ValueId,
   table?: { holder: number; fieldOffset: number },
@@ -85,7 +109,7 @@ function replaceLoad(
 }
 
 /** `bound` gives the region that each site's pointer stands for. */
-function refuseChains({ build }: Context, bound: ReadonlyMap<number, number>): void {
+function refuseChains({ build }: Lowering, bound: ReadonlyMap<number, number>): void {
   const regionsBySite = siteRegions(build);
   for (const [site, target] of bound) {
     if (!regionsBySite[site]!.includes(target)) continue;

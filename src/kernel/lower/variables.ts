@@ -36,7 +36,7 @@ export function privateAddress(context: Context, name: string, type: IrType, deb
   });
 }
 
-export function unusedName({ build }: Context, name: string): string {
+export function unusedName({ build }: Pick<Context, "build">, name: string): string {
   let candidate = name;
   for (let copy = 2; build.regions.some((region) => region.name === candidate); copy++) candidate = `${name}#${copy}`;
   return candidate;

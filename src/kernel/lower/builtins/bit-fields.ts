@@ -13,14 +13,14 @@ function total(build: Builder, terms: Scalars): ValueId {
 }
 
 /** The fields of a word, lowest first, each as an `i32`. */
-function fieldsOf(build: Builder, word: ValueId, bits: 8 | 16, unsigned = true): ValueId[] {
+export function fieldsOf(build: Builder, word: ValueId, bits: 8 | 16, unsigned = true): ValueId[] {
   return Array.from({ length: integerBits(build.typeOf(word)) / bits }, (_, index) =>
     build.resize(build.resize(build.opWith("lshr", word, index * bits), `i${bits}`), "i32", unsigned ? "zext" : "sext"),
   );
 }
 
 /** The word whose fields are the low bits of these. */
-function wordOf(build: Builder, fields: Scalars, bits: 8 | 16): ValueId {
+export function wordOf(build: Builder, fields: Scalars, bits: 8 | 16): ValueId {
   const type = bits * fields.length > 32 ? "i64" : "i32";
   const placed = (field: ValueId, index: number): ValueId =>
     build.opWith("shl", build.resize(build.opWith("and", field, 2 ** bits - 1), type), index * bits);
@@ -104,7 +104,7 @@ const ofThree: Formula = (build, [x, y, z], { name, unsigned }) => {
 };
 
 /** The upper half of a float, rounded to even. A NaN stays one. */
-const toBfloat: Formula = (build, [x]) => {
+export function roundedToBfloat(build: Builder, x: ValueId): ValueId {
   const pattern = bitPattern(build, x);
   const bias = build.opWith("add", build.opWith("and", build.opWith("lshr", pattern, 16), 1), 0x7fff);
   const rounded = build.select(
@@ -113,7 +113,7 @@ const toBfloat: Formula = (build, [x]) => {
     build.op("add", pattern, bias),
   );
   return build.resize(build.opWith("lshr", rounded, 16), "i16");
-};
+}
 
 export const bitFieldBuiltins: Builtins = [
   ...formulas({
@@ -135,7 +135,7 @@ export const bitFieldBuiltins: Builtins = [
     amd_sadd: (build, [x, y, start]) => build.op("add", start, difference(build, x, y)),
     amd_lerp: lerp,
     "amd_(?:min|max|median)3": ofThree,
-    "intel_convert_bfloat16\\d*_as_ushort\\d*": toBfloat,
+    "intel_convert_bfloat16\\d*_as_ushort\\d*": (build, [x]) => roundedToBfloat(build, x),
     "intel_convert_as_bfloat16\\d*_float\\d*": (build, [x]) =>
       build.cast("bitcast", build.opWith("shl", build.resize(x, "i32"), 16), "f32"),
   }),

@@ -8,6 +8,7 @@ import { conversionBuiltins } from "./conversions.js";
 import { floatBuiltins } from "./floats.js";
 import { imageBuiltins } from "./images.js";
 import { integerBuiltins } from "./integers.js";
+import { matrixBuiltins } from "./matrices.js";
 import { transferBuiltins } from "./transfers.js";
 import { vectorBuiltins } from "./vectors.js";
 import { workItemBuiltins } from "./work-items.js";
@@ -31,6 +32,7 @@ const builtins = [
   atomicBuiltins,
   collectiveBuiltins,
   imageBuiltins,
+  matrixBuiltins,
   hints,
 ]
   .flat()

@@ -31,7 +31,9 @@ function combined(build: Builder, combine: CombineOp, x: ValueId, y: ValueId): V
   return combine === "fmin" || combine === "fmax" ? build.math(combine, x, y) : build.op(combine as IntegerOp, x, y);
 }
 
-function scratch(call: Call, model: ValueId, count: number): Pointer {
+type Named = Pick<Call, "build" | "memory" | "name">;
+
+function scratch(call: Named, model: ValueId, count: number): Pointer {
   const type = call.build.typeOf(model);
   const region = { space: "local", element: scalarLayout(type), bytes: count * scalarBytes(type) } as const;
   return { address: call.build.addRegion({ name: unusedName(call, call.name), ...region }), space: "local" };
@@ -41,7 +43,7 @@ function scratch(call: Call, model: ValueId, count: number): Pointer {
 const mostWarps = 256;
 
 /** Each warp leaves its total in local memory, and each work-item combines those that concern it. */
-function inGroup(call: Call, exchange: WarpOp, combine: CombineOp, value: ValueId): ValueId {
+export function inGroup(call: Named, exchange: WarpOp, combine: CombineOp, value: ValueId): ValueId {
   const { build, memory } = call;
   const type = build.typeOf(value);
   const totals = scratch(call, value, mostWarps);

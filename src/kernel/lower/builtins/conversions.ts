@@ -29,7 +29,13 @@ export function narrowFloat(build: Builder, x: ValueId, type: FloatType, roundin
 }
 
 /** A directed rounding goes by way of a double: two roundings in one direction give the same as one. */
-function integerToFloat(build: Builder, x: ValueId, type: FloatType, unsigned: boolean, rounding = "rte"): ValueId {
+export function integerToFloat(
+  build: Builder,
+  x: ValueId,
+  type: FloatType,
+  unsigned: boolean,
+  rounding = "rte",
+): ValueId {
   const cast = unsigned ? "uitofp" : "sitofp";
   if (rounding === "rte") return build.cast(cast, x, type);
   const nearest = build.cast(cast, x, "f64");
@@ -45,7 +51,13 @@ function integerToFloat(build: Builder, x: ValueId, type: FloatType, unsigned: b
   );
 }
 
-function floatToInteger(build: Builder, x: ValueId, type: ScalarType, unsigned: boolean, saturate: boolean): ValueId {
+export function floatToInteger(
+  build: Builder,
+  x: ValueId,
+  type: ScalarType,
+  unsigned: boolean,
+  saturate: boolean,
+): ValueId {
   const plain = build.cast(unsigned ? "fptoui" : "fptosi", x, type);
   if (!saturate) return plain;
   const [least, most] = integerRange(integerBits(type), unsigned);

@@ -28,7 +28,7 @@ function isNegative(build: Builder, x: ValueId): ValueId {
   return build.icmp("slt", x, build.like(x, 0));
 }
 
-function upperHalf(build: Builder, x: ValueId, y: ValueId, unsigned: boolean): ValueId {
+export function upperHalf(build: Builder, x: ValueId, y: ValueId, unsigned: boolean): ValueId {
   const bits = width(build, x);
   if (bits === 32) return build.math(unsigned ? "umulhi" : "mulhi", x, y);
   if (bits < 32) {

@@ -85,6 +85,7 @@ export function outlineLoop(code: Kernel, outline: Outline): { kernel: Kernel; g
     language: code.language,
     parameters: [],
     arguments: outside.arguments,
+    compiler: { name: "embedded" } as const,
     ...finish(build),
   };
   return { kernel, guessed: [...outside.guessed] };

@@ -32,10 +32,10 @@ export function translateProgram(source: KernelSource, sources: Sources): Openmp
   const optimisedEntries = entryPoints(optimised, "c", paths);
   const functions = entryPoints(written, "c", paths).map((entry): SourceFunction => {
     const place = { name: entry.name, line: Number(written.metadata.node(entry.debug).line) };
-    const asWritten = lowerKernel(written, entry, "c");
+    const asWritten = lowerKernel(written, entry, { language: "c" });
     if ("errors" in asWritten) return { ...place, refusal: describeErrors(source, sources, asWritten.errors) };
     const twin = optimisedEntries.find(({ name }) => name === entry.name);
-    const code = twin && lowerKernel(optimised, twin, "c");
+    const code = twin && lowerKernel(optimised, twin, { language: "c" });
     return { ...place, asWritten, ...(code && !("errors" in code) && { optimised: code }) };
   });
   return { directives, functions };
