@@ -1,7 +1,7 @@
 // The tracer's full mode against Oclgrind, each on one thread, by the processor time that a whole launch takes.
 import type { Command } from "commander";
 import { geometricMean } from "simple-statistics";
-import { Rig } from "../src/device/opencl/rig.js";
+import { Rig } from "../src/device/rig/rig.js";
 import { planJob } from "../src/device/plan.js";
 import { features, loadSubject } from "../src/index.js";
 import { Tracer } from "../src/trace/tracer.js";

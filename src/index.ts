@@ -73,6 +73,7 @@ export type { Occupancy } from "./chip/occupancy.js";
 export type { CalibrateOptions, Calibration } from "./device/calibration/calibrate.js";
 export type { Finding, Origin as FindingOrigin } from "./device/calibration/survey.js";
 export type { DriverOptions } from "./device/driver-process.js";
+export type { Platform } from "./device/driver.js";
 export type { DeviceChoice, Sample } from "./device/job.js";
 export type { Mismatch } from "./device/outputs.js";
 export type { Measurement, TestbedOptions as DeviceOptions } from "./device/testbed.js";

@@ -1,6 +1,7 @@
 // One name has one meaning in every command and function, so the options are declared once.
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { PLATFORMS } from "../device/driver.js";
 import { isMapping, validate } from "../support/schema.js";
 
 /** The words that an option takes. */
@@ -10,6 +11,7 @@ export const CHOICES = {
   splitObjective: ["time", "energy", "energy-delay"],
   times: ["estimate", "learned", "profile", "partial", "fit"],
   throttle: ["persistent", "lanes", "local-memory"],
+  platform: PLATFORMS,
   mode: ["parallel", "serial"],
   dataOn: ["host", "device"],
   grid: ["full", "sampled"],
@@ -36,6 +38,7 @@ const OPTIONS: Record<string, z.ZodType> = {
   method: z.enum(CHOICES.method),
   objective: z.enum(CHOICES.objective),
   throttle: z.enum(CHOICES.throttle),
+  platform: z.enum(CHOICES.platform),
   mode: z.enum(CHOICES.mode),
   dataOn: z.enum(CHOICES.dataOn),
   model: z.custom((value) => typeof value === "string" || isMapping(value), "must be the path of a model file"),

@@ -1,6 +1,6 @@
 // A chain of kernels that share buffers, as it passes to the process that talks to the drivers.
 import type { DeviceLaunch, Job } from "./job.js";
-import type { DeviceKind } from "./opencl/devices.js";
+import type { DeviceKind } from "./driver.js";
 
 export interface ChainStage {
   readonly side: DeviceKind;

@@ -1,5 +1,5 @@
 import type { Chip } from "../chip/chip.js";
-import type { DeviceFacts } from "./opencl/devices.js";
+import type { DeviceFacts } from "./driver.js";
 
 /**
  * A GPU's compute units as a chip file counts them, which is not what every driver reports.

@@ -1,7 +1,8 @@
 import type { MovedRange, WrittenRange } from "../analysis/analysis.js";
 import type { KernelLaunch } from "../apply/rewrite/rewrite.js";
+import type { Kernel } from "../kernel/program.js";
 import type { Workload } from "../workload/workload.js";
-import type { DeviceKind } from "./opencl/devices.js";
+import type { DeviceFacts, DeviceKind, Platform, Program } from "./driver.js";
 import type { OutputCheck } from "./outputs.js";
 
 // What passes between cotune and the process that talks to the drivers.
@@ -10,9 +11,21 @@ import type { OutputCheck } from "./outputs.js";
 export interface DeviceChoice {
   readonly cpuDevice?: string;
   readonly gpuDevice?: string;
+  /** The GPU's driver. By default it is OpenCL for an OpenCL kernel, if that lists a GPU, and otherwise CUDA. */
+  readonly platform?: Platform;
 }
 
-export type DeviceLaunch = KernelLaunch & { readonly offset?: readonly number[]; readonly buildOptions?: string };
+export type Language = Kernel["language"];
+
+export interface Devices {
+  readonly cpu?: DeviceFacts;
+  readonly gpu?: DeviceFacts;
+  /** With no GPU, this many of the CPU's last threads play its part. */
+  readonly standInThreads?: number;
+}
+
+export type DeviceLaunch = KernelLaunch &
+  Pick<Program, "includeFolders" | "includers" | "tag"> & { readonly offset?: readonly number[] };
 
 export interface JobBuffer {
   readonly region: number;
@@ -24,7 +37,7 @@ export interface JobBuffer {
 /** A workload with all that was inferred about it. */
 export interface Job {
   readonly workload: Workload;
-  /** One for each buffer or image among the parameters. */
+  /** One for each buffer among the parameters, and for each CUDA variable that is filled or written. */
   readonly buffers: readonly JobBuffer[];
   /** By name; `__local` parameters take their sizes from here. */
   readonly regionBytes: ReadonlyMap<string, number>;

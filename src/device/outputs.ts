@@ -1,6 +1,6 @@
 import type { WrittenRange } from "../analysis/analysis.js";
 import type { Region, ScalarType } from "../kernel/program.js";
-import { isFloat, scalarBytes } from "../kernel/scalars.js";
+import { scalarBytes } from "../kernel/scalars.js";
 import { readScalar } from "../trace/memory.js";
 
 /** The first number of a buffer that is not what it should be. */
@@ -21,6 +21,10 @@ export interface OutputCheck {
 /** A compiler may fuse other multiply-adds once a kernel is inside a loop, and atomics add in any order. */
 const TOLERANCES: Partial<Record<ScalarType, number>> = { f16: 1e-2, f32: 1e-4, f64: 1e-10 };
 
+/** A sum in another order loses more, and loses it against the size of its terms rather than its own. */
+const REORDERED_TOLERANCES: typeof TOLERANCES = { f16: 2e-2, f32: 1e-3, f64: 1e-9 };
+const MAGNITUDE_SAMPLES = 4099;
+
 /** One buffer from several devices' copies of it, merged just as the user is told to. */
 export function mergeCopies(
   initial: Uint8Array,
@@ -36,30 +40,61 @@ export function mergeCopies(
   return merged;
 }
 
-/** Devices round differently, so each number may equal any of the `references`. */
-export function checkOutput(region: Region, actual: Uint8Array, references: readonly Uint8Array[]): OutputCheck {
+/**
+ * Devices round differently, so each number may equal any of the `references`. With `reordered`, the kernels differ in
+ * the order of their sums.
+ */
+export function checkOutput(
+  region: Region,
+  actual: Uint8Array,
+  references: readonly Uint8Array[],
+  reordered = false,
+): OutputCheck {
   if (references.some((reference) => Buffer.compare(reference, actual) === 0)) return { identical: true };
   const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const [found, wanted] = [viewOf(actual), references.map(viewOf)];
   const { bytes, fields } = region.element;
   let identical = true;
-  for (let element = 0; element * bytes < actual.length; element++) {
-    for (const { offset, type } of fields) {
-      const at = element * bytes + offset;
-      if (at + scalarBytes(type) > actual.length) continue;
-      const value = readScalar(found, type, at);
-      if (wanted.some((view) => Object.is(readScalar(view, type, at), value))) continue;
-      identical = false;
-      const expected = wanted.map((view) => readScalar(view, type, at));
-      if (isFloat(type) && expected.some((each) => isClose(Number(each), Number(value), TOLERANCES[type]!))) continue;
-      return { identical, mismatch: { buffer: region.name, element, expected: `${expected[0]}`, actual: `${value}` } };
+  let mismatch: Mismatch | undefined;
+  for (const { offset, type } of fields) {
+    const tolerance = (reordered ? REORDERED_TOLERANCES : TOLERANCES)[type];
+    const elements = Math.min(
+      mismatch?.element ?? Infinity,
+      Math.floor((actual.length - offset - scalarBytes(type)) / bytes) + 1,
+    );
+    const read = (view: DataView, element: number): number | bigint =>
+      type === "f32"
+        ? view.getFloat32(element * bytes + offset, true)
+        : readScalar(view, type, element * bytes + offset);
+    const floor =
+      reordered && tolerance ? typicalMagnitude(elements, (element) => Number(read(wanted[0]!, element))) : 0;
+    for (let element = 0; element < elements; element++) {
+      const value = read(found, element);
+      let [isSame, isNear] = [false, false];
+      for (const view of wanted) {
+        const expected = read(view, element);
+        isSame ||= Object.is(expected, value);
+        isNear ||= tolerance !== undefined && isClose(Number(expected), Number(value), tolerance, floor);
+      }
+      identical &&= isSame;
+      if (isSame || isNear) continue;
+      mismatch = { buffer: region.name, element, expected: `${read(wanted[0]!, element)}`, actual: `${value}` };
+      break;
     }
   }
-  return { identical };
+  return mismatch ? { identical, mismatch } : { identical };
 }
 
-function isClose(expected: number, actual: number, tolerance: number): boolean {
-  return Number.isFinite(expected) && Math.abs(expected - actual) <= tolerance * Math.abs(expected);
+/** The median, so that a few huge numbers excuse no error in the rest. */
+function typicalMagnitude(count: number, valueAt: (index: number) => number): number {
+  const samples = Math.min(count, MAGNITUDE_SAMPLES);
+  const sizes = Array.from({ length: samples }, (_, at) => Math.abs(valueAt(Math.floor((at * count) / samples))));
+  const finite = sizes.filter(Number.isFinite).sort((a, b) => a - b);
+  return finite[(finite.length - 1) >> 1] ?? 0;
+}
+
+function isClose(expected: number, actual: number, tolerance: number, floor: number): boolean {
+  return Number.isFinite(expected) && Math.abs(expected - actual) <= tolerance * Math.max(floor, Math.abs(expected));
 }
 
 /** Of several buffers: the first mismatch, or else whether all are identical. */

@@ -1,29 +1,35 @@
-import { dirname, resolve } from "node:path";
 import type { Subject } from "../analysis/analysis.js";
 import { isRagged } from "../apply/rewrite/added-arguments.js";
 import { launchOf, rewriteKernels } from "../apply/rewrite/rewrite.js";
 import { NO_THROTTLE, type Throttle, type ThrottleChoice, throttleFor } from "../apply/rewrite/throttle.js";
 import { type Configuration, FULL_GPU, gpuGroups } from "../chip/configuration.js";
-import { sourceInputs } from "../kernel/clang/source-inputs.js";
-import type { KernelSource } from "../kernel/source.js";
-import { ownText, standaloneText } from "../kernel/text/standalone.js";
 import { InputError, LimitError } from "../support/errors.js";
 import { formatBytes, GiB, KiB, MiB } from "../support/units.js";
 import { groupCount, type GroupRange } from "../workload/workload.js";
-import type { DeviceLaunch, Job, JobBuffer, Part } from "./job.js";
-import type { DeviceFacts } from "./opencl/devices.js";
-import type { Devices } from "./opencl/rig.js";
+import type { DeviceFacts } from "./driver.js";
+import type { DeviceLaunch, Devices, Job, JobBuffer, Part } from "./job.js";
+import { ownSource } from "./programs.js";
 
 /** The host and each device hold a copy, and checking outputs takes two more. */
 const MOST_BUFFER_BYTES = 4 * GiB;
 const ESTIMATE_MARGIN = 1.25;
 const MOST_EVICTED_BYTES = 512 * MiB;
 
+/** The subject as far as it can be measured: no driver runs a CUDA kernel on a CPU. */
+export function measurable(subject: Subject): Subject {
+  const { workload } = subject;
+  return workload.kernel.language === "cuda" && !workload.only
+    ? { ...subject, workload: { ...workload, only: "gpu" } }
+    : subject;
+}
+
 export async function planJob(subject: Subject): Promise<Job> {
   const { workload, analysis } = subject;
   const { kernel, source } = workload;
-  if (kernel.language !== "opencl") {
-    throw new InputError(`${source.path}: only OpenCL kernels run on a device. For this one, use cotune simulate.`);
+  if (kernel.language === "c") {
+    throw new InputError(
+      `${source.path}: only OpenCL and CUDA kernels run on a device. For this one, use cotune simulate.`,
+    );
   }
   const image = kernel.parameters.find(({ kind }) => kind === "image" || kind === "sampler");
   if (image) {
@@ -42,9 +48,14 @@ export async function planJob(subject: Subject): Promise<Job> {
 }
 
 function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
-  return workload.kernel.regions.flatMap(({ name, parameter, space, element }, region) => {
-    if (parameter === undefined || space === "local" || space === "private") return [];
+  return workload.kernel.regions.flatMap(({ name, parameter, space, element, bytes: declared, initial }, region) => {
+    if (space === "local" || space === "private") return [];
     const facts = analysis.buffers.find((buffer) => buffer.region === region);
+    const [read, written] = [facts?.read ?? false, facts?.written ?? false];
+    if (parameter === undefined) {
+      const isSet = workload.kernel.language === "cuda" && (written || !initial);
+      return declared && isSet ? [{ region, bytes: declared, read, written }] : [];
+    }
     const contents = workload.buffers.get(name)?.contents;
     // Where data decides the addresses, the size is a sample's estimate, and a kernel that overran it would crash the driver.
     const isEstimate =
@@ -52,20 +63,20 @@ function buffersOf({ workload, analysis }: Subject): JobBuffer[] {
     const reached = isEstimate ? ESTIMATE_MARGIN * (facts?.bytes ?? 0) + 64 * KiB : (facts?.bytes ?? 0);
     const needed = Math.max(1, reached, contents?.kind === "data" ? contents.bytes.length : 0);
     const bytes = Math.ceil(needed / element.bytes) * element.bytes;
-    return [{ region, bytes, read: facts?.read ?? false, written: facts?.written ?? false }];
+    return [{ region, bytes, read, written }];
   });
 }
 
 /** The kernel as its author would launch it. Few drivers take a ragged launch, so that runs as a slice of itself. */
 async function plainLaunch(subject: Subject): Promise<DeviceLaunch> {
   const { workload } = subject;
-  const { kernel, launch, source } = workload;
+  const { kernel, launch } = workload;
   if (isRagged(launch)) return rewrittenLaunch(subject, NO_THROTTLE, { first: 0, end: groupCount(launch) });
   const [global, local, offset] = [launch.global, launch.local, launch.offset].map((size) =>
     size.slice(0, launch.dimensions),
   );
   return {
-    ...programOf(source),
+    ...ownSource(workload),
     kernel: kernel.name,
     global: global!,
     local: local!,
@@ -73,16 +84,6 @@ async function plainLaunch(subject: Subject): Promise<DeviceLaunch> {
     args: {},
     addedArgs: {},
   };
-}
-
-/** The driver reads the headers itself. The digest keeps it from taking a build out of its cache after one has changed. */
-function programOf(source: KernelSource): Pick<DeviceLaunch, "source" | "buildOptions"> {
-  const folders = [source.path, ...(source.linked ?? [])].map((path) => dirname(path)).concat(source.includeFolders);
-  const paths = folders.map((folder) => resolve(folder));
-  // Drivers disagree on how an option is quoted, so headers in such a folder are copied in as they stand.
-  if (paths.some((path) => /[\s"']/.test(path))) return { source: standaloneText(source) };
-  const options = [...paths.map((path) => `-I ${path}`), `-D COTUNE_SOURCE_${sourceInputs(source).digest}`];
-  return { source: ownText(source), buildOptions: options.join(" ") };
 }
 
 export async function rewrittenLaunch(subject: Subject, throttle: Throttle, range: GroupRange): Promise<DeviceLaunch> {

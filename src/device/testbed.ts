@@ -11,9 +11,8 @@ import { groupCount } from "../workload/workload.js";
 import { busyMachineWarnings } from "./busy-machine.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
 import { describesGpu } from "./gpu-units.js";
-import type { Job, Sample } from "./job.js";
+import type { Devices, Job, Language, Sample } from "./job.js";
 import { POCL_INSTALLATION } from "./opencl/api.js";
-import type { Devices } from "./opencl/rig.js";
 import type { Mismatch } from "./outputs.js";
 import { planJob, planParts } from "./plan.js";
 
@@ -27,6 +26,9 @@ export interface Haste {
   /** Repeats stop once they have taken this long, and no outputs are checked. */
   readonly repeatSeconds?: number;
 }
+
+/** `language` is that of the first workload. */
+type Opening = TestbedOptions & Haste & { readonly language?: Language };
 
 /** Each time is the median of the repeats. */
 export interface Measurement extends Sample {
@@ -47,31 +49,36 @@ export function checkedRepeats(repeats = DEFAULT_REPEATS): number {
   throw new InputError(`Give --repeats a whole number from 1 to ${MOST_REPEATS}, not ${repeats}.`);
 }
 
-export function checkSides({ cpu, gpu }: Devices, { cpuThreads }: Resources): void {
+export function checkSides({ cpu, gpu }: Devices, { cpuThreads }: Resources, language: Language): void {
+  if (language === "cuda" && cpuThreads > 0)
+    throw new InputError(
+      "No driver runs a CUDA kernel on CPU threads, so it is measured on the GPU alone. Leave the CPU out (--cpu 0).",
+    );
   if (!cpu && (cpuThreads > 0 || !gpu))
     throw new InputError(`OpenCL lists no CPU device. Install PoCL (${POCL_INSTALLATION}), or give --cpu 0.`);
 }
 
-/** This machine's OpenCL devices, ready to run workloads. Close it when done. */
+/** This machine's devices, ready to run workloads. Close it when done. */
 export class Testbed {
   readonly #loadWarnings = busyMachineWarnings();
   #outputsMatch = true;
   #loaded?: { readonly subject: Subject; readonly job: Job; readonly known: Map<string, Measurement> };
 
   private constructor(
-    private readonly driver: DriverProcess,
-    readonly devices: Devices,
+    private driver: DriverProcess,
+    /** Those for the language of the latest workload. */
+    public devices: Devices,
     private readonly options: TestbedOptions & Haste,
   ) {}
 
-  static async open(options: TestbedOptions & Haste = {}): Promise<Testbed> {
+  static async open(options: Opening = {}): Promise<Testbed> {
     checkedRepeats(options.repeats);
-    const driver = new DriverProcess(options);
+    const driver = new DriverProcess(options, options.language);
     return new Testbed(driver, await driver.call("devices"), options);
   }
 
   /** Opens a testbed for the length of one piece of work. */
-  static async using<T>(options: TestbedOptions & Haste, work: (testbed: Testbed) => Promise<T>): Promise<T> {
+  static async using<T>(options: Opening, work: (testbed: Testbed) => Promise<T>): Promise<T> {
     const testbed = await Testbed.open(options);
     try {
       return await work(testbed);
@@ -94,6 +101,7 @@ export class Testbed {
     const { cpuThreads, gpuLevel } = config;
     const only = gpuLevel === 0 ? "cpu" : cpuThreads === 0 ? "gpu" : subject.workload.only;
     const gpuShare = config.gpuShare ?? (only && Number(only === "gpu"));
+    await this.#switchTo(subject.workload.kernel.language);
     this.#check(subject.chip, config);
     if (gpuShare === undefined) return this.#balanced(subject, config);
     checkSplit(subject, gpuShare);
@@ -146,6 +154,14 @@ export class Testbed {
     };
   }
 
+  async #switchTo(language: Language): Promise<void> {
+    if (language === "c" || language === this.driver.language) return;
+    const driver = new DriverProcess(this.options, language);
+    this.devices = await driver.call("devices");
+    this.driver.close();
+    this.driver = driver;
+  }
+
   async #load(subject: Subject): Promise<{ job: Job; known: Map<string, Measurement> }> {
     if (this.#loaded?.subject !== subject) {
       const job = await planJob(subject);
@@ -183,7 +199,7 @@ export class Testbed {
 
   /** The threads are held against the real CPU, whichever chip the levels are counted for. */
   #check(chip: Chip, config: Resources & { readonly gpuShare?: number }): void {
-    checkSides(this.devices, config);
+    checkSides(this.devices, config, this.driver.language);
     const real = { ...chip.cpu, cores: this.devices.cpu?.units ?? 0, threadsPerCore: 1 };
     checkConfiguration({ ...chip, name: "This machine", cpu: real }, config);
   }

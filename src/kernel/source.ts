@@ -9,6 +9,8 @@ export interface KernelSource {
   readonly includeFolders: readonly string[];
   /** The paths of further files that define the functions which the kernel calls. */
   readonly linked?: readonly string[];
+  /** As `--use_fast_math` and `-cl-fast-relaxed-math` say. */
+  readonly fastMath?: boolean;
 }
 
 export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "c";

@@ -56,7 +56,7 @@ function underOclgrind(job) {
   const script = `
     import { readFileSync } from "node:fs";
     import { deserialize } from "node:v8";
-    import { Rig } from "${pathToFileURL(join(executable, "../../device/opencl/rig.js"))}";
+    import { Rig } from "${pathToFileURL(join(executable, "../../device/rig/rig.js"))}";
     const [rig, job] = [new Rig({}), deserialize(readFileSync(0))];
     rig.load(job);
     rig.outputsOf(job.plain);`;

@@ -2,8 +2,8 @@ import type { CacheSpec, Chip, Dram } from "../../chip/chip.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { MiB } from "../../support/units.js";
 import type { DriverProcess } from "../driver-process.js";
-import type { DeviceFacts, DeviceKind } from "../opencl/devices.js";
-import type { Prober } from "../opencl/prober.js";
+import type { DeviceFacts, DeviceKind } from "../driver.js";
+import type { Prober } from "../rig/prober.js";
 import { footprints, type LatencyPoint } from "./cache-levels.js";
 
 /** `reported` comes from the driver or the operating system. A field with no finding is assumed. */

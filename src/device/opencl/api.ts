@@ -1,9 +1,6 @@
-import { createRequire } from "node:module";
-import type Koffi from "koffi";
 import { InputError } from "../../support/errors.js";
-
-/** An OpenCL object. */
-export type Handle = bigint;
+import { Declined, type Handle } from "../driver.js";
+import { type Library, openLibrary } from "../native.js";
 
 const LOADERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/System/Library/Frameworks/OpenCL.framework/OpenCL",
@@ -36,6 +33,7 @@ const ACTIONS = {
   clEnqueueNDRangeKernel: "void *, void *, uint, void *, void *, void *, uint, void *, void *",
   clEnqueueReadBuffer: "void *, void *, uint, size_t, size_t, void *, uint, void *, void *",
   clEnqueueWriteBuffer: "void *, void *, uint, size_t, size_t, void *, uint, void *, void *",
+  clEnqueueCopyBuffer: "void *, void *, void *, size_t, size_t, size_t, uint, void *, void *",
   clEnqueueUnmapMemObject: "void *, void *, void *, uint, void *, void *",
   clGetEventProfilingInfo: "void *, uint, size_t, void *, void *",
   clFlush: "void *",
@@ -67,50 +65,25 @@ const EXPLANATIONS: Readonly<Record<number, string>> = {
   [-61]: "a buffer is larger than the device allows. Try a smaller launch",
 };
 
-type Native = (...args: unknown[]) => unknown;
-const natives = new Map<string, Native>();
-let library: ReturnType<typeof Koffi.load> | undefined;
+const REFUSED_SHAPES = [-54, -55];
 
-function koffi(): typeof Koffi {
-  try {
-    return createRequire(import.meta.url)("koffi") as typeof Koffi;
-  } catch {
-    throw new InputError(
-      `This needs the koffi package to reach OpenCL, and its binary for ${process.platform}-${process.arch} does not load. ` +
-        "Install cotune again on this machine, with its optional dependencies (npm install --include=optional).",
-    );
-  }
-}
+let library: Library | undefined;
 
-function openLoader(): ReturnType<typeof Koffi.load> {
-  const named = process.env.COTUNE_OPENCL;
-  const loader = named || (LOADERS[process.platform] ?? "libOpenCL.so.1");
-  const { load } = koffi();
-  try {
-    const opened = load(loader);
-    opened.func(`int clGetPlatformIDs(${ACTIONS.clGetPlatformIDs})`);
-    return opened;
-  } catch (error) {
-    if (!named) throw noOpenCl(`${loader} was not found (COTUNE_OPENCL names another loader)`);
-    throw new InputError(
-      `COTUNE_OPENCL names ${named}, which does not load as OpenCL: ${(error as Error).message}. Correct it, or unset it.`,
-    );
-  }
-}
-
-function native(name: string, prototype: string): Native {
-  library ??= openLoader();
-  if (!natives.has(name)) natives.set(name, library.func(prototype));
-  return natives.get(name)!;
+function native(prototype: string): ReturnType<Library> {
+  const loader = LOADERS[process.platform] ?? "libOpenCL.so.1";
+  library ??= openLibrary("OpenCL", "COTUNE_OPENCL", [loader], "clGetPlatformIDs");
+  if (!library) throw noOpenCl(`${loader} was not found (COTUNE_OPENCL names another loader)`);
+  return library(prototype);
 }
 
 function check(name: string, status: number): void {
-  if (status !== 0)
-    throw new InputError(`${name} failed with status ${status}: ${EXPLANATIONS[status] ?? "see the driver's manual"}.`);
+  if (status === 0) return;
+  const Refusal = REFUSED_SHAPES.includes(status) ? Declined : InputError;
+  throw new Refusal(`${name} failed with status ${status}: ${EXPLANATIONS[status] ?? "see the driver's manual"}.`);
 }
 
 export function statusOf(name: keyof typeof ACTIONS, ...args: unknown[]): number {
-  return native(name, `int ${name}(${ACTIONS[name]})`)(...args) as number;
+  return native(`int ${name}(${ACTIONS[name]})`)(...args) as number;
 }
 
 export function call(name: keyof typeof ACTIONS, ...args: unknown[]): void {
@@ -119,7 +92,7 @@ export function call(name: keyof typeof ACTIONS, ...args: unknown[]): void {
 
 export function create(name: keyof typeof CONSTRUCTORS, ...args: unknown[]): Handle {
   const status = new Int32Array(1);
-  const handle = native(name, `void *${name}(${CONSTRUCTORS[name]}, void *)`)(...args, status) as Handle;
+  const handle = native(`void *${name}(${CONSTRUCTORS[name]}, void *)`)(...args, status) as Handle;
   check(name, status[0]!);
   return handle;
 }
@@ -161,9 +134,4 @@ export function infoBigInt(name: keyof typeof ACTIONS, ...args: unknown[]): bigi
 /** A `size_t` array. */
 export function sizes(values: readonly number[]): BigUint64Array {
   return BigUint64Array.from(values, BigInt);
-}
-
-/** Memory that the driver owns, as bytes. */
-export function viewOf(address: Handle, bytes: number): Uint8Array {
-  return new Uint8Array(koffi().view(address, bytes));
 }

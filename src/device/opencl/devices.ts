@@ -1,33 +1,7 @@
 import { InputError } from "../../support/errors.js";
-import { type Handle, infoNumber, infoText, listHandles, noOpenCl, sizes } from "./api.js";
-
-/** What a driver says of its device. */
-export interface DeviceFacts {
-  readonly name: string;
-  readonly vendor: string;
-  readonly platform: string;
-  readonly driver: string;
-  /** Hardware threads, on a CPU. */
-  readonly units: number;
-  readonly clock: number;
-  readonly maxGroupSize: number;
-  readonly localBytes: number;
-  readonly cacheBytes: number;
-  readonly lineBytes: number;
-  readonly largestBufferBytes: number;
-  readonly vectorFloats: number;
-  readonly hasDoubles: boolean;
-  readonly sharesHostMemory: boolean;
-  /** 0 unless one of NVIDIA's or AMD's extensions gives it. */
-  readonly warpWidth: number;
-  /** 0 unless Intel's cl_intel_device_attribute_query gives it. */
-  readonly unitsPerSubslice: number;
-}
-
-export interface Device {
-  readonly handle: Handle;
-  readonly facts: DeviceFacts;
-}
+import type { Device, DeviceFacts, Driver, Handle } from "../driver.js";
+import { infoNumber, infoText, listHandles, noOpenCl, sizes } from "./api.js";
+import { OpenClQueue } from "./queue.js";
 
 // From the OpenCL specification's cl.h and cl_ext.h.
 const DEVICE_TYPES = { cpu: 2, gpu: 4 };
@@ -52,18 +26,25 @@ const PROPERTIES = {
   intelUnitsPerSubslice: 0x4254,
 };
 
-export type DeviceKind = keyof typeof DEVICE_TYPES;
+export const openCl: Driver = {
+  languages: ["opencl"],
+  findDevices(kind) {
+    const platforms = listHandles("clGetPlatformIDs");
+    if (platforms.length === 0) throw noOpenCl("the loader lists no driver");
+    return platforms.flatMap((platform) =>
+      listHandles("clGetDeviceIDs", platform, DEVICE_TYPES[kind]).map((handle) =>
+        deviceOf(handle, factsOf(handle, infoText("clGetPlatformInfo", platform, PLATFORM_NAME))),
+      ),
+    );
+  },
+};
 
-/** Every device of a kind, in the loader's order. */
-export function findDevices(kind: DeviceKind): Device[] {
-  const platforms = listHandles("clGetPlatformIDs");
-  if (platforms.length === 0) throw noOpenCl("the loader lists no driver");
-  return platforms.flatMap((platform) =>
-    listHandles("clGetDeviceIDs", platform, DEVICE_TYPES[kind]).map((handle) => ({
-      handle,
-      facts: factsOf(handle, infoText("clGetPlatformInfo", platform, PLATFORM_NAME)),
-    })),
-  );
+function deviceOf(handle: Handle, facts: DeviceFacts): Device {
+  return {
+    facts,
+    openQueue: () => new OpenClQueue(handle, facts),
+    divide: (counts) => subDevices(handle, facts, counts),
+  };
 }
 
 function factsOf(device: Handle, platform: string): DeviceFacts {
@@ -72,6 +53,7 @@ function factsOf(device: Handle, platform: string): DeviceFacts {
   return {
     name: text("name"),
     vendor: text("vendor"),
+    api: "opencl",
     platform,
     driver: text("driver"),
     units: number("units"),
@@ -89,15 +71,14 @@ function factsOf(device: Handle, platform: string): DeviceFacts {
   };
 }
 
-/** Parts of a CPU device that share no hardware thread. */
-export function subDevices(device: Device, counts: readonly number[]): Device[] {
-  if (counts.length === 1 && counts[0] === device.facts.units) return [device];
-  const handles = listHandles("clCreateSubDevices", device.handle, sizes([PARTITION_BY_COUNTS, ...counts, 0, 0]));
+function subDevices(whole: Handle, facts: DeviceFacts, counts: readonly number[]): Device[] {
+  if (counts.length === 1 && counts[0] === facts.units) return [deviceOf(whole, facts)];
+  const handles = listHandles("clCreateSubDevices", whole, sizes([PARTITION_BY_COUNTS, ...counts, 0, 0]));
   if (handles.length !== counts.length) {
-    const { name, units } = device.facts;
+    const { name, units } = facts;
     throw new InputError(
       `The driver of ${name} cannot divide it into sub-devices. Use --cpu ${units}, or install PoCL.`,
     );
   }
-  return handles.map((handle, index) => ({ handle, facts: { ...device.facts, units: counts[index]! } }));
+  return handles.map((handle, index) => deviceOf(handle, { ...facts, units: counts[index]! }));
 }

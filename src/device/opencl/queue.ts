@@ -1,22 +1,16 @@
-import { InputError } from "../../support/errors.js";
-import { call, create, type Handle, infoBigInt, infoText, sizes, statusOf, viewOf } from "./api.js";
-import type { Device } from "./devices.js";
-
-/** A buffer, the size of a `__local` parameter, or the bytes of a value. */
-export type KernelArgument = Handle | { readonly localBytes: number } | ArrayBufferView;
-
-export interface Range {
-  readonly global: readonly number[];
-  readonly local: readonly number[];
-  readonly offset?: readonly number[];
-}
-
-/** When the driver queued a command, started it and ended it, in seconds on the device's clock. */
-export interface CommandTimes {
-  readonly queued: number;
-  readonly started: number;
-  readonly ended: number;
-}
+import {
+  buildFailure,
+  type CommandTimes,
+  type DeviceFacts,
+  type Handle,
+  type KernelArgument,
+  type Launcher,
+  type Program,
+  type Queue,
+  type Range,
+} from "../driver.js";
+import { viewOf } from "../native.js";
+import { call, create, infoBigInt, infoText, sizes, statusOf } from "./api.js";
 
 // From the OpenCL specification's cl.h.
 const QUEUE_PROFILING = 2;
@@ -27,42 +21,51 @@ const PROFILING_MOMENTS = [0x1280, 0x1282, 0x1283];
 /** Drivers build OpenCL C 1.2 unless told otherwise. */
 const LANGUAGE_OPTIONS = ["", "-cl-std=CL3.0", "-cl-std=CL2.0"];
 const NO_WAIT_LIST = [0, null];
-const LOG_LINES_SHOWN = 6;
 
-/** An in-order queue on one device, with a context of its own. Commands are queued, and `finish` waits for them. */
-export class Queue {
+/** A queue with a context of its own. */
+export class OpenClQueue implements Queue {
   readonly #context: Handle;
   readonly #queue: Handle;
   readonly #kernels = new Map<string, Handle>();
   /** A command's arguments are kept until it ends, so that no memory that the driver uses is collected. */
   readonly #pending: { readonly event: Handle; readonly args: readonly unknown[] }[] = [];
-  readonly #releases: (() => void)[] = [];
+  readonly #releases = new Map<Handle, () => void>();
   #epoch?: bigint;
 
-  constructor(readonly device: Device) {
-    this.#context = create("clCreateContext", null, 1, BigUint64Array.of(device.handle), null, null);
-    this.#queue = create("clCreateCommandQueue", this.#context, device.handle, QUEUE_PROFILING);
+  constructor(
+    private readonly device: Handle,
+    readonly facts: DeviceFacts,
+  ) {
+    this.#context = create("clCreateContext", null, 1, BigUint64Array.of(device), null, null);
+    this.#queue = create("clCreateCommandQueue", this.#context, device, QUEUE_PROFILING);
   }
 
-  /** Builds the kernel, the first time that it is asked for. */
-  kernel(source: string, name: string, buildOptions = ""): Handle {
-    const key = `${name} ${buildOptions} ${source}`;
+  kernel(program: Program): Handle {
+    const key = JSON.stringify(program);
     if (!this.#kernels.has(key)) {
-      const program = this.#build(source, buildOptions);
-      const kernel = create("clCreateKernel", program, name);
+      const built = this.#build(program);
+      const kernel = create("clCreateKernel", built, program.kernel);
       this.#kernels.set(key, kernel);
-      this.#releases.push(() => (call("clReleaseKernel", kernel), call("clReleaseProgram", program)));
+      this.#releases.set(kernel, () => {
+        this.#kernels.delete(key);
+        call("clReleaseKernel", kernel);
+        call("clReleaseProgram", built);
+      });
     }
     return this.#kernels.get(key)!;
   }
 
+  /** OpenCL's drivers keep such a cache themselves. */
+  async cachedKernel(program: Program): Promise<Handle> {
+    return this.kernel(program);
+  }
+
   buffer(bytes: number, flags = MEMORY.readWrite): Handle {
     const buffer = create("clCreateBuffer", this.#context, flags, bytes, null);
-    this.#releases.push(() => call("clReleaseMemObject", buffer));
+    this.#releases.set(buffer, () => call("clReleaseMemObject", buffer));
     return buffer;
   }
 
-  /** Host memory that a discrete GPU can reach without a staging copy. */
   pinned(bytes: number): Uint8Array {
     const buffer = this.buffer(bytes, MEMORY.readWrite | MEMORY.pinned);
     const address = create(
@@ -76,11 +79,12 @@ export class Queue {
       ...NO_WAIT_LIST,
       null,
     );
-    this.#releases.push(() => call("clEnqueueUnmapMemObject", this.#queue, buffer, address, ...NO_WAIT_LIST, null));
+    this.#releases.set(address, () =>
+      call("clEnqueueUnmapMemObject", this.#queue, buffer, address, ...NO_WAIT_LIST, null),
+    );
     return viewOf(address, bytes);
   }
 
-  /** `bytes` must not change until `finish` returns. */
   write(buffer: Handle, bytes: Uint8Array, offset = 0): void {
     this.#enqueue("clEnqueueWriteBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
@@ -89,13 +93,11 @@ export class Queue {
     this.#enqueue("clEnqueueReadBuffer", [buffer, 0, offset, bytes.length, bytes]);
   }
 
-  /** Sets the arguments from `firstIndex` on, and gives a function that queues the launch with as little work as can be. */
-  prepare(
-    kernel: Handle,
-    args: readonly KernelArgument[],
-    { global, local, offset }: Range,
-    firstIndex = 0,
-  ): (timed?: boolean) => void {
+  copy(from: Handle, to: Handle, bytes: number): void {
+    this.#enqueue("clEnqueueCopyBuffer", [from, to, 0, 0, bytes], false);
+  }
+
+  prepare(kernel: Handle, args: readonly KernelArgument[], { global, local, offset }: Range, firstIndex = 0): Launcher {
     args.forEach((argument, index) => {
       const value = typeof argument === "bigint" ? BigUint64Array.of(argument) : argument;
       const sizeAndValue = "localBytes" in value ? [value.localBytes, null] : [value.byteLength, value];
@@ -103,6 +105,13 @@ export class Queue {
     });
     const range = [global.length, offset ? sizes(offset) : null, sizes(global), sizes(local)];
     return (timed = true) => this.#enqueue("clEnqueueNDRangeKernel", [kernel, ...range], timed);
+  }
+
+  batchSeconds(launch: Launcher, count: number): number {
+    this.finish();
+    for (let index = 0; index < count; index++) launch(index === 0 || index === count - 1);
+    const ends = this.finish();
+    return ends.at(-1)!.ended - ends[0]!.started;
   }
 
   flush(): void {
@@ -113,7 +122,6 @@ export class Queue {
     call("clFinish", this.#queue);
   }
 
-  /** Waits for the commands queued since the last `finish`, and gives their times. */
   finish(): CommandTimes[] {
     this.wait();
     return this.#pending.splice(0).map(({ event }) => {
@@ -127,11 +135,12 @@ export class Queue {
     });
   }
 
-  /** Frees every buffer and kernel made so far. The queue stays usable. */
-  release(): void {
+  release(handles: readonly Handle[] = [...this.#releases.keys()].reverse()): void {
     this.finish();
-    for (const release of this.#releases.splice(0).reverse()) release();
-    this.#kernels.clear();
+    for (const handle of handles) {
+      this.#releases.get(handle)!();
+      this.#releases.delete(handle);
+    }
     this.wait();
   }
 
@@ -141,16 +150,20 @@ export class Queue {
     if (event) this.#pending.push({ event: event[0]!, args });
   }
 
-  #build(source: string, buildOptions: string): Handle {
+  #build({ source, includeFolders = [], tag, fastMath }: Program): Handle {
+    const buildOptions = [
+      ...includeFolders.map((folder) => `-I ${folder}`),
+      ...(tag ? [`-D ${tag}`] : []),
+      ...(fastMath ? ["-cl-fast-relaxed-math"] : []),
+    ].join(" ");
     const logs: string[] = [];
     for (const options of LANGUAGE_OPTIONS) {
       const program = create("clCreateProgramWithSource", this.#context, 1, [source], null);
       if (statusOf("clBuildProgram", program, 0, null, `-w ${options} ${buildOptions}`, null, null) === 0)
         return program;
-      logs.push(infoText("clGetProgramBuildInfo", program, this.device.handle, BUILD_LOG));
+      logs.push(infoText("clGetProgramBuildInfo", program, this.device, BUILD_LOG));
       call("clReleaseProgram", program);
     }
-    const log = logs[0]!.split("\n").slice(0, LOG_LINES_SHOWN).join("\n");
-    throw new InputError(`The driver of ${this.device.facts.name} cannot build the kernel:\n${log}`);
+    throw buildFailure(`The driver of ${this.facts.name}`, logs[0]!);
   }
 }

@@ -15,7 +15,7 @@ interface Flags extends DeviceFlags, JsonFlag {
 
 export function defineCalibrate(command: Command): void {
   command
-    .description("write a chip file for this machine, from its OpenCL devices' facts and short probes")
+    .description("write a chip file for this machine, from its devices' facts and short probes")
     .option("--out <file>", "write the chip file here instead of printing it")
     .option("--name <name>", "the chip's name (default: this-machine)")
     .option("--like <name|file>", "the chip that gives what cannot be probed (default: one from the same vendor)");

@@ -40,7 +40,7 @@ export function define(command: Command): void {
   command
     .description("set the learned and analytic advice and three baselines against the best of the grid")
     .argument("<files...>", "kernels or workload files, pipeline files, or one application file")
-    .option("--device", "time the configurations on this machine's OpenCL devices");
+    .option("--device", "time the configurations on this machine's devices");
   addExamples(
     addWorkloadOptions(addModelOptions(addDeviceOptions(addHtmlOption(command)))),
     "cotune compare data/examples/heat.yaml data/examples/matmul.yaml --chip picasso",

@@ -32,7 +32,7 @@ interface Flags extends WorkloadFlags, DeviceFlags, ThrottleChoice {
 
 export function define(command: Command): void {
   command
-    .description("run a workload on this machine's OpenCL devices, time it and check its outputs")
+    .description("run a workload on this machine's devices, time it and check its outputs")
     .argument("[files...]", "kernels or workload files, of which several need --out; or one pipeline file")
     .option(
       "--cpu <threads>",

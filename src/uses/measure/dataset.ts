@@ -1,6 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import type { Chip } from "../../chip/chip.js";
 import type { Resources } from "../../chip/configuration.js";
+import { measurable } from "../../device/plan.js";
 import { Testbed, type TestbedOptions } from "../../device/testbed.js";
 import { DatasetFile } from "../../learn/dataset-file.js";
 import { datasetRows, type NamedSubject, workloadId } from "../../learn/dataset.js";
@@ -42,7 +43,7 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
   const { subjects = [], suite } = options;
   const microbenchmarks = suite ? loadSuite(suite.name, suite.seed ?? DEFAULT_SEED, suite.chip) : [];
   const total = subjects.length + microbenchmarks.length;
-  return Testbed.using(options, async (testbed) => {
+  return Testbed.using({ ...options, language: subjects[0]?.workload.kernel.language }, async (testbed) => {
     const recorder = new Recorder(testbed, await DatasetFile.open(options.out));
     let done = 0;
     const record = async (subject: Subject, family: string, grid: readonly Resources[]): Promise<void> => {
@@ -52,7 +53,7 @@ export async function measureDataset(options: MeasureDatasetOptions): Promise<Me
         options.config ? [options.config] : recorder.runnable(grid),
       );
     };
-    for (const subject of subjects) await record(subject, subject.workload.kernel.name, legalGrid(subject));
+    for (const subject of subjects) await record(subject, subject.workload.kernel.name, legalGrid(measurable(subject)));
     for await (const { workload, family } of suiteWorkloads(microbenchmarks)) {
       try {
         const subject = analyzeOnChip(workload, suite!.chip);

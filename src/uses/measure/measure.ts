@@ -1,7 +1,8 @@
 import type { Subject } from "../../analysis/analysis.js";
 import type { Resources } from "../../chip/configuration.js";
-import type { Devices } from "../../device/opencl/rig.js";
+import type { Devices } from "../../device/job.js";
 import { outputWarnings } from "../../device/output-warnings.js";
+import { measurable } from "../../device/plan.js";
 import { type Measurement, Testbed, type TestbedOptions } from "../../device/testbed.js";
 import type { ModelOptions } from "../../learn/choose-model.js";
 import { checkOnly } from "../../workload/workload.js";
@@ -28,9 +29,10 @@ export interface MeasureResult extends Measurement {
   readonly warnings: readonly string[];
 }
 
-/** Runs the subject on this machine's OpenCL devices, times it and checks its outputs. */
-export function measure(subject: Subject, options: MeasureOptions = {}): Promise<MeasureResult> {
-  return Testbed.using(options, async (testbed) => {
+/** Runs the subject on this machine's devices, times it and checks its outputs. */
+export function measure(given: Subject, options: MeasureOptions = {}): Promise<MeasureResult> {
+  const subject = options.config ? given : measurable(given);
+  return Testbed.using({ ...options, language: subject.workload.kernel.language }, async (testbed) => {
     const prediction = options.config
       ? undefined
       : await (await import("../predict/predict.js")).predict(subject, options);

@@ -85,7 +85,7 @@ export function define(command: Command): void {
     .option("--refine", "simulate every group of the split and balance it anew, up to four times")
     .option("--verify", "simulate every group of the split, and of the split by count")
     .option("--out <file>", "write each device's groups in order, as CSV or, to a .bin file, as 32-bit integers")
-    .option("--device", "time the shares on this machine's OpenCL devices");
+    .option("--device", "time the shares on this machine's devices");
   addDeviceOptions(command);
   addExamples(
     command,

@@ -6,6 +6,7 @@ import { type DriverOptions, DriverProcess } from "../../device/driver-process.j
 import type { Mismatch } from "../../device/outputs.js";
 import { planJob, rewrittenLaunch } from "../../device/plan.js";
 import { checkedRepeats, checkSides } from "../../device/testbed.js";
+import { InputError } from "../../support/errors.js";
 import { leastBy } from "../../support/least-by.js";
 import { checkpoint } from "../../support/progress.js";
 import { groupCount } from "../../workload/workload.js";
@@ -69,12 +70,15 @@ export async function measurePipeline(
   const stages: ChainStage[] = [];
   for (const stage of pipeline.stages) stages.push(await chainStage(stage));
 
-  const driver = new DriverProcess(options);
+  const { language } = stages[0]!.job.workload.kernel;
+  if (stages.some(({ job }) => job.workload.kernel.language !== language))
+    throw new InputError(`${pipeline.name} mixes OpenCL and CUDA, and one driver runs only one of them.`);
+  const driver = new DriverProcess(options, language);
   try {
     const devices = await driver.call("devices");
     const [onCpu, onGpu] = ["cpu", "gpu"].map((side) => Number(stages.some((stage) => stage.side === side)));
     const used = { cpuThreads: onCpu!, gpuLevel: onGpu! };
-    checkSides(devices, used);
+    checkSides(devices, used, language);
     const isMixed = used.cpuThreads > 0 && used.gpuLevel > 0;
     const hasLink = isMixed || (used.gpuLevel > 0 && devices.gpu?.sharesHostMemory === false);
     await driver.call("loadChain", stages, turnsOf(pipeline, pipeline.groups, hasLink));

@@ -156,7 +156,8 @@ async function withTimings(
 }
 
 /** Says how to run a workload: the CPU's threads, the GPU's level, and the GPU's share of the work. */
-export async function predict(subject: Subject, options: PredictOptions = {}): Promise<Prediction> {
+export async function predict(asked: Subject, options: PredictOptions = {}): Promise<Prediction> {
+  const subject = options.measure === undefined ? asked : (await import("../../device/plan.js")).measurable(asked);
   const { method = "learned", objective = "time" } = options;
   const { model, warnings } =
     method === "learned" ? await chooseModel(subject.chip, options) : { model: undefined, warnings: [] };

@@ -84,7 +84,7 @@ export function search(
   options: TestbedOptions & Monitor,
 ): Promise<Search> {
   const subject: Subject = prior.subject;
-  return Testbed.using(options, async (testbed) => {
+  return Testbed.using({ ...options, language: subject.workload.kernel.language }, async (testbed) => {
     const { cpu, gpu } = testbed.devices;
     const full = fullResources(subject);
     const lacking =

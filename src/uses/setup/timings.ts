@@ -62,7 +62,7 @@ export async function timeMicrobenchmarks(
   path: string,
   options: TimingOptions,
 ): Promise<{ measured: Microbenchmark[]; warnings: string[] }> {
-  const { count, cpuDevice, gpuDevice, timeLimit, signal } = options;
+  const { count, cpuDevice, gpuDevice, platform, timeLimit, signal } = options;
   const rows = await fromHome(() => readRows(path));
   const stored = Math.max(0, ...rows.map(({ index }) => index + 1));
   const deadline = performance.now() + 1000 * options.seconds;
@@ -85,7 +85,7 @@ export async function timeMicrobenchmarks(
         const round = Array.from({ length: rehearsed - index }, (_, at) => index + at);
         // Dealt in blocks, since the dearer kinds of run come at regular steps.
         const hands = Array.from({ length: Math.ceil(round.length / PER_WORKER) }, () => round.splice(0, PER_WORKER));
-        const rehearsal = { chip, options: { cpuDevice, gpuDevice, timeLimit } };
+        const rehearsal = { chip, options: { cpuDevice, gpuDevice, platform, timeLimit } };
         await Promise.all(hands.map((indices) => pool.run({ ...rehearsal, indices }, { signal })));
       }
       try {

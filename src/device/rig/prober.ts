@@ -2,9 +2,7 @@ import { readFileSync } from "node:fs";
 import { median } from "simple-statistics";
 import { packageFile } from "../../support/package-files.js";
 import { KiB, MiB } from "../../support/units.js";
-import type { Handle } from "./api.js";
-import type { DeviceKind } from "./devices.js";
-import type { KernelArgument, Queue, Range } from "./queue.js";
+import type { DeviceKind, Handle, KernelArgument, Queue, Range } from "../driver.js";
 
 export type Arithmetic = "float" | "add" | "integer" | "double" | "special";
 
@@ -99,7 +97,7 @@ export class Prober {
 
   /** Scalar operations a second on the whole device. */
   issueRate(arithmetic: Arithmetic): number {
-    const lanes = this.kind === "cpu" ? this.queue.device.facts.vectorFloats : 1;
+    const lanes = this.kind === "cpu" ? this.queue.facts.vectorFloats : 1;
     const range = this.#wholeDevice();
     this.#resetState();
     const seconds = this.#secondsPerStep("twelve_chains", [this.#state], range, this.#arithmetic(arithmetic, lanes));
@@ -108,7 +106,7 @@ export class Prober {
 
   /** The work-groups of this size and this much local memory that the whole device holds at once. */
   residentGroups(groupSize: number, localBytes: number): number {
-    const range = { global: [this.queue.device.facts.units * MOST_RESIDENTS * groupSize], local: [groupSize] };
+    const range = { global: [this.queue.facts.units * MOST_RESIDENTS * groupSize], local: [groupSize] };
     const counts = new Uint32Array(2);
     this.#resetState();
     this.#seconds("count_residents", [this.#state, { localBytes }], range);
@@ -120,7 +118,7 @@ export class Prober {
   /** For an empty kernel, by the host's clock: when it waits for each launch, and when it queues them. */
   launchSeconds(): { waited: number; queued: number } {
     const launch = this.queue.prepare(this.#kernel("nothing"), [], {
-      global: [this.queue.device.facts.units],
+      global: [this.queue.facts.units],
       local: [1],
     });
     const launchMany = (): void => {
@@ -135,7 +133,7 @@ export class Prober {
   /** What a queued launch adds once it is long enough to wake every thread, which an empty one is not. */
   wakeSeconds(): number {
     const timed = (launches: number): number => {
-      const groups = (this.queue.device.facts.units * WAKING_GROUPS * LAUNCHES_TIMED) / launches;
+      const groups = (this.queue.facts.units * WAKING_GROUPS * LAUNCHES_TIMED) / launches;
       const launch = this.queue.prepare(this.#kernel("nothing"), [], { global: [groups], local: [1] });
       return this.#hostSeconds(TRIALS, () => {
         for (let count = 0; count < launches; count++) launch(false);
@@ -165,7 +163,7 @@ export class Prober {
 
   #wholeDevice(): Range {
     const { local, groupsPerUnit } = this.#shape;
-    return { global: [this.queue.device.facts.units * groupsPerUnit * local], local: [local] };
+    return { global: [this.queue.facts.units * groupsPerUnit * local], local: [local] };
   }
 
   #stream(bytes: number): { args: KernelArgument[]; range: Range; bytesPerStep: number } {
@@ -203,7 +201,11 @@ export class Prober {
   }
 
   #kernel(name: string, defines = ""): Handle {
-    return this.queue.kernel(`${defines}#define VECTOR ${this.#shape.vector}\n${this.#text}`, name);
+    return this.queue.kernel({
+      language: "opencl",
+      source: `${defines}#define VECTOR ${this.#shape.vector}\n${this.#text}`,
+      kernel: name,
+    });
   }
 
   #seconds(name: string, args: readonly KernelArgument[], range: Range, defines = ""): number {

@@ -1,22 +1,18 @@
-import { InputError } from "../../support/errors.js";
-import { listed, quoted } from "../../support/wording.js";
 import { fillBuffer } from "../../trace/memory.js";
+import { bindingOf } from "../arguments.js";
 import type { ChainStage, Turn } from "../chain-job.js";
-import type { DeviceChoice, DeviceLaunch, Job, Part, Runs, Sample } from "../job.js";
+import type { Binary, Device, DeviceFacts, DeviceKind, Program, Queue } from "../driver.js";
+import { DRIVERS } from "../drivers.js";
+import type { DeviceChoice, DeviceLaunch, Devices, Job, Language, Part, Runs, Sample } from "../job.js";
 import { checkOutput, combinedCheck, mergeCopies, type OutputCheck } from "../outputs.js";
+import { programOf } from "../programs.js";
+import type { Trial, TrialTime } from "../trial.js";
+import { Bench } from "./bench.js";
 import { Chain } from "./chain.js";
-import { type Device, type DeviceFacts, type DeviceKind, findDevices, subDevices } from "./devices.js";
+import { chooseDevices } from "./choose-devices.js";
 import { Link } from "./link.js";
 import { Prober } from "./prober.js";
-import { Queue } from "./queue.js";
 import { type Contents, Side } from "./side.js";
-
-export interface Devices {
-  readonly cpu?: DeviceFacts;
-  readonly gpu?: DeviceFacts;
-  /** With no GPU, this many of the CPU's last threads play its part. */
-  readonly standInThreads?: number;
-}
 
 /** Repeats stop early once they have taken this long, but not before there are a few. */
 const REPEAT_BUDGET_SECONDS = 3;
@@ -25,19 +21,25 @@ const HASTY_ELEMENTS = 2 ** 18;
 
 /** Everything that touches a driver. It lives in a child process, and `DriverProcess` calls its methods. */
 export class Rig {
-  readonly #cpu?: Device;
-  readonly #gpu?: Device;
   readonly #queues = new Map<string, Queue>();
   readonly #sides = new Map<DeviceKind, Side>();
   readonly #plainOutputs = new Map<DeviceKind, Contents>();
+  #found?: Partial<Record<DeviceKind, Device>>;
+  #bench?: Bench;
   #linkQueue?: Queue;
   #chain?: Chain;
   #prober?: { readonly queue: Queue; readonly prober: Prober };
   #loaded?: { readonly job: Job; readonly initial: Contents };
 
-  constructor({ cpuDevice, gpuDevice }: DeviceChoice) {
-    this.#cpu = choose("cpu", cpuDevice);
-    this.#gpu = choose("gpu", gpuDevice);
+  constructor(private readonly choice: DeviceChoice & { readonly language?: Language }) {}
+
+  // Found at first use, since a process that only compiles need not start a driver.
+  get #cpu(): Device | undefined {
+    return (this.#found ??= chooseDevices(this.choice)).cpu;
+  }
+
+  get #gpu(): Device | undefined {
+    return (this.#found ??= chooseDevices(this.choice)).gpu;
   }
 
   devices(): Devices {
@@ -50,11 +52,11 @@ export class Rig {
     for (const { queue } of this.#sides.values()) queue.release();
     this.#sides.clear();
     this.#plainOutputs.clear();
-    const { kernel, buffers, seed } = job.workload;
+    const { kernel, seed } = job.workload;
     const initial = new Map<number, Uint8Array>();
     for (const { region: index, bytes } of job.buffers) {
       const region = kernel.regions[index]!;
-      const { contents, assumed } = buffers.get(region.name)!;
+      const { contents, assumed } = bindingOf(job.workload, region);
       const drawn =
         hasty && assumed && contents.kind === "random" ? Math.min(bytes, HASTY_ELEMENTS * region.element.bytes) : bytes;
       const filled = fillBuffer(region, contents, drawn, seed);
@@ -69,10 +71,12 @@ export class Rig {
   }
 
   /** Checks the parts' outputs, which also warms the drivers up, and then times them running at once. */
-  run(parts: readonly Part[], repeats: number, hastySeconds?: number): Runs {
+  async run(parts: readonly Part[], repeats: number, hastySeconds?: number): Promise<Runs> {
+    const { workload } = this.#loaded!.job;
+    for (const part of parts) await this.#side(part).queue.cachedKernel(programOf(workload, part.launch));
     const outputs = hastySeconds === undefined ? this.#check(parts) : { identical: false };
     const borrowed = parts.at(-1)!.borrowed;
-    const link = borrowed && new Link((this.#linkQueue ??= new Queue(this.#device("gpu", undefined))), borrowed);
+    const link = borrowed && new Link((this.#linkQueue ??= this.#device("gpu", undefined).openQueue()), borrowed);
     return { samples: repeated(() => this.#time(parts, link), repeats, hastySeconds), outputs };
   }
 
@@ -92,6 +96,24 @@ export class Rig {
       this.#prober = { queue, prober: new Prober(queue, side) };
     }
     return Reflect.apply(this.#prober.prober[name], this.#prober.prober, args);
+  }
+
+  /** Compiles for another process's trials. A driver that gives no binary has the build in its own cache afterwards. */
+  build(program: Program, device: DeviceFacts, side: DeviceKind): Binary | undefined {
+    const { compile } = DRIVERS[device.api];
+    if (compile) return compile(program, device);
+    const queue = this.#queue(side, undefined);
+    queue.release([queue.kernel(program)]);
+    return undefined;
+  }
+
+  trial(side: DeviceKind, trial: Trial): TrialTime {
+    return (this.#bench ??= new Bench(this.#queue(side, undefined))).time(trial);
+  }
+
+  /** By key, the sizes of the buffers that earlier trials left on the device. */
+  heldBuffers(): Map<string, number> {
+    return this.#bench?.held() ?? new Map();
   }
 
   #check(parts: readonly Part[]): OutputCheck {
@@ -146,7 +168,7 @@ export class Rig {
 
   #queue(side: DeviceKind, threads: number | undefined): Queue {
     const key = `${side} ${threads}`;
-    if (!this.#queues.has(key)) this.#queues.set(key, new Queue(this.#device(side, threads)));
+    if (!this.#queues.has(key)) this.#queues.set(key, this.#device(side, threads).openQueue());
     return this.#queues.get(key)!;
   }
 
@@ -155,7 +177,7 @@ export class Rig {
     const { units } = this.#cpu!.facts;
     const { standInThreads = 0 } = this.devices();
     const counts = side === "cpu" ? [threads ?? units] : [units - standInThreads, standInThreads].filter(Boolean);
-    return subDevices(this.#cpu!, counts).at(-1)!;
+    return this.#cpu!.divide!(counts).at(-1)!;
   }
 }
 
@@ -167,14 +189,4 @@ function repeated<Time>(time: () => Time, repeats: number, budgetSeconds = REPEA
   while (samples.length < repeats && (samples.length < LEAST_REPEATS || performance.now() < deadline))
     samples.push(time());
   return samples;
-}
-
-function choose(kind: DeviceKind, wanted: string | undefined): Device | undefined {
-  const devices = findDevices(kind);
-  if (wanted === undefined) return devices[0];
-  const names = devices.map(({ facts }) => `${facts.name} (${facts.platform})`);
-  const device = devices[names.findIndex((name) => name.toLowerCase().includes(wanted.toLowerCase()))];
-  if (device) return device;
-  const offer = names.length > 0 ? `There is ${listed(names)}.` : `OpenCL lists none: drop --${kind}-device.`;
-  throw new InputError(`No ${kind.toUpperCase()} has ${quoted(wanted)} in its name. ${offer}`);
 }

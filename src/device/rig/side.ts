@@ -1,10 +1,10 @@
 import type { MovedRange } from "../../analysis/analysis.js";
-import { writeScalar } from "../../trace/memory.js";
+import { argumentsOf, boundArguments, rangeOf } from "../arguments.js";
+import type { DeviceKind, Handle, Launcher, Queue } from "../driver.js";
 import type { DeviceLaunch, Job, Part } from "../job.js";
-import type { Handle } from "./api.js";
-import type { DeviceKind } from "./devices.js";
+import { programOf } from "../programs.js";
 import { Prober } from "./prober.js";
-import type { KernelArgument, Queue } from "./queue.js";
+import { Variables } from "./variables.js";
 
 /** Buffers' contents by region. */
 export type Contents = ReadonlyMap<number, Uint8Array>;
@@ -34,7 +34,9 @@ export class Side {
     const written = this.job.buffers.filter((buffer) => buffer.written);
     const outputs = new Map(written.map(({ region, bytes }) => [region, new Uint8Array(bytes)]));
     for (const { region } of written) this.queue.write(this.#buffers.get(region)!, this.initial.get(region)!);
-    this.#prepare(launch)();
+    const { start, variables } = this.#prepare(launch);
+    start();
+    variables.store();
     for (const [region, bytes] of outputs) this.queue.read(this.#buffers.get(region)!, bytes);
     this.queue.finish();
     return outputs;
@@ -47,9 +49,10 @@ export class Side {
     }
     const uploads = copies.filter(({ toDevice }) => toDevice).map((range) => this.#prepareCopy("write", range));
     const downloads = copies.filter(({ fromDevice }) => fromDevice).map((range) => this.#prepareCopy("read", range));
+    const { start } = this.#prepare(launch);
     if (evictedBytes > 0) this.#prober.evictCaches(evictedBytes);
     this.queue.finish();
-    const commands = [...uploads, this.#prepare(launch), ...downloads];
+    const commands = [...uploads, start, ...downloads];
     return () => {
       for (const enqueue of commands) enqueue();
       this.queue.flush();
@@ -76,26 +79,15 @@ export class Side {
     return () => this.queue[direction](this.#buffers.get(region)!, host, offset);
   }
 
-  #prepare(launch: DeviceLaunch): () => void {
-    const own = kernelArguments(this.job, (region) => this.#buffers.get(region));
-    const added = Object.values(launch.addedArgs).map((value) => Uint32Array.of(value));
-    return this.queue.prepare(
-      this.queue.kernel(launch.source, launch.kernel, launch.buildOptions),
-      [...own, ...added],
-      launch,
+  #prepare(launch: DeviceLaunch): { start: Launcher; variables: Variables } {
+    const { job, queue } = this;
+    const kernel = queue.kernel(programOf(job.workload, launch));
+    const buffers = [...this.#buffers].map(
+      ([region, buffer]) => [job.workload.kernel.regions[region]!, buffer] as const,
     );
+    const variables = new Variables(queue, kernel, buffers);
+    variables.load();
+    const args = boundArguments(argumentsOf(job, launch), (region) => this.#buffers.get(region));
+    return { start: queue.prepare(kernel, args, rangeOf(job, launch)), variables };
   }
-}
-
-export function kernelArguments(job: Job, bufferOf: (region: number) => Handle | undefined): KernelArgument[] {
-  const { kernel, argumentValues } = job.workload;
-  return kernel.parameters.map(({ name, kind, bytes }, index) => {
-    if (kind === "local") return { localBytes: job.regionBytes.get(name) || 1 };
-    if (kind !== "value") return bufferOf(kernel.regions.findIndex((each) => each.parameter === index)) ?? 0n;
-    const value = new DataView(new ArrayBuffer(bytes!));
-    kernel.arguments.forEach(({ parameter, type, offset }, argument) => {
-      if (parameter === index) writeScalar(value, type, offset, argumentValues[argument]!);
-    });
-    return value;
-  });
 }

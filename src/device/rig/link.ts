@@ -1,6 +1,5 @@
 import type { MovedRange } from "../../analysis/analysis.js";
-import type { Handle } from "./api.js";
-import type { Queue } from "./queue.js";
+import type { Handle, Queue } from "../driver.js";
 
 /**
  * The copies that a CPU's slice needs when the data lives on a discrete GPU. They have a queue of their own, so that

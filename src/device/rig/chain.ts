@@ -1,12 +1,12 @@
 import type { Region } from "../../kernel/program.js";
 import { fillBuffer } from "../../trace/memory.js";
+import { argumentsOf, bindingOf, boundArguments, rangeOf } from "../arguments.js";
 import type { ChainCopy, ChainStage, Turn } from "../chain-job.js";
+import type { DeviceKind, Handle, Launcher, Queue } from "../driver.js";
 import type { DeviceLaunch } from "../job.js";
 import { checkOutput, combinedCheck, type OutputCheck } from "../outputs.js";
-import type { Handle } from "./api.js";
-import type { DeviceKind } from "./devices.js";
-import type { Queue } from "./queue.js";
-import { kernelArguments } from "./side.js";
+import { programOf } from "../programs.js";
+import { Variables } from "./variables.js";
 
 interface SharedBuffer {
   readonly region: Region;
@@ -35,7 +35,7 @@ export class Chain {
         const region = workload.kernel.regions[buffer.region]!;
         return {
           ...buffer,
-          ...workload.buffers.get(region.name)!,
+          ...bindingOf(workload, region),
           name: names.get(buffer.region)!,
           region,
           side,
@@ -107,24 +107,24 @@ export class Chain {
   #launcher(index: number): (slice?: { first: number; end: number }) => void {
     const { side, job, names, sliced } = this.stages[index]!;
     const queue = this.queues.get(side)!;
-    const own = kernelArguments(job, (region) => this.#buffers.get(names.get(region)!)?.handles.get(side));
+    const bufferOf = (region: number): Handle | undefined => this.#buffers.get(names.get(region)!)?.handles.get(side);
+    const { regions, parameters } = job.workload.kernel;
     // Stages with one source still need a kernel each, to keep their arguments.
-    const kernelOf = ({ source, kernel, buildOptions = "" }: DeviceLaunch): Handle =>
-      queue.kernel(source, kernel, `${buildOptions} -D COTUNE_STAGE_${index}`);
-    const ready = (launch: DeviceLaunch): ((timed: boolean) => void) =>
-      queue.prepare(
-        kernelOf(launch),
-        [...own, ...Object.values(launch.addedArgs).map((value) => Uint32Array.of(value))],
-        launch,
-      );
+    const kernelOf = (launch: DeviceLaunch): Handle =>
+      queue.kernel({ ...programOf(job.workload, launch), tag: `${launch.tag ?? "COTUNE"}_STAGE_${index}` });
+    const ready = (launch: DeviceLaunch): Launcher => {
+      const buffers = job.buffers.map(({ region }) => [regions[region]!, bufferOf(region)!] as const);
+      new Variables(queue, kernelOf(launch), buffers).load();
+      return queue.prepare(kernelOf(launch), boundArguments(argumentsOf(job, launch), bufferOf), rangeOf(job, launch));
+    };
     const [whole, kernel] = [ready(job.plain), kernelOf(sliced)];
     // A ragged plain launch is a slice too, and may be the same kernel.
     if (job.plain.kernel !== sliced.kernel) ready(sliced);
-    const { local } = sliced;
+    const { local, sharedBytes } = rangeOf(job, sliced);
     return (slice) => {
       if (!slice) return whole(false);
-      const range = { local, global: local.with(0, local[0]! * (slice.end - slice.first)) };
-      queue.prepare(kernel, [Uint32Array.of(slice.first), Uint32Array.of(slice.end)], range, own.length)(false);
+      const range = { local, sharedBytes, global: local.with(0, local[0]! * (slice.end - slice.first)) };
+      queue.prepare(kernel, [Uint32Array.of(slice.first), Uint32Array.of(slice.end)], range, parameters.length)(false);
     };
   }
 

@@ -1,0 +1,5 @@
+struct View {
+    char tag;
+    const float *data;
+    int n;
+};
