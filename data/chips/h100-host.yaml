@@ -28,6 +28,16 @@ gpu:
   integerLanes: 64
   doubleLanes: 64
   specialLanes: 16
+  multiplyLanes: 64
+  halfLanes: 256
+  matrixLanes: 1300
+  warpgroupMatrixLanes: 2048
+  constantCache: true
+  atomicCycles: 3
+  instructions:
+    compare: { pipe: integer }
+    widen: { pipe: integer }
+    convert: { ordinary: 0, special: 1 }
   completionCycles: 4
   loadsInFlight: 14
   missesInFlight: 512

@@ -114,6 +114,8 @@ export interface Analysis {
   /** By name, the size of every region: declared, given or inferred. */
   readonly regionBytes: ReadonlyMap<string, number>;
   readonly registers: number;
+  /** Per block: the words that a work-item stores or loads for want of registers. */
+  readonly spills: readonly number[];
   readonly occupancy: Occupancy;
   /** Why the launch may not be split between devices. Absent when every cut is shown to be safe, or the user says so. */
   readonly splitObstacle?: string;

@@ -1,5 +1,5 @@
 import { type Chip, gpuLineBytes } from "../chip/chip.js";
-import { mostRegisters, occupancy } from "../chip/occupancy.js";
+import { occupancy } from "../chip/occupancy.js";
 import { firstWhere } from "../support/bisect.js";
 import { counted, listed } from "../support/wording.js";
 import { groupCount, volume, type Workload } from "../workload/workload.js";
@@ -13,7 +13,7 @@ import { FootprintCurve, Footprints } from "./footprints.js";
 import { findSplitObstacle, type GroupTracer } from "./independence/independence.js";
 import { sliceRanges } from "./independence/slice-ranges.js";
 import { fixedWarpWidth, WorkItem } from "./independence/work-item.js";
-import { estimateRegisters } from "./registers.js";
+import { allocateRegisters } from "./registers.js";
 import { Certainty } from "./symbolic/expression.js";
 import { ASSUMED_TRIPS, type KernelModel, modelKernel } from "./symbolic/kernel-model.js";
 import { workShares } from "./work-shares.js";
@@ -38,7 +38,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample, trace?:
   const buffers = bufferUses(model, footprints, gpuLineBytes(chip));
   const local = localMemory(model, footprints, gpu.localMemory.size - gpu.localMemory.reservedPerGroup);
   const groupSize = volume(launch.local);
-  const registers = workload.registers ?? Math.min(estimateRegisters(kernel), mostRegisters(gpu, groupSize));
+  const { registers, spills, assumption } = allocateRegisters(workload, gpu);
   const dependsOnData =
     possible.some((executions, block) => executions > 0 && runsOnData(model, block)) ||
     model.addresses.some(({ certainty }, site) => certainty === Certainty.data && siteRuns(site));
@@ -81,6 +81,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample, trace?:
       ]),
     ),
     registers,
+    spills,
     occupancy: occupancy(gpu, {
       groupSize,
       registers,
@@ -92,9 +93,7 @@ export function analyze(workload: Workload, chip: Chip, sample?: Sample, trace?:
     surelyEnds: model.loops.every(({ bounded }, loop) => bounded || possible[kernel.loops[loop]!.header] === 0),
     assumptions: [
       ...local.assumptions,
-      ...(workload.registers === undefined
-        ? [`A work-item is estimated to need ${registers} registers (--registers).`]
-        : []),
+      ...(assumption ? [assumption] : []),
       ...(dependsOnData ? dataAssumptions(model, sample) : []),
       ...estimatedFootprints(model, footprints, buffers),
     ],

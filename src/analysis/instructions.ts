@@ -28,6 +28,7 @@ const LINEAR = new Set(["add", "sub", "mul", "shl", "trunc", "zext", "sext"]);
 /** Whether compilers unroll the loop: it is one block, with a trip count known on entry and no barrier. */
 export function unrolls(kernel: Kernel, loop: Loop): boolean {
   return (
+    !loop.rolled &&
     loop.header === loop.latch &&
     countedLoop(kernel, loop) !== undefined &&
     kernel.blocks[loop.header]!.values.every((id) => kernel.values[id]!.op !== "barrier")
@@ -48,7 +49,7 @@ const LONGEST_FULL_UNROLL = 32;
 export function unrollsFully(kernel: Kernel, loop: Loop): boolean {
   const { values } = kernel;
   const counted = countedLoop(kernel, loop);
-  if (!counted) return false;
+  if (!counted || loop.rolled) return false;
   const { phi, step } = counted.induction;
   const start = values[phi]!.operands.find((operand) => operand !== carriedValue(kernel, loop, phi))!;
   const [from, to, by] = [start, counted.bound, step].map((id) =>

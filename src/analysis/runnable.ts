@@ -5,7 +5,7 @@ import type { Workload } from "../workload/workload.js";
 import type { Analysis, Subject } from "./analysis.js";
 import { type CpuCode, cpuCode } from "./cpu-code.js";
 import { instructionsIn } from "./executions.js";
-import { type BlockCost, gpuBlockCosts } from "./instruction-costs.js";
+import { type BlockCost, type GpuBlockCost, gpuBlockCosts } from "./instruction-costs.js";
 
 /**
  * All that the simulator is told of a launch: its sizes, its compiled code and how often that runs. It holds no estimate
@@ -20,7 +20,7 @@ export interface Runnable extends Pick<
   /** By region. */
   readonly regionBytes: readonly number[];
   readonly cpuCode: CpuCode;
-  readonly gpuCode: readonly BlockCost[];
+  readonly gpuCode: readonly GpuBlockCost[];
   /** Per block, what `workShare` counts for each work-item that runs it; and that count over a mean work-item. */
   readonly blockWork: readonly number[];
   readonly itemWork: number;
@@ -37,7 +37,7 @@ export const runnable = memoized((subject: Subject): Runnable => {
     ...{ workload, chip, occupancy, localBytes, blockExecutions, activeLanes, loopTrips, workShare, blockWork },
     regionBytes: kernel.regions.map(({ name }) => analysis.regionBytes.get(name)!),
     cpuCode: cpuCode(subject),
-    gpuCode: gpuBlockCosts(kernel, chip.gpu),
+    gpuCode: gpuBlockCosts(kernel, chip.gpu, analysis.spills),
     itemWork: sum(blockWork.map((work, block) => work * blockExecutions[block]!)),
     contended: kernel.sites.map(
       ({ op }, site) =>

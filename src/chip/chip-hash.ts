@@ -3,7 +3,7 @@ import * as z from "zod";
 import { isMapping, schemaAt } from "../support/schema.js";
 import { chipSchema } from "./chip-schema.js";
 import type { Chip } from "./chip.js";
-import { type Correction, CORRECTIONS } from "./corrections.js";
+import { type Correction, CORRECTIONS, LATER_FIGURES } from "./corrections.js";
 import { withField } from "./load-chip.js";
 
 /** Identifies a chip by its parameters: its name, description, sources and the order of its fields play no part. */
@@ -36,16 +36,23 @@ function canonical(value: unknown, schema: z.core.$ZodType): unknown {
  * preset behind it was corrected. A figure that the user wrote may equal its correction, so each is tried both ways.
  */
 export function chipHashes(chip: Chip): string[] {
+  const earlier = LATER_FIGURES.reduce<unknown>(
+    (each, field) => withField(each, field.split("."), undefined),
+    chip,
+  ) as Chip;
+  return [...new Set([chip, earlier, ...uncorrected(earlier)].map(chipHash))];
+}
+
+function uncorrected(chip: Chip): Chip[] {
   const valueAt = (field: string): unknown =>
     field.split(".").reduce<unknown>((part, key) => (isMapping(part) ? part[key] : undefined), chip);
   const holds = ([field, , is]: Correction): boolean => rounded(valueAt(field)) === is;
   const undone = (other: Chip, [field, was]: Correction): Chip => withField(other, field.split("."), was) as Chip;
-  const formerChips = Object.values(CORRECTIONS)
+  return Object.values(CORRECTIONS)
     .filter(([mark]) => holds(mark!))
     .flatMap(([mark, ...others]) =>
       others
         .filter(holds)
         .reduce((chips, other) => chips.flatMap((each) => [each, undone(each, other)]), [undone(chip, mark!)]),
     );
-  return [...new Set([chip, ...formerChips].map(chipHash))];
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { formatVersion, quantity } from "../support/schema.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import type { Chip } from "./chip.js";
-import { INSTRUCTION_CLASSES } from "./instruction-classes.js";
+import { GPU_CLASSES, GPU_PIPES, INSTRUCTION_CLASSES } from "./instruction-classes.js";
 import { type Runtime, RUNTIME_COSTS } from "./runtime-costs.js";
 
 const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
@@ -19,8 +19,9 @@ function byClass<Side extends "cpu" | "gpu">(
   side: Side,
   shape: Record<string, z.ZodType>,
 ): z.ZodType<Chip[Side]["instructions"]> {
-  const rows = Object.entries(INSTRUCTION_CLASSES).map(([name, usual]) => {
-    const figures = Object.entries(usual[side]).map(([key, value]) => [key, shape[key]!.default(value)]);
+  const cpuClasses = Object.entries(INSTRUCTION_CLASSES).map(([name, { cpu }]) => [name, cpu] as const);
+  const rows = (side === "gpu" ? Object.entries(GPU_CLASSES) : cpuClasses).map(([name, usual]) => {
+    const figures = Object.entries(usual).map(([key, value]) => [key, shape[key]!.default(value)]);
     return [name, z.strictObject(Object.fromEntries(figures)).prefault({})];
   });
   return z.strictObject(Object.fromEntries(rows)).prefault({}) as z.ZodType as z.ZodType<Chip[Side]["instructions"]>;
@@ -122,7 +123,18 @@ const gpu = z.strictObject({
   integerLanes: lanes,
   doubleLanes: lanes,
   specialLanes: lanes.describe("Transcendentals"),
-  instructions: byClass("gpu", { ordinary: amount, special: amount, pipe: z.enum(["float", "integer"]) }),
+  multiplyLanes: lanes.optional().describe("Integer multiplies, where they have a pipe of their own"),
+  halfLanes: lanes.optional().describe("Multiply-adds of halves, where they go faster than floats"),
+  matrixLanes: z.number().min(1).max(65536).optional().describe("Multiply-adds of halves on the tensor cores"),
+  warpgroupMatrixLanes: z
+    .number()
+    .min(1)
+    .max(65536)
+    .optional()
+    .describe("The same through wgmma, where that is faster"),
+  constantCache: z.boolean().default(false).describe("Constant memory has a cache that serves one address at a time"),
+  atomicCycles: z.number().min(0.1).max(1000).default(1).describe("Between two atomics on one word of global memory"),
+  instructions: byClass("gpu", { ordinary: amount, special: amount, pipe: z.enum(GPU_PIPES) }),
   tagsPerCycle: count(1, 64).default(4).describe("The lines that a banked first cache looks up a cycle"),
   completionCycles: count(1, 1000).describe("Before a warp can use the result of its own arithmetic"),
   loadsInFlight: count(1, 256).describe("Per warp, in a loop that the compiler unrolls"),

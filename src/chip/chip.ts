@@ -1,4 +1,4 @@
-import type { CostedClass, CpuSequence, GpuSequence } from "./instruction-classes.js";
+import type { CostedClass, CpuSequence, GpuClass, GpuSequence } from "./instruction-classes.js";
 import type { Runtime } from "./runtime-costs.js";
 
 /** A chip as plain data. Field names are those of a chip file; quantities are in base units. */
@@ -109,7 +109,18 @@ export interface Gpu {
   readonly integerLanes: number;
   readonly doubleLanes: number;
   readonly specialLanes: number;
-  readonly instructions: Readonly<Record<CostedClass, GpuSequence>>;
+  /** Integer multiplies, where they have a pipe of their own, and halves, where they go faster than floats. */
+  readonly multiplyLanes?: number;
+  readonly halfLanes?: number;
+  /** Multiply-adds of halves on the tensor cores. Without any, products of matrices run on `lanes`. */
+  readonly matrixLanes?: number;
+  /** The same through `wgmma`, where that is faster. */
+  readonly warpgroupMatrixLanes?: number;
+  /** Whether constant memory has a cache of its own, which serves one address of a warp at a time. */
+  readonly constantCache: boolean;
+  /** Between two atomics on one word of global memory. */
+  readonly atomicCycles: number;
+  readonly instructions: Readonly<Record<GpuClass, GpuSequence>>;
   /** The lines that a banked L1 looks up a cycle. */
   readonly tagsPerCycle: number;
   /** Cycles before a warp can use the result of its own arithmetic. */

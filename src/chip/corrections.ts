@@ -8,6 +8,20 @@ const GEN9: readonly Correction[] = [
 ];
 const AMD: Correction = ["gpu.groupLimitFor", "all", "several-warps"];
 
+/** The figures that presets lacked when some stored models and datasets were made for them. */
+export const LATER_FIGURES: readonly string[] = [
+  ...[
+    "architecture",
+    "multiplyLanes",
+    "halfLanes",
+    "matrixLanes",
+    "warpgroupMatrixLanes",
+    "constantCache",
+    "atomicCycles",
+  ],
+  ...["integerMultiply", "compare", "widen", "convert"].map((name) => `instructions.${name}`),
+].map((field) => `gpu.${field}`);
+
 /**
  * The figures in which a preset differs from the one that stored models, datasets and chip files were made for. The
  * first of each list marks a chip as derived from that preset.
@@ -20,7 +34,6 @@ export const CORRECTIONS: Readonly<Record<string, readonly Correction[]>> = {
   phoenix: [AMD, ["gpu.registers.granule", 256, 512]],
   "h100-host": [
     ["gpu.loadsInFlight", 16, 14],
-    ["gpu.architecture", undefined, "sm_90"],
     ["gpu.groupTurnover", 350e-9, 416e-9],
     ["gpu.discrete.dram.activateInterval", 4.9e-9, 5.34e-9],
     ["llc.bandwidth", 230e9, 240e9],

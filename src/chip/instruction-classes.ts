@@ -3,8 +3,10 @@ export interface GpuSequence {
   /** Instructions on `pipe`, and those of the special-function unit. */
   readonly ordinary: number;
   readonly special: number;
-  readonly pipe: "float" | "integer";
+  readonly pipe: (typeof GPU_PIPES)[number];
 }
+
+export const GPU_PIPES = ["float", "integer", "multiply", "half"] as const;
 
 /** What a CPU's compiler emits for one operation. */
 export interface CpuSequence {
@@ -39,3 +41,31 @@ export const INSTRUCTION_CLASSES = {
 };
 
 export type CostedClass = keyof typeof INSTRUCTION_CLASSES;
+
+const sequence = (ordinary: number, pipe: GpuSequence["pipe"], special = 0): GpuSequence => ({
+  ordinary,
+  special,
+  pipe,
+});
+
+/** A GPU's classes: those above, and those that only its pipes tell apart. */
+export const GPU_CLASSES = {
+  ...(Object.fromEntries(Object.entries(INSTRUCTION_CLASSES).map(([name, { gpu }]) => [name, gpu])) as Record<
+    CostedClass,
+    GpuSequence
+  >),
+  integerMultiply: sequence(1, "multiply"),
+  /** Comparisons, selections, minima and maxima of floats. */
+  compare: sequence(1, "float"),
+  /** From a 32-bit integer to a float, and between floats and halves. */
+  widen: sequence(1, "float"),
+  /** Any other conversion, and rounding to a whole number. */
+  convert: sequence(1, "float"),
+  /** One half, or a pair of them. */
+  half: sequence(1, "half"),
+  exponential: sequence(7, "float", 1),
+  /** It also takes a turn of the load-store pipe. */
+  shuffle: sequence(1, "float"),
+};
+
+export type GpuClass = keyof typeof GPU_CLASSES;

@@ -1,5 +1,5 @@
 import type { Subject } from "../../analysis/analysis.js";
-import { gpuBlockCosts } from "../../analysis/instruction-costs.js";
+import { type GpuBlockCost, gpuBlockCosts } from "../../analysis/instruction-costs.js";
 import { holds } from "../../kernel/uniformity.js";
 import { product, sum } from "../../support/sums.js";
 import { volume } from "../../workload/workload.js";
@@ -29,13 +29,14 @@ function longestExecutions(subject: Subject, block: number): number {
 }
 
 /** The cycles for which an average warp holds its unit's load-store pipe. */
-function loadStoreCycles(subject: Subject): number {
+function loadStoreCycles(subject: Subject, costs: readonly GpuBlockCost[]): number {
   const { workload, chip, analysis } = subject;
   const { warpWidth, localMemory, l1, clock } = chip.gpu;
   const { sites, values } = workload.kernel;
   const facts = new Map(analysis.accesses.map((access) => [access.site, access]));
-  const cycles = sites.map(({ value, space, bytes }, site) => {
+  const cycles = sites.map(({ value, space, bytes, joins = 1 }, site) => {
     const { block } = values[value]!;
+    if (space === "constant" && chip.gpu.constantCache && facts.get(site)?.interStride === 0) return 0;
     const active = analysis.activeLanes[block]!;
     // Each lane's private words lie beside the others'.
     const { interStride = 1, bankConflicts = 1, linesPerRequest = 1 } = facts.get(site) ?? {};
@@ -48,21 +49,23 @@ function loadStoreCycles(subject: Subject): number {
         : localMemory.carvedFromL1
           ? Math.max(turns, lines / chip.gpu.tagsPerCycle)
           : Math.max(lines, l1 ? (moved * clock) / l1.bandwidth : 0);
-    return issuedExecutions(subject, block) * Math.max(1, each);
+    const addresses =
+      space === "constant" && chip.gpu.constantCache ? (interStride === null ? lines : warpWidth * active) : 1;
+    return (issuedExecutions(subject, block) * Math.max(addresses, each)) / joins;
   });
-  return sum(cycles);
+  return sum(cycles) + sum(costs.map(({ loadStoreCycles: own }, block) => own * issuedExecutions(subject, block)));
 }
 
 export function warpWork(subject: Subject): WarpWork {
   const { workload, chip, analysis } = subject;
   const { clock } = chip.gpu;
   const { warpsPerGroup } = analysis.occupancy;
-  const costs = gpuBlockCosts(workload.kernel, chip.gpu);
+  const costs = gpuBlockCosts(workload.kernel, chip.gpu, analysis.spills);
   const longest = costs.map((_, block) => longestExecutions(subject, block));
   const issued = sum(costs.map(({ issueCycles }, block) => issueCycles * issuedExecutions(subject, block)));
   return {
     arithmetic: (warpsPerGroup * issued) / clock,
-    loadStore: (warpsPerGroup * loadStoreCycles(subject)) / clock,
+    loadStore: (warpsPerGroup * loadStoreCycles(subject, costs)) / clock,
     chain: sum(costs.map(({ chainCycles }, block) => chainCycles * longest[block]!)) / clock,
     longest,
   };

@@ -114,7 +114,7 @@ export class GpuRecorder implements TraceObserver {
     const header = this.#header;
     this.#work.count(block, count, this.#weight, header >= 0);
     if (header < 0) return;
-    const { instructions, issueCycles, chainCycles } = this.launch.gpuCode[block]!;
+    const { instructions, issueCycles, chainCycles, loadStoreCycles } = this.launch.gpuCode[block]!;
     if (this.#loadsPending > 0 && (this.#fenced[block] || this.#anyPending(this.#branchNeeds[this.#previousBlock]!))) {
       this.#mustWait = true;
     }
@@ -123,13 +123,19 @@ export class GpuRecorder implements TraceObserver {
     floats[header + Step.instructions]! += instructions;
     floats[header + Step.issueTime]! += issueCycles * this.#cycle;
     floats[header + Step.chainTime]! += chainCycles * this.#cycle;
+    floats[header + Step.pipeTime]! += loadStoreCycles * this.#cycle;
   }
 
   access(index: number, pointers: Float64Array, { count }: ActiveLanes): void {
     if (this.#header < 0) return;
     const { gpu } = this.launch.chip;
-    const { space, bytes, op } = this.launch.workload.kernel.sites[index]!;
+    const { space, bytes, op, asynchronous, joins = 1 } = this.launch.workload.kernel.sites[index]!;
     const site = this.#sites[index]!;
+    if (space === "constant" && gpu.constantCache) {
+      this.#buffer.floats[this.#header + Step.pipeTime]! +=
+        (count - repeatedAddresses(pointers, count) - 1) * this.#cycle;
+      return;
+    }
     if (space === "local" || space === "private") {
       // Each lane's private words are interleaved with the others', so they never conflict.
       const turns =
@@ -137,11 +143,14 @@ export class GpuRecorder implements TraceObserver {
           ? this.#bankTurns(site, pointers, count, bytes)
           : Math.ceil((count * bytes) / (4 * gpu.localMemory.banks));
       const queued = op === "atomic" ? repeatedAddresses(pointers, count) : 0;
-      this.#buffer.floats[this.#header + Step.pipeTime]! += (turns + queued) * this.#cycle;
+      this.#buffer.floats[this.#header + Step.pipeTime]! += ((turns + queued) / joins) * this.#cycle;
       return;
     }
     const waits =
-      op !== "read" || this.#mustWait || this.#loadsPending >= gpu.loadsInFlight || this.#anyPending(site.needs);
+      op !== "read" ||
+      this.#mustWait ||
+      (!asynchronous && this.#loadsPending >= gpu.loadsInFlight) ||
+      this.#anyPending(site.needs);
     if (waits && this.#loadsPending > 0) this.#beginStep();
     if (this.#header < 0) return;
     const coalescer = this.#coalescer;
@@ -154,7 +163,8 @@ export class GpuRecorder implements TraceObserver {
       ? Math.max(this.#bankTurns(site, pointers, count, bytes), coalescer.count / this.launch.chip.gpu.tagsPerCycle) *
         this.#cycle
       : Math.max(coalescer.count * this.#cycle, gpu.l1 ? (count * bytes * NANOSECONDS) / gpu.l1.bandwidth : 0);
-    if (op === "atomic") floats[header + Step.atomicTime]! += repeatedAddresses(pointers, count) * this.#cycle;
+    if (op === "atomic")
+      floats[header + Step.atomicTime]! += repeatedAddresses(pointers, count) * gpu.atomicCycles * this.#cycle;
     if (op !== "write") this.#loadsPending++;
     if (op !== "read") return;
     floats[header + Step.loadRequests]!++;
