@@ -5,10 +5,10 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { Directory } from "@bjorn3/browser_wasi_shim";
 import { parseTar } from "nanotar";
-import { type Files, folderOf, type Invocation, type Run, runProgram } from "./wasi.js";
+import { type Files, folderOf, type Invocation, Program, type Run } from "./wasi.js";
 
 interface Llvm {
-  readonly program: WebAssembly.Module;
+  readonly program: Program;
   /** What `/usr` holds: clang's headers and the C library's. */
   readonly usr: Directory;
 }
@@ -19,7 +19,7 @@ function loadLlvm(): Llvm {
   const folder = dirname(createRequire(import.meta.url).resolve("@yowasp/clang"));
   const entries = parseTar(readFileSync(join(folder, "llvm-resources.tar"))).filter(({ type }) => type === "file");
   return {
-    program: new WebAssembly.Module(readFileSync(join(folder, "llvm.core.wasm"))),
+    program: new Program(new WebAssembly.Module(readFileSync(join(folder, "llvm.core.wasm")))),
     usr: folderOf(new Map(entries.map(({ name, data = "" }) => [`/${name}`, data]))),
   };
 }
@@ -32,5 +32,5 @@ export function runEmbeddedClang(
   llvm ??= loadLlvm();
   const root = folderOf(files);
   root.contents.set("usr", llvm.usr);
-  return runProgram(llvm.program, { args: ["llvm", "clang", ...args], root, ...options });
+  return llvm.program.run({ args: ["llvm", "clang", ...args], root, ...options });
 }

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
-import { runInNewContext } from "node:vm";
-import { ConsoleStdout, Directory, File, OpenFile, PreopenDirectory, WASI } from "@bjorn3/browser_wasi_shim";
+import { createContext, Script } from "node:vm";
+import {
+  ConsoleStdout,
+  Directory,
+  File,
+  OpenFile,
+  PreopenDirectory,
+  WASI,
+  WASIProcExit,
+} from "@bjorn3/browser_wasi_shim";
 
 /** Contents by absolute path. */
 export type Files = ReadonlyMap<string, string | Uint8Array>;
@@ -52,36 +60,113 @@ function rootDescriptor(root: Directory, supply: Invocation["supply"]): PreopenD
 }
 
 /** Gathers writes in one buffer, since millions of short ones would fill the heap as strings. */
-function collector(): { descriptor: ConsoleStdout; text(): string } {
-  let [buffer, length] = [Buffer.alloc(0), 0];
-  const descriptor = new ConsoleStdout((bytes) => {
-    if (length + bytes.length > buffer.length) buffer = Buffer.concat([buffer], 2 * (length + bytes.length));
-    buffer.set(bytes, length);
-    length += bytes.length;
-  });
-  return { descriptor, text: () => buffer.toString("latin1", 0, length) };
+class Collector {
+  #buffer = Buffer.alloc(0);
+  #length = 0;
+
+  append(memory: Uint8Array, start: number, count: number): void {
+    const end = this.#length + count;
+    if (end > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], 2 * end);
+    for (let index = 0; index < count; index++) this.#buffer[this.#length + index] = memory[start + index]!;
+    this.#length = end;
+  }
+
+  get text(): string {
+    return this.#buffer.toString("latin1", 0, this.#length);
+  }
 }
 
-export function runProgram(program: WebAssembly.Module, { args, root, mostSeconds, supply }: Invocation): Run {
-  const [stdout, stderr] = [collector(), collector()];
-  const written = (): Omit<Run, "ending"> => ({ stdout: stdout.text(), stderr: stderr.text() });
-  const descriptors = [new OpenFile(new File([])), stdout.descriptor, stderr.descriptor, rootDescriptor(root, supply)];
-  const wasi = new WASI(args, [], descriptors, { debug: false });
-  // The library's own counts characters, which leaves too little room for arguments beyond ASCII.
-  wasi.wasiImport["args_sizes_get"] = (countAt: number, bytesAt: number) => {
-    const memory = new DataView(wasi.inst.exports.memory.buffer);
-    memory.setUint32(countAt, args.length, true);
-    memory.setUint32(bytesAt, Buffer.byteLength(args.join("\0")) + 1, true);
-    return 0;
-  };
-  const instance = new WebAssembly.Instance(program, { wasi_snapshot_preview1: wasi.wasiImport });
-  const start = (): number => wasi.start(instance as unknown as Parameters<WASI["start"]>[0]);
-  try {
-    // A script's timeout can stop WebAssembly, and costs far less than a worker.
-    const exitCode: unknown = runInNewContext("start()", { start }, { timeout: mostSeconds * 1000 });
-    return { ending: exitCode === 0 ? "success" : "failure", ...written() };
-  } catch (error) {
-    const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    return { ending: isLate ? "timeout" : "crash", ...written() };
+type SystemCalls = WASI["wasiImport"];
+
+/** Each run takes fresh memory for its heap, and WebAssembly can give none back. */
+const mostKeptBytes = 256 * 2 ** 20;
+
+/** A script's timeout can stop WebAssembly, and costs far less than a worker. */
+const timed = { context: createContext(), script: new Script("start()") };
+
+/**
+ * A WASI program that can be run many times. Making an instance of clang takes longer than compiling a small kernel, so
+ * an instance is kept, and its memory is put back as it was at first.
+ */
+export class Program {
+  readonly #module: WebAssembly.Module;
+  #calls: SystemCalls = {};
+  #idle: WASI["inst"] | undefined;
+  #firstMemory: Uint8Array | undefined;
+
+  constructor(module: WebAssembly.Module) {
+    this.#module = module;
   }
+
+  run({ args, root, mostSeconds, supply }: Invocation): Run {
+    const [stdout, stderr] = [new Collector(), new Collector()];
+    const ended = (ending: Run["ending"]): Run => ({ ending, stdout: stdout.text, stderr: stderr.text });
+    const terminal = new ConsoleStdout(() => {});
+    const descriptors = [new OpenFile(new File([])), terminal, terminal, rootDescriptor(root, supply)];
+    const wasi = new WASI(args, [], descriptors, { debug: false });
+    const instance = (wasi.inst = this.#freshInstance());
+    this.#calls = { ...wasi.wasiImport, ...ownCalls(wasi, [undefined, stdout, stderr]) };
+    try {
+      timed.context["start"] = (instance.exports as unknown as { _start(): void })._start;
+      timed.script.runInContext(timed.context, { timeout: mostSeconds * 1000 });
+      // Only a return leaves the stack pointer, which is out of reach, where it began.
+      if (instance.exports.memory.buffer.byteLength <= mostKeptBytes) this.#idle = instance;
+      return ended("success");
+    } catch (error) {
+      if (error instanceof WASIProcExit) return ended(error.code === 0 ? "success" : "failure");
+      return ended((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "timeout" : "crash");
+    }
+  }
+
+  #freshInstance(): WASI["inst"] {
+    const idle = this.#idle;
+    this.#idle = undefined;
+    if (idle) {
+      new Uint8Array(idle.exports.memory.buffer).set(this.#firstMemory!);
+      return idle;
+    }
+    const imports = WebAssembly.Module.imports(this.#module).map(({ name }) => [
+      name,
+      (...operands: unknown[]) => this.#calls[name]!(...operands),
+    ]);
+    const instance = new WebAssembly.Instance(this.#module, {
+      wasi_snapshot_preview1: Object.fromEntries(imports) as WebAssembly.ModuleImports,
+    }) as unknown as WASI["inst"];
+    this.#firstMemory ??= new Uint8Array(instance.exports.memory.buffer).slice();
+    return instance;
+  }
+}
+
+/** In place of the library's. `collectors` are by descriptor. */
+function ownCalls(wasi: WASI, collectors: readonly (Collector | undefined)[]): SystemCalls {
+  const { args, inst, wasiImport } = wasi;
+  let [bytes, words] = [new Uint8Array(), new Uint32Array()];
+  const renewViews = (): void => {
+    // A view is emptied when the memory grows.
+    if (bytes.length > 0) return;
+    const { buffer } = inst.exports.memory;
+    [bytes, words] = [new Uint8Array(buffer), new Uint32Array(buffer)];
+  };
+  return {
+    // The library's counts characters, which leaves too little room for arguments beyond ASCII.
+    args_sizes_get(countAt: number, bytesAt: number) {
+      renewViews();
+      words[countAt >>> 2] = args.length;
+      words[bytesAt >>> 2] = Buffer.byteLength(args.join("\0")) + 1;
+      return 0;
+    },
+    // Clang writes a few bytes at a time, and the library's makes several objects for each write.
+    fd_write(descriptor: number, piecesAt: number, pieceCount: number, writtenAt: number) {
+      const collector = collectors[descriptor];
+      if (!collector) return wasiImport["fd_write"]!(descriptor, piecesAt, pieceCount, writtenAt);
+      renewViews();
+      let written = 0;
+      for (let piece = 0, at = piecesAt >>> 2; piece < pieceCount; piece++, at += 2) {
+        collector.append(bytes, words[at]!, words[at + 1]!);
+        written += words[at + 1]!;
+      }
+      words[writtenAt >>> 2] = written;
+      return 0;
+    },
+  };
 }
