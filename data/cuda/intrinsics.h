@@ -1,62 +1,7 @@
-// Fast maths, conversions and bit manipulation. The definitions are those of the CUDA Math API Reference Manual.
-
-#define __FAST(name)                      \
-  __PURE float __cl_native_##name(float); \
-  __API float __##name##f(float x) { return __cl_native_##name(x); }
-
-__FAST(sin) __FAST(cos) __FAST(tan) __FAST(exp) __FAST(exp10) __FAST(log) __FAST(log2) __FAST(log10)
-__PURE float __cl_native_exp2(float);
-__PURE float __cl_native_divide(float, float);
-__API float __powf(float x, float y) { return __cl_native_exp2(y * __log2f(x)); }
-__API float __fdividef(float x, float y) { return __cl_native_divide(x, y); }
-__API float fdividef(float x, float y) { return x / y; }
-__API void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
-__API float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
-__API float saturate(float x) { return __saturatef(x); }
-__API float __frsqrt_rn(float x) { return rsqrtf(x); }
-
-// The last two operands are the direction of rounding (-1, 0 or 1) and the bytes of the result.
-template <class T> __PURE T __cl_rounded_fma(T, T, T, T, T);
-template <class T> __PURE T __cl_rounded_divide(T, T, T, T);
-template <class T> __PURE T __cl_rounded_sqrt(T, T, T);
-
-#define __NEAREST(T, letter, f)                                        \
-  __API T __##letter##add_rn(T x, T y) { return x + y; }               \
-  __API T __##letter##sub_rn(T x, T y) { return x - y; }               \
-  __API T __##letter##mul_rn(T x, T y) { return x * y; }               \
-  __API T __##letter##div_rn(T x, T y) { return x / y; }               \
-  __API T __##letter##rcp_rn(T x) { return 1 / x; }                    \
-  __API T __##letter##sqrt_rn(T x) { return sqrt(x); }                 \
-  __API T __fma##f##_rn(T x, T y, T z) { return fma(x, y, z); }
-// A product keeps the sign of its zero if what is added is the zero that the direction does not favour.
-#define __DIRECTED(T, letter, f, mode, way)                                                              \
-  __API T __fma##f##_##mode(T x, T y, T z) { return __cl_rounded_fma<T>(x, y, z, way, sizeof(T)); }      \
-  __API T __##letter##add_##mode(T x, T y) { return __fma##f##_##mode(x, 1, y); }                        \
-  __API T __##letter##sub_##mode(T x, T y) { return __fma##f##_##mode(y, -1, x); }                       \
-  __API T __##letter##mul_##mode(T x, T y) { return __fma##f##_##mode(x, y, way < 0 ? 0.0 : -0.0); }     \
-  __API T __##letter##div_##mode(T x, T y) { return __cl_rounded_divide<T>(x, y, way, sizeof(T)); }      \
-  __API T __##letter##rcp_##mode(T x) { return __##letter##div_##mode(1, x); }                           \
-  __API T __##letter##sqrt_##mode(T x) { return __cl_rounded_sqrt<T>(x, way, sizeof(T)); }
-
-__NEAREST(float, f, f) __DIRECTED(float, f, f, rd, -1) __DIRECTED(float, f, f, rz, 0) __DIRECTED(float, f, f, ru, 1)
-__NEAREST(double, d, ) __DIRECTED(double, d, , rd, -1) __DIRECTED(double, d, , rz, 0) __DIRECTED(double, d, , ru, 1)
-
-#define __CONVERSIONS(name, T, mode, suffix, rounded)                                      \
-  __API T __float2##name##_##mode(float x) { return rounded(x); }                          \
-  __API T __double2##name##_##mode(double x) { return rounded(x); }                        \
-  __API float __##name##2float_##mode(T x) { return __cl_convert_float_##suffix(x); }      \
-  __API double __##name##2double_##mode(T x) { return __cl_convert_double_##suffix(x); }
-#define __FOR_ROUNDING(mode, suffix, rounded)                                                                    \
-  template <class T> __PURE float __cl_convert_float_##suffix(T);                                                \
-  template <class T> __PURE double __cl_convert_double_##suffix(T);                                              \
-  __CONVERSIONS(int, int, mode, suffix, rounded) __CONVERSIONS(uint, unsigned, mode, suffix, rounded)            \
-  __CONVERSIONS(ll, long long, mode, suffix, rounded) __CONVERSIONS(ull, unsigned long long, mode, suffix, rounded) \
-  __API float __double2float_##mode(double x) { return __cl_convert_float_##suffix(x); }
-
-__FOR_ROUNDING(rn, rte, rint)
-__FOR_ROUNDING(rz, rtz, )
-__FOR_ROUNDING(ru, rtp, ceil)
-__FOR_ROUNDING(rd, rtn, floor)
+// Bit manipulation and integer arithmetic. The definitions are those of the CUDA Math API Reference Manual.
+// Names: __\w+_as_\w+ __double2(hi|lo)int __hiloint2double __u?(mul(24|hi|64hi)|r?hadd|sad) __(popc|clz|ffs|brev)(ll)?
+// Names: __fns __funnelshift_[lr]c? __byte_perm __dp(4a|2a_lo|2a_hi) __nv_bswap\d+
+#pragma once
 
 #define __REINTERPRET(name, From, To) __API To name(From x) { return __builtin_bit_cast(To, x); }
 __REINTERPRET(__float_as_int, float, int)
@@ -82,7 +27,7 @@ __API int __mulhi(int x, int y) { return __cl_mul_hi(x, y); }
 __API unsigned __umulhi(unsigned x, unsigned y) { return __cl_mul_hi(x, y); }
 __API long long __mul64hi(long long x, long long y) { return __cl_mul_hi(x, y); }
 __API unsigned long long __umul64hi(unsigned long long x, unsigned long long y) { return __cl_mul_hi(x, y); }
-__API unsigned __sad(int x, int y, unsigned sum) { return sum + max(x, y) - min(x, y); }
+__API unsigned __sad(int x, int y, unsigned sum) { return x > y ? sum + x - y : sum + y - x; }
 __API unsigned __usad(unsigned x, unsigned y, unsigned sum) { return sum + (x > y ? x - y : y - x); }
 __API int __popc(unsigned x) { return __builtin_popcount(x); }
 __API int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -96,6 +41,24 @@ __API unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) { re
 __API unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) { return __builtin_elementwise_fshr(high, low, shift); }
 __API unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) { return shift < 32 ? __funnelshift_l(low, high, shift) : low; }
 __API unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) { return shift < 32 ? __funnelshift_r(low, high, shift) : high; }
+
+#define __SWAP_BYTES(bits) __API auto __nv_bswap##bits(__UINT##bits##_TYPE__ x) { return __builtin_bswap##bits(x); }
+__SWAP_BYTES(16) __SWAP_BYTES(32) __SWAP_BYTES(64)
+
+// The place of the set bit that has `rank` set bits below it, by bisection.
+__API_OF(class Mask) int __nth_set_bit(Mask mask, unsigned rank) {
+  int place = 0;
+#pragma unroll
+  for (int step = 4 * sizeof(Mask); step > 0; step /= 2)
+    if (__builtin_popcountg(mask & ((Mask)1 << (place + step)) - 1) <= rank) place += step;
+  return place;
+}
+__API unsigned __fns(unsigned mask, unsigned base, int offset) {
+  if (offset == 0) return mask >> base & 1 ? base : ~0u;
+  unsigned ahead = offset > 0 ? mask >> base : __brev(mask) >> (31 - base), count = offset > 0 ? offset : -offset;
+  unsigned distance = __nth_set_bit(ahead, count - 1);
+  return __popc(ahead) < count ? ~0u : offset > 0 ? base + distance : base - distance;
+}
 
 __API unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   unsigned long bytes = (unsigned long)high << 32 | low;
@@ -113,8 +76,3 @@ __API unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
 
 __DOT_PRODUCTS(int, char4, short2)
 __DOT_PRODUCTS(unsigned, uchar4, ushort2)
-
-#define __LOAD(name) __API_OF(class T) T name(const T *from) { return *from; }
-#define __STORE(name) __API_OF(class T, class Value) void name(T *to, Value value) { *to = value; }
-__LOAD(__ldg) __LOAD(__ldca) __LOAD(__ldcg) __LOAD(__ldcs) __LOAD(__ldcv) __LOAD(__ldlu)
-__STORE(__stwb) __STORE(__stcg) __STORE(__stcs) __STORE(__stwt)

@@ -1,8 +1,8 @@
 // C's maths library, with C++'s overloads and CUDA's additions.
-
-template <bool, class T = void> struct __only_if {};
-template <class T> struct __only_if<true, T> { typedef T type; };
-#define __IF_NUMBERS(A, B, Result) typename __only_if<__is_arithmetic(A) && __is_arithmetic(B), Result>::type
+// Names: (r?sqrt|r?cbrt|a?(sin|cos|tan)h?|atan2|(sin|cos|sincos)pi|sincos|exp(2|10|m1)?|log(2|10|1p|b)?|erfc?|[lt]gamma|normcdf)f?
+// Names: (f?abs|floor|ceil|trunc|l?l?(round|rint)|nearbyint|pow|r?hypot|r?norm3d|fmod|remainder|remquo|fmin|fmax|fdim|fma|nan)f?
+// Names: (copysign|nextafter|ldexp|scalbl?n|frexp|modf|ilogb)f? (__)?(isnan|isinf|(is)?finite|signbit)f? (u|u?ll)?(min|max) ll?abs
+#pragma once
 
 #define __UNARY(name)                                     \
   __PURE float __cl_##name(float);                        \
@@ -32,15 +32,17 @@ __BINARY_FUNCTIONS(__BINARY)
 __UNARY(rsqrt) __UNARY(exp10) __UNARY(sinpi) __UNARY(cospi)
 __API float pow(float x, int n) { return __cl_pow(x, (float)n); }
 
-
 #define __FOR_PRECISION(T, f)                                                                       \
   __PURE T __cl_ldexp(T, int);                                                                      \
   __PURE int __cl_ilogb(T);                                                                         \
   __device__ T __cl_frexp(T, int *);                                                                \
+  __device__ T __cl_remquo(T, T, int *);                                                            \
   __device__ T __cl_modf(T, T *);                                                                   \
   __API T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                               \
   __API T ldexp##f(T x, int n) { return __cl_ldexp(x, n); }                                         \
   __API T scalbn##f(T x, int n) { return __cl_ldexp(x, n); }                                        \
+  __API T scalbln##f(T x, long n) { return __cl_ldexp(x, n < -9999 ? -9999 : n > 9999 ? 9999 : n); } \
+  __API T remquo##f(T x, T y, int *quotient) { return __cl_remquo(x, y, quotient); }                \
   __API T frexp##f(T x, int *exponent) { return __cl_frexp(x, exponent); }                          \
   __API T modf##f(T x, T *whole) { return __cl_modf(x, whole); }                                    \
   __API int ilogb##f(T x) { return x != x ? -__INT_MAX__ - 1 : __cl_ilogb(x); }                     \
@@ -60,6 +62,10 @@ __API float pow(float x, int n) { return __cl_pow(x, (float)n); }
   __API bool isinf(T x) { return __builtin_isinf(x); }                                              \
   __API bool isfinite(T x) { return __builtin_isfinite(x); }                                        \
   __API bool signbit(T x) { return __builtin_signbit(x); }                                          \
+  __API int __isnan##f(T x) { return isnan(x); }                                                    \
+  __API int __isinf##f(T x) { return isinf(x); }                                                    \
+  __API int __finite##f(T x) { return isfinite(x); }                                                \
+  __API int __signbit##f(T x) { return signbit(x); }                                                \
   __API T abs(T x) { return fabs(x); }                                                              \
   __API T min(T x, T y) { return fmin(x, y); }                                                      \
   __API T max(T x, T y) { return fmax(x, y); }
@@ -68,6 +74,9 @@ __FOR_PRECISION(float, f)
 __FOR_PRECISION(double, )
 __API float fma(float x, float y, float z) { return fmaf(x, y, z); }
 __API float ldexp(float x, int n) { return ldexpf(x, n); }
+__API float scalbn(float x, int n) { return ldexpf(x, n); }
+__API float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+__API void sincospi(float x, float *sine, float *cosine) { sincospif(x, sine, cosine); }
 __API float frexp(float x, int *exponent) { return frexpf(x, exponent); }
 __API float modf(float x, float *whole) { return modff(x, whole); }
 __API void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }

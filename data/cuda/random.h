@@ -1,5 +1,9 @@
 // cuRAND's device functions, all on Marsaglia's xorwow ("Xorshift RNGs", J. Stat. Software 8(14), 2003).
 // They cost about what cuRAND's do, but give other numbers.
+// Names: (cu|hip)rand\w*
+#pragma once
+#include "math.h"
+#include "fast-math.h"
 
 typedef struct alignas(8) curandStateXORWOW {
   unsigned counter, words[5], unused[6];

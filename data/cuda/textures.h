@@ -1,4 +1,7 @@
 // A texture is a buffer, read at the nearest texel.
+// Names: (tex[123]D\w*|surf2D\w+|texture|__bound) (cuda|hip)(Texture|Surface|ReadMode|BoundaryMode)\w*
+#pragma once
+#include "math.h"
 
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };

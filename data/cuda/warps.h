@@ -1,14 +1,8 @@
-// Exchanges within a warp. A warp has 32 lanes in CUDA, whatever the chip. In HIP it is the chip's wavefront, unless
-// the user fixes its width.
+// Exchanges within a warp.
+// Names: __(shfl\w*|ballot|any|all|activemask|lane_id|match_any) __(ballot|any|all|uni|reduce_\w+|match_\w+)_sync
+#pragma once
 
 __PURE int __cl_get_sub_group_local_id();
-__PURE int __cl_get_max_sub_group_size();
-
-#ifdef __WARP_SIZE
-__device__ constexpr int warpSize = __WARP_SIZE;
-#else
-__device__ constexpr struct __wave_size { __device__ operator int() const { return __cl_get_max_sub_group_size(); } } warpSize;
-#endif
 
 #ifdef __HIPCC__
 typedef unsigned long long __lane_mask;
@@ -70,3 +64,27 @@ __REDUCE_SYNC(add) __REDUCE_SYNC(min) __REDUCE_SYNC(max) __REDUCE_SYNC(and) __RE
 __API __lane_mask __ballot_sync(__lane_mask mask, int flag) { return __ballot(flag) & mask; }
 __API int __any_sync(__lane_mask mask, int flag) { return __ballot_sync(mask, flag) != 0; }
 __API int __all_sync(__lane_mask mask, int flag) { return __ballot_sync(mask, !flag) == 0; }
+__API int __uni_sync(__lane_mask mask, int flag) { return __all_sync(mask, flag) || !__any_sync(mask, flag); }
+
+// Each lane gives its own bit, and the lanes whose words are equal combine theirs.
+__API_OF(class T) __lane_mask __match_any(T value) {
+  int words[(sizeof(T) + 3) / 4] = {};
+  __builtin_memcpy(words, &value, sizeof(T));
+  __lane_mask peers = -1;
+#pragma unroll
+  for (int word : words) {
+    __lane_mask equal = 0;
+#pragma unroll
+    for (int first = 0; first < 8 * sizeof(__lane_mask); first += 32) {
+      unsigned own = (__lane_mask)1 << __lane_id() >> first;
+      equal |= (__lane_mask)__cl_sub_group_partitioned_reduce_or(own, word) << first;
+    }
+    peers &= equal;
+  }
+  return peers;
+}
+__API_OF(class T) __lane_mask __match_any_sync(__lane_mask mask, T value) { return __match_any(value) & mask; }
+__API_OF(class T) __lane_mask __match_all_sync(__lane_mask mask, T value, int *areEqual) {
+  *areEqual = __match_any_sync(mask, value) == (mask & __activemask());
+  return *areEqual ? mask : 0;
+}

@@ -8,6 +8,8 @@ export const mostCacheBytes = 64 * 2 ** 20;
 
 const digestBytes = 32;
 const extension = ".kernels";
+/** By folder, what this process has written since it last looked at every entry, which takes as long as a compile. */
+const unsweptBytes = new Map<string, number>();
 
 export function cacheFolder(): string {
   return process.env.COTUNE_CACHE || envPaths("cotune", { suffix: "" }).cache;
@@ -42,7 +44,10 @@ async function writeEntry(folder: string, path: string, result: unknown): Promis
   const contents = serialize(result);
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(path, Buffer.concat([digest(contents), contents]), { fsync: false });
-  await evictLeastRecentlyUsed(folder);
+  const unswept = (unsweptBytes.get(folder) ?? Infinity) + contents.length;
+  const isDue = unswept > mostCacheBytes / 16;
+  unsweptBytes.set(folder, isDue ? 0 : unswept);
+  if (isDue) await evictLeastRecentlyUsed(folder);
 }
 
 async function evictLeastRecentlyUsed(folder: string): Promise<void> {

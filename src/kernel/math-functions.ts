@@ -1,10 +1,15 @@
+import { besselI, besselJ, besselY } from "./bessel-functions.js";
 import { roundedDivide, roundedFma, roundedSqrt } from "./directed-rounding.js";
 import { copysign, fma, ldexp, remainder, remainderQuotient } from "./exact-floats.js";
+import { narrowFloatFunctions } from "./narrow-floats.js";
 import { roundHalfToEven } from "./scalars.js";
 import {
   cospi,
   erf,
   erfc,
+  erfcinv,
+  erfcx,
+  erfinv,
   lgamma,
   pow,
   powr,
@@ -101,6 +106,13 @@ const library: Formulas = {
   remainderQuotient,
   erf,
   erfc,
+  erfcx,
+  erfinv,
+  erfcinv,
+  bessel_j: besselJ,
+  bessel_y: besselY,
+  cyl_bessel_i0: (x) => besselI(x, 0),
+  cyl_bessel_i1: (x) => besselI(x, 1),
   lgamma,
   tgamma,
 };
@@ -108,6 +120,7 @@ const library: Formulas = {
 /** What a `math` value can name. */
 export const mathFunctions: Record<string, MathFunction> = {
   ...costed(simple, "simple"),
+  ...costed(narrowFloatFunctions, "simple"),
   ...costed(special, "special"),
   ...costed(library, "library"),
 };

@@ -155,6 +155,8 @@ export type AtomicOp =
   | "fadd"
   | "fmin"
   | "fmax"
+  | "addhalves"
+  | "addbfloats"
   | "incwrap"
   | "decwrap";
 

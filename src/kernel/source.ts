@@ -4,11 +4,15 @@ export interface KernelSource {
   /** As the user wrote it; messages repeat it. */
   readonly path: string;
   readonly text: string;
+  /** Where the flags that the user did not give came from. */
+  readonly assumptions?: readonly string[];
   /** `NAME` or `NAME=VALUE`. */
   readonly defines: readonly string[];
   readonly includeFolders: readonly string[];
   /** The paths of further files that define the functions which the kernel calls. */
   readonly linked?: readonly string[];
+  /** As `--use_fast_math` and `-cl-fast-relaxed-math` say. */
+  readonly fastMath?: boolean;
 }
 
 export type Dialect = "opencl" | "clcpp" | "cuda" | "hip" | "c";

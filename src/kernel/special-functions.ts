@@ -40,15 +40,41 @@ export function erf(x: number): number {
   return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum * x;
 }
 
-/** The continued fraction of Abramowitz and Stegun, 7.1.14. */
 export function erfc(x: number): number {
   if (!(x > 0.75)) return 1 - erf(x);
   if (x > 28) return 0;
-  let denominator = x;
-  for (let n = Math.ceil(20 + 220 / (x * x)); n > 0; n--) denominator = x + n / 2 / denominator;
   // The square of a float is exact, which that of a double is not.
   const head = Math.fround(x);
-  return Math.exp(-head * head) * (Math.exp((head - x) * (head + x)) / (Math.sqrt(Math.PI) * denominator));
+  return Math.exp(-head * head) * (Math.exp((head - x) * (head + x)) * erfcx(x));
+}
+
+/** `exp(x²) erfc(x)`, by the continued fraction of Abramowitz and Stegun, 7.1.14. */
+export function erfcx(x: number): number {
+  if (!(x > 0.75)) return Math.exp(x * x) * erfc(x);
+  let denominator = x;
+  for (let n = Math.ceil(20 + 220 / (x * x)); n > 0; n--) denominator = x + n / 2 / denominator;
+  return 1 / (Math.sqrt(Math.PI) * denominator);
+}
+
+const NEWTON_STEPS = 7;
+
+export function erfinv(y: number): number {
+  if (Math.abs(y) > 0.5) return Math.sign(y) * erfcinv(1 - Math.abs(y));
+  let x = y;
+  for (let step = 0; step < NEWTON_STEPS; step++) x -= (Math.sqrt(Math.PI) / 2) * Math.exp(x * x) * (erf(x) - y);
+  return x;
+}
+
+/** Newton's method on the logarithm, which does not underflow. */
+export function erfcinv(y: number): number {
+  if (y >= 0.5) return erfinv(1 - y);
+  if (y === 0) return Infinity;
+  let x = Math.sqrt(-Math.log(y));
+  for (let step = 0; step < NEWTON_STEPS; step++) {
+    const scaled = erfcx(x);
+    x += (Math.sqrt(Math.PI) / 2) * scaled * (Math.log(scaled) - x * x - Math.log(y));
+  }
+  return x;
 }
 
 const STIRLING = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156];

@@ -1,5 +1,6 @@
 import { singleFma } from "../kernel/exact-floats.js";
 import { mathFunctions } from "../kernel/math-functions.js";
+import { addBfloats, addHalves } from "../kernel/narrow-floats.js";
 import type { CombineOp, FloatPredicate, IntegerPredicate, ScalarType } from "../kernel/program.js";
 import { halfToNumber, integerBits, isFloat, numberToHalf, roundedToOdd } from "../kernel/scalars.js";
 
@@ -22,6 +23,8 @@ export const helpers = {
   numberToHalf,
   roundedToOdd,
   singleFma,
+  addhalves: addHalves,
+  addbfloats: addBfloats,
   fmin: mathFunctions.fmin!.evaluate,
   fmax: mathFunctions.fmax!.evaluate,
   and: (a: number, b: number): number => (high(a) & high(b)) * TWO_32 + ((a & b) >>> 0),
@@ -197,6 +200,10 @@ export function update(op: CombineOp, type: Held, old: string, operand: string, 
     case "fmin":
     case "fmax":
       return `$.${op}(${old},${operand})`;
+    case "addhalves":
+    case "addbfloats":
+      // The sum with zero wraps the result to its type.
+      return binary("add", type, `$.${op}(${old},${operand})`, zero);
     case "incwrap":
       return `(${compareIntegers("uge", type, old, operand)}?${zero}:${binary("add", type, old, one)})`;
     case "decwrap":

@@ -9,6 +9,7 @@ import { countAssumptions } from "../support/units.js";
 import { listed } from "../support/wording.js";
 import { bindArguments, bindLocalBytes, givenArguments, missingArguments } from "./arguments.js";
 import { bindBuffers } from "./buffers/bind.js";
+import { withBuildFlags } from "./compilation-database.js";
 import { ASSUMED_LOCAL_SIZE, bindLaunch, checkLocalSize, launchWarnings, type Notes, padded } from "./launch.js";
 import { DEFAULT_SEED, resolveSpec, type WorkloadSpec } from "./workload-spec.js";
 import type { Workload } from "./workload.js";
@@ -21,13 +22,13 @@ export async function loadWorkload(given: WorkloadSpec): Promise<Workload> {
 }
 
 export function readSource({ file, text, defines = [], includes = [], sources = [] }: WorkloadSpec): KernelSource {
-  return {
+  return withBuildFlags({
     path: file,
     text: text ?? readText(file, "kernel source", mostSourceBytes),
     defines,
     includeFolders: includes,
     linked: sources,
-  };
+  });
 }
 
 /** Gives a compiled kernel its launch, arguments and buffers, and lists whatever had to be assumed. */
@@ -38,6 +39,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, spec: Partial
   refuseIfIncomplete(kernel, hasSize, missingArguments(kernel, given, relevant));
 
   const notes: Notes = { assumptions: [...(kernel.assumptions ?? [])], warnings: [...(kernel.warnings ?? [])] };
+  notes.assumptions.unshift(...(source.assumptions ?? []));
   notes.assumptions.push(...countAssumptions(writtenCounts(kernel, spec)));
   const launch = bindLaunch(kernel, spec, notes);
   return {

@@ -2,6 +2,7 @@ import { dirname, join, relative } from "node:path";
 import { listed } from "../../support/wording.js";
 import type { KernelSource, Sources } from "../source.js";
 import type { Diagnostic } from "./clang.js";
+import { lackedBy } from "./lacking.js";
 import { sandboxPath } from "./sandbox.js";
 
 /** An error whose place is an index into `Sources.files`, so that it can be cached without a path. */
@@ -15,7 +16,7 @@ const mostErrorsShown = 5;
 /** The errors that a vendor's compiler would not give, with the name that it knows. */
 const absentBuiltins = [
   /(?:undeclared identifier|unknown type name) '((?:__[a-z]|(?:amd|intel|arm|sub_group|work_group)_|curand|tex[\dC]|surf[\dC])\w+)'/,
-  /undeclared identifier '(cub|hipcub|thrust|nvcuda|wmma|cuda)'/,
+  /undeclared identifier '(cub|hipcub|rocprim|thrust|nvcuda|wmma)'/,
   /named '(\w+)' in (?:namespace )?'(?:std|cooperative_groups)\b/,
 ];
 
@@ -34,10 +35,16 @@ export function sourceErrors({ files }: Sources, errors: readonly Diagnostic[]):
 export function describeErrors(source: KernelSource, sources: Sources, errors: readonly SourceError[]): string {
   const distinct = [...new Map(errors.toReversed().map((error) => [error.message, error])).values()];
   distinct.sort((a, b) => errors.indexOf(a) - errors.indexOf(b));
-  const lines = distinct
+  const lacks = lacksBehind(sources, distinct);
+  // What follows from a lack, such as the uses of a type that was not declared, is no fault of the source.
+  const shown =
+    lacks.size === 0
+      ? distinct
+      : [...lacks].map(([name, { place }]) => ({ place, message: `error: the embedded compiler lacks ${name}` }));
+  const lines = shown
     .slice(0, mostErrorsShown)
     .map(({ place, message }) => `${placeText(source, sources, place)}: ${message}`);
-  if (distinct.length > mostErrorsShown) lines.push(`... and ${distinct.length - mostErrorsShown} more.`);
+  if (shown.length > mostErrorsShown) lines.push(`... and ${shown.length - mostErrorsShown} more.`);
 
   const named = (pattern: RegExp): string[] => [
     ...new Set(distinct.flatMap(({ message }) => pattern.exec(message)?.[1] ?? [])),
@@ -47,6 +54,9 @@ export function describeErrors(source: KernelSource, sources: Sources, errors: r
     lines.push(
       `Give the folder that holds ${listed(headers)} with -I FOLDER. If only the host's code needs it, an empty file will do.`,
     );
+  }
+  if (lacks.size > 0) {
+    return [...lines, "Install the CUDA toolkit, with nvcc on PATH, and cotune can read this kernel."].join("\n");
   }
   const macros = named(/(?:undeclared identifier|unknown type name) '(_*[A-Z][A-Z\d_]*)'/);
   if (macros.length > 0) {
@@ -61,6 +71,16 @@ export function describeErrors(source: KernelSource, sources: Sources, errors: r
     lines.push(`cotune has no model of ${listed(lacking)}. Write what the kernel needs of that in plain code.`);
   }
   return lines.join("\n");
+}
+
+/** What the CUDA toolkit has and the embedded compiler lacks, each with the first error that comes of it. */
+export function lacksBehind(sources: Sources, errors: readonly SourceError[]): Map<string, SourceError> {
+  const lacks = new Map<string, SourceError>();
+  for (const error of sources.dialect === "cuda" ? errors : []) {
+    const name = lackedBy(error.message, error.place && sources.files[error.place.file]!.path, sources);
+    if (name !== undefined && !lacks.has(name)) lacks.set(name, error);
+  }
+  return lacks;
 }
 
 /** The path of one of the source files, in the form in which the user gave the main one. */

@@ -46,11 +46,14 @@ export const readingFlags: Record<Dialect, readonly [string[], string[]?]> = {
   c: [cFlags],
 };
 
+let prelude: [string, string][] | undefined;
+
 /** The headers that stand in for the toolkit's, by their path in the sandbox. */
-export function preludeFiles(dialect: Dialect): [string, string][] {
+export function preludeFiles(dialect: Dialect): readonly [string, string][] {
   if (languageOf(dialect) !== "cuda") return [];
-  return readdirSync(packageFile("data", "cuda")).map((name) => [
+  prelude ??= readdirSync(packageFile("data", "cuda")).map((name) => [
     `/cuda/${name}`,
     readFileSync(packageFile("data", "cuda", name), "utf8"),
   ]);
+  return prelude;
 }

@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { Directory } from "@bjorn3/browser_wasi_shim";
 import { parseTar } from "nanotar";
+import { staticData, withLargeHeap } from "./memory-layout.js";
 import { type Files, folderOf, type Invocation, Program, type Run } from "./wasi.js";
 
 interface Llvm {
@@ -13,13 +14,19 @@ interface Llvm {
   readonly usr: Directory;
 }
 
+/** Clang need not free its memory, which the next run takes over, nor check its own output. */
+const hasteFlags = ["-disable-free", "-disable-llvm-verifier"];
+
 let llvm: Llvm | undefined;
 
 function loadLlvm(): Llvm {
   const folder = dirname(createRequire(import.meta.url).resolve("@yowasp/clang"));
   const entries = parseTar(readFileSync(join(folder, "llvm-resources.tar"))).filter(({ type }) => type === "file");
   return {
-    program: new Program(new WebAssembly.Module(readFileSync(join(folder, "llvm.core.wasm")))),
+    program: new Program(
+      new WebAssembly.Module(withLargeHeap(readFileSync(join(folder, "llvm.core.wasm")))),
+      staticData,
+    ),
     usr: folderOf(new Map(entries.map(({ name, data = "" }) => [`/${name}`, data]))),
   };
 }
@@ -32,5 +39,5 @@ export function runEmbeddedClang(
   llvm ??= loadLlvm();
   const root = folderOf(files);
   root.contents.set("usr", llvm.usr);
-  return llvm.program.run({ args: ["llvm", "clang", ...args], root, ...options });
+  return llvm.program.run({ args: ["llvm", "clang", ...args, ...hasteFlags], root, ...options });
 }

@@ -34,10 +34,16 @@ export function folderOf(files: Files, root = new Directory([])): Directory {
   for (const [path, contents] of files) {
     const parts = path.split("/").slice(1);
     const name = parts.pop()!;
-    const data = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
-    parts.reduce(subfolder, root).contents.set(name, Object.assign(new File([]), { data }));
+    parts.reduce(subfolder, root).contents.set(name, fileOf(contents));
   }
   return root;
+}
+
+/** A text is encoded only if it is read, which most of the prelude is not. */
+function fileOf(contents: string | Uint8Array): File {
+  let data = contents;
+  const get = (): Uint8Array => (typeof data === "string" ? (data = Buffer.from(data)) : data);
+  return Object.defineProperty(new File([]), "data", { get });
 }
 
 function subfolder({ contents }: Directory, name: string): Directory {
@@ -76,9 +82,14 @@ class Collector {
   }
 }
 
+interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
 type SystemCalls = WASI["wasiImport"];
 
-/** Each run takes fresh memory for its heap, and WebAssembly can give none back. */
+/** WebAssembly gives no memory back, so an instance that has grown large is not kept. */
 const mostKeptBytes = 256 * 2 ** 20;
 
 /** A script's timeout can stop WebAssembly, and costs far less than a worker. */
@@ -86,15 +97,17 @@ const timed = { context: createContext(), script: new Script("start()") };
 
 /**
  * A WASI program that can be run many times. Making an instance of clang takes longer than compiling a small kernel, so
- * an instance is kept, and its memory is put back as it was at first.
+ * an instance is kept, and its static data are put back as they were at first.
  */
 export class Program {
   readonly #module: WebAssembly.Module;
+  readonly #staticData: Span;
   #calls: SystemCalls = {};
   #idle: WASI["inst"] | undefined;
-  #firstMemory: Uint8Array | undefined;
+  #firstData: Uint8Array | undefined;
 
-  constructor(module: WebAssembly.Module) {
+  constructor(module: WebAssembly.Module, staticData: Span) {
+    this.#staticData = staticData;
     this.#module = module;
   }
 
@@ -119,10 +132,11 @@ export class Program {
   }
 
   #freshInstance(): WASI["inst"] {
+    const { start, end } = this.#staticData;
     const idle = this.#idle;
     this.#idle = undefined;
     if (idle) {
-      new Uint8Array(idle.exports.memory.buffer).set(this.#firstMemory!);
+      new Uint8Array(idle.exports.memory.buffer).set(this.#firstData!, start);
       return idle;
     }
     const imports = WebAssembly.Module.imports(this.#module).map(({ name }) => [
@@ -132,7 +146,7 @@ export class Program {
     const instance = new WebAssembly.Instance(this.#module, {
       wasi_snapshot_preview1: Object.fromEntries(imports) as WebAssembly.ModuleImports,
     }) as unknown as WASI["inst"];
-    this.#firstMemory ??= new Uint8Array(instance.exports.memory.buffer).slice();
+    this.#firstData ??= new Uint8Array(instance.exports.memory.buffer).slice(start, end);
     return instance;
   }
 }

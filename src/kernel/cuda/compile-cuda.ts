@@ -3,9 +3,11 @@ import { type Declaration, has, isKernel, nameOf, qualifiedName } from "../clang
 import { cudaFlags, readingFlags } from "../clang/dialects.js";
 import { Failures, mostRounds } from "../clang/failures.js";
 import { compileAndLink, type Unit } from "../clang/link.js";
+import { runClangAfter } from "../clang/precompiled.js";
 import { PreprocessedCode } from "../clang/preprocessed-code.js";
 import { hipRuntime, type Sandbox, type Translation } from "../clang/sandbox.js";
 import { instancesNamed, keepDeviceCode } from "./device-code.js";
+import { preludeFor } from "./prelude.js";
 
 const instancesFile = "instances";
 const cudaWarpSize = 32;
@@ -37,6 +39,7 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
   const wanted = instance === undefined ? instancesNamed(code.declarations, names, preprocessed.output) : [instance];
   const unresolved = new Set(wanted.filter((name) => !name.includes("<")));
   keepDeviceCode(code, unit.index > 0);
+  const prelude = preludeFor([code.text, ...wanted].join("\n"));
   const failures = new Failures(code);
   const options = [
     ...(isHip ? ["-D__HIPCC__"] : []),
@@ -48,9 +51,10 @@ function compileUnit(sandbox: Sandbox, unit: Unit, instance: string | undefined)
   for (let round = 1; ; round++) {
     const lines = wanted.map((name, index) => (unresolved.has(name) ? "" : instantiation(name, index, templates)));
     const text = Buffer.from(`${code.text}\n# 1 "${instancesFile}"\n${lines.join("\n")}\n`, "latin1");
-    const { output, errors } = runClang(
+    const { output, errors } = runClangAfter(
+      prelude,
       sandbox.name,
-      [...cudaFlags, ...unit.flags, ...options, "-include", "/cuda/prelude.h", "/device.cu"],
+      { language: [...cudaFlags, ...options], action: [...unit.flags, "/device.cu"] },
       new Map([...sandbox.files, ...unit.files, ["/device.cu", text]]),
     );
     if (output !== undefined) {

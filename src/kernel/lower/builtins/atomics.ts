@@ -44,7 +44,7 @@ export const atomicBuiltins: Builtins = [
     ],
   ],
   [
-    "atomic_(?:inc|dec)wrap",
+    "atomic_(?:(?:inc|dec)wrap|addhalves|addbfloats)",
     (call) => [
       call.memory.atomic(
         call.name.slice("atomic_".length) as AtomicOp,
