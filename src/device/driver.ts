@@ -48,6 +48,8 @@ export interface Program {
   /** A macro whose name tells this build from others of the same text. */
   readonly tag?: string;
   readonly fastMath?: boolean;
+  /** The binary is to hold the source's other kernels too. */
+  readonly withOthers?: boolean;
 }
 
 /** What a driver loads, and the kernel's name in it. */

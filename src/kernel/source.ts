@@ -4,6 +4,8 @@ export interface KernelSource {
   /** As the user wrote it; messages repeat it. */
   readonly path: string;
   readonly text: string;
+  /** Where the flags that the user did not give came from. */
+  readonly assumptions?: readonly string[];
   /** `NAME` or `NAME=VALUE`. */
   readonly defines: readonly string[];
   readonly includeFolders: readonly string[];

@@ -21,7 +21,13 @@ function compilersFor({ driver }: DeviceFacts): readonly Compiler[] {
 export function compile(program: Program, device: DeviceFacts): Binary {
   if (program.language === "ptx") return { image: Buffer.from(`${program.source}\0`), symbol: program.kernel };
   const { source, kernel, includers = [], includeFolders = [], fastMath = false } = asCuda(program);
-  const request = { address: addressOf(kernel), includeFolders, fastMath, architecture: device.architecture! };
+  const request = {
+    address: addressOf(kernel),
+    withOthers: program.withOthers,
+    includeFolders,
+    fastMath,
+    architecture: device.architecture!,
+  };
   let failure: Declined | undefined;
   for (const text of [source, ...includers]) {
     for (const compiler of compilersFor(device)) {

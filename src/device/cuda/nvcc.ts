@@ -19,7 +19,10 @@ export function findNvcc(): Compiler | undefined {
 }
 
 /** By way of PTX, in which a variable that points to the kernel gives its mangled name. Only that kernel is assembled. */
-function compileWith(nvcc: string, { source, address, includeFolders, fastMath, architecture }: Compilation): Binary {
+function compileWith(
+  nvcc: string,
+  { source, address, withOthers, includeFolders, fastMath, architecture }: Compilation,
+): Binary {
   const cwd = mkdtempSync(join(tmpdir(), "cotune-nvcc-"));
   const run = (...args: string[]): void => {
     const options = [`-arch=${architecture}`, "-w", ...(fastMath ? ["--use_fast_math"] : [])];
@@ -40,7 +43,7 @@ function compileWith(nvcc: string, { source, address, includeFolders, fastMath, 
     const symbol = ENTRY_IN_PTX.exec(ptx)?.[1];
     if (!symbol) throw buildFailure("nvcc", `${address} is not the address of a kernel.`);
     writeFileSync(join(cwd, "cotune_kernel.ptx"), ptx.replace(ENTRY_IN_PTX, ""));
-    run("-Xptxas", `--entry=${symbol}`, "-cubin", "cotune_kernel.ptx");
+    run(...(withOthers ? [] : ["-Xptxas", `--entry=${symbol}`]), "-cubin", "cotune_kernel.ptx");
     return { image: readFileSync(join(cwd, "cotune_kernel.cubin")), symbol };
   } finally {
     rmSync(cwd, { recursive: true, force: true });
