@@ -45,5 +45,5 @@ export function runEmbeddedClang(
 /** What another of LLVM's programs, such as `c++filt`, prints. */
 export function runEmbeddedTool(tool: string, args: readonly string[]): string {
   llvm ??= loadLlvm();
-  return runProgram(llvm.program, { args: ["llvm", tool, ...args], root: folderOf(new Map()), mostSeconds: 60 }).stdout;
+  return llvm.program.run({ args: ["llvm", tool, ...args], root: folderOf(new Map()), mostSeconds: 60 }).stdout;
 }
