@@ -1,5 +1,5 @@
 // Half precision, as in cuda_fp16.h.
-// Names: \w*half\w* __(h(?!ost__|ip)\w+|(low|high)2float|lowhigh2highlow)
+// Names: (nv_|make_)?half2? __\w*half\w* __(h(?!ost__|ip)\w+|(low|high)2float|lowhigh2highlow)
 // Names: h2?(r?sqrt|rcp|exp(2|10)?|log(2|10)?|sin|cos|tanh(_approx)?|ceil|floor|rint|trunc)(?=\s*\()
 #pragma once
 #include "short-floats.h"

@@ -80,3 +80,26 @@ test("local memory given in elements instead of bytes is warned of", async () =>
   expect(await warnings(128)).toEqual([expect.stringMatching(/cu:6 uses 512 bytes of stage, which was given 128/)]);
   expect(await warnings(512)).toEqual([]);
 });
+
+test("a project's own vendors/cuda.h may include <cuda.h>", async () => {
+  expect(footprints(await describeInput("shadowed-header.cu", { local: 256 }))).toEqual([1024]);
+});
+
+test("fp8 takes a byte and bfloat16 two", async () => {
+  expect(footprints(await describeInput("fp8.cu", { local: 128 }))).toEqual([1024, 2048]);
+});
+
+test("a scan and a reduction in tiles of 32 leave one total for each tile", async () => {
+  expect(footprints(await describeInput("group-scan.cu", { local: 128 }))).toEqual([4096, 4096, 128]);
+});
+
+test("C++ for OpenCL is read", async () => {
+  const { accesses } = await describeInput("templates.clcpp", { local: 128 });
+  expect(accesses[0]).toMatchObject({ buffer: "speed", interStride: 3 });
+});
+
+test("an endless loop is refused at its line", async () => {
+  await expect(describeInput("endless.cl", { global: 64, buffers: { flag: "zeros" } })).rejects.toThrow(
+    /endless\.cl:2: this loop had not ended/,
+  );
+});

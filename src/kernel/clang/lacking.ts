@@ -1,12 +1,19 @@
 import type { Sources } from "../source.js";
 
+interface Library {
+  readonly name: string;
+  readonly folder: RegExp;
+  readonly namespace: RegExp;
+  readonly member?: RegExp;
+}
+
 /** Libraries that only the toolkit's compiler reads: their folders of headers, namespaces, and well-known names. */
-const libraries = [
+const libraries: readonly Library[] = [
   { name: "CUB", folder: /(?:^|\/)cub\//, namespace: /^cub$/, member: /^(?:Block|Warp|Device|BLOCK_|WARP_)[A-Z]/ },
   { name: "Thrust", folder: /(?:^|\/)thrust\//, namespace: /^thrust$/, member: /^(?:complex|device_ptr|seq)$/ },
   { name: "CUTLASS", folder: /(?:^|\/)cutlass\//, namespace: /^cutlass$/, member: /^CUTLASS_/ },
   { name: "CuTe", folder: /(?:^|\/)cute\//, namespace: /^cute$/, member: /^CUTE_/ },
-  { name: "this part of libcu++", folder: /(?:^|\/)cuda\/(?:std\/|__)/, namespace: /^cuda$/, member: /^$/ },
+  { name: "this part of libcu++", folder: /(?:^|\/)cuda\/(?:std\/|__)/, namespace: /^cuda$/ },
 ];
 
 const toolkitName =
@@ -21,12 +28,13 @@ const unknownMember = /named '(\w+)' in (?:namespace )?'((?:std|cuda|nvcuda|coop
 export function lackedBy(message: string, file: string | undefined, sources: Sources): string | undefined {
   const missingHeader = /'(.*)' file not found/.exec(message)?.[1];
   const name = unknownName.exec(message)?.[1] ?? "";
+  const isNamespace = message.includes("expected namespace name");
   const library = libraries.find(
     ({ folder, namespace, member }) =>
       namespace.test(name) ||
       folder.test(missingHeader ?? "") ||
       (file !== undefined && sources.files.some(({ headers }) => isHeaderIn(folder, file, headers))) ||
-      (name !== "" && member.test(name) && sources.systemHeaders.some((header) => folder.test(header))),
+      ((isNamespace || member?.test(name)) && sources.systemHeaders.some((header) => folder.test(header))),
   );
   if (library) return library.name;
   const [, member, scope] = unknownMember.exec(message) ?? [];

@@ -26,14 +26,16 @@ export function runClangAfter(
   known.set(key, entry);
   if (known.size > mostKept) known.delete(known.keys().next().value!);
 
+  // The precompiled file refers to its own source, which must stay in reach.
+  const sources = new Map([...files, ["/empty", ""]]);
   if (entry.readings++ === plainReadings) {
-    const { output } = runClang(name, [...plain, "-emit-pch", "/empty"], new Map([...files, ["/empty", ""]]));
+    const { output } = runClang(name, [...plain, "-emit-pch", "/empty"], sources);
     if (output !== undefined) entry.bytes = Buffer.from(output, "latin1");
   }
   if (!entry.bytes) return runClang(name, [...plain, ...action], files);
   return runClang(
     name,
     [...language, "-include-pch", precompiledPath, "-fno-validate-pch", ...action],
-    new Map([...files, [precompiledPath, entry.bytes]]),
+    new Map([...sources, [precompiledPath, entry.bytes]]),
   );
 }

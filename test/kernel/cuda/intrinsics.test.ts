@@ -52,7 +52,7 @@ test("HIP's warpSize is a constant only when the user gives the width", async ()
 
 test("what has no model is refused", async () => {
   const text = `__global__ void wide(int *a) { *a = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block()).shfl(*a, 0); }
-    __global__ void brief(nv_bfloat16 *a) { atomicAdd(a, a[1]); }`;
+    __global__ void whole() { cooperative_groups::this_grid().sync(); }`;
   await expect(compileKernel(source(text, "k.cu"), "wide")).rejects.toThrow(/k\.cu:1:.*wider than a warp/);
-  await expect(compileKernel(source(text, "k.cu"), "brief")).rejects.toThrow(/k\.cu:2:.*'atomicAdd'/);
+  await expect(compileKernel(source(text, "k.cu"), "whole")).rejects.toThrow(/k\.cu:2:.*across the grid/);
 });
