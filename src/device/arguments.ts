@@ -41,15 +41,21 @@ function valueOf({ kernel, argumentValues, source }: Workload, index: number): L
     writeScalar(new DataView(value.buffer), type, offset, argumentValues[argument]!);
     for (const byte of [offset, offset + scalarBytes(type) - 1]) gaps.delete(Math.floor(byte / POINTER_BYTES));
   });
-  // Pointers take the words that the scalars leave free, in order. Padding can only follow them in a run of such words.
   const buffers = kernel.regions.flatMap(({ parameter }, region) => (parameter === index ? region : []));
+  // PTX does not describe a struct, so there a field goes by its offset.
+  if (kernel.compiler.name !== "embedded")
+    return {
+      value,
+      pointers: buffers.map((buffer) => ({
+        buffer,
+        offset: Number(kernel.regions[buffer]!.name.slice(name.length + 1)),
+      })),
+    };
+  // Pointers take the words that the scalars leave free, in order. Padding can only follow them in a run of such words.
   const words = [...gaps];
   const isOneRun = words.length > buffers.length && words.at(-1)! - words[0]! < words.length;
-  if (buffers.length > 0 && words.length !== buffers.length && !isOneRun) {
-    throw new InputError(
-      `${source.path}: padding hides where the pointers in ${name} lie. Put them first in the struct, or pass them as parameters.`,
-    );
-  }
+  if (buffers.length > 0 && words.length !== buffers.length && !isOneRun)
+    throw new InputError(`${source.path}: padding hides where the pointers in ${name} lie. Give --compiler nvcc.`);
   return { value, pointers: buffers.map((buffer, at) => ({ buffer, offset: words[at]! * POINTER_BYTES })) };
 }
 

@@ -8,16 +8,12 @@ import type { Workload } from "../workload/workload.js";
 import type { Program } from "./driver.js";
 import type { DeviceLaunch } from "./job.js";
 
-function isPtx({ path }: KernelSource): boolean {
-  return /\.ptx$/i.test(path);
-}
-
 /** The compiler reads the headers itself. The tag keeps a build from being taken out of a cache after one has changed. */
 export function ownSource({
   source,
   kernel,
 }: Workload): Pick<Program, "source" | "includeFolders" | "includers" | "tag"> {
-  if (isPtx(source)) return { source: source.text };
+  if (kernel.compiler.name === "ptx") return { source: source.text };
   const includers = kernel.language === "cuda" ? includersOf(source) : [];
   const files = [source.path, ...(source.linked ?? []), ...includers.map(({ path }) => path)];
   const includeFolders = [
@@ -40,6 +36,8 @@ export function programOf(
   workload: Workload,
   { source, kernel, includeFolders, includers, tag }: DeviceLaunch,
 ): Program {
-  const language = isPtx(workload.source) ? "ptx" : workload.kernel.language === "cuda" ? "cuda" : "opencl";
+  if (workload.kernel.compiler.name === "ptx")
+    return { language: "ptx", source, kernel: workload.kernel.symbol ?? kernel, tag };
+  const language = workload.kernel.language === "cuda" ? "cuda" : "opencl";
   return { language, source, kernel, includeFolders, includers, tag, fastMath: workload.source.fastMath };
 }

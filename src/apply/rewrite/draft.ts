@@ -15,6 +15,7 @@ import { entryKernel, probeKernel } from "./entry-kernel.js";
 import { toItemFunction } from "./item-function.js";
 import { findObstacle, type Obstacle, unreplacedQuery, warpObstacle } from "./obstacles.js";
 import type { Throttle } from "./throttle.js";
+import { tripwire } from "./tripwire.js";
 
 const SUFFIXES: Record<Throttle["kind"], string> = {
   none: "slice",
@@ -27,7 +28,8 @@ const PLACE_NAMES = ["__LINE__", "__FILE__", "__func__", "__FUNCTION__", "__PRET
 
 /** One spelling of a kernel, rewritten, with the checks that it must pass. Only the first throttle may be for lanes. */
 export class Draft {
-  readonly source: string;
+  /** Complete once `obstacle` has found none. */
+  source: string;
   /** One for each throttle. */
   readonly kernels: readonly string[];
   readonly #workload: Workload;
@@ -79,10 +81,15 @@ export class Draft {
     if (own) return own;
     for (const choice of this.#choices) {
       const text = choice.apply(this.text);
-      const { name } = this.#workload.kernel;
+      const { name, language } = this.#workload.kernel;
       const inBranch = await this.#compiled(text, name, (kernel) => this.#branchObstacle(kernel));
       // Such a driver has no original kernel either.
       if (/ (defines|has) no kernel/.test(inBranch?.reason ?? "")) continue;
+      // A branch for another version of CUDA need not compile with this one, and then cannot be checked.
+      if (language === "cuda" && inBranch?.reason.startsWith("error:")) {
+        this.source += `\n${tripwire(this.text, choice)}`;
+        continue;
+      }
       const found = inBranch ?? (await this.#fenceObstacle(text)) ?? (await this.flaw(choice));
       if (found && !found.reason.includes(RULED_OUT)) {
         return { ...found, reason: `with a driver for which ${choice.description}, ${found.reason}` };
@@ -132,10 +139,22 @@ export class Draft {
     name: string,
     check: (kernel: Kernel) => Obstacle | undefined,
   ): Promise<Obstacle | undefined> {
-    const path = `rewritten${extname(this.#workload.source.path)}`;
+    const { source, kernel } = this.#workload;
+    const path = `rewritten${extname(source.path)}`;
+    // Front ends name a struct's fields differently, so the one that read the original reads this too.
+    const compiler = kernel.compiler.name === "nvcc" ? "nvcc" : source.compiler;
+    const derived = {
+      path,
+      text,
+      defines: [],
+      includeFolders: [],
+      compiler,
+      architecture: source.architecture,
+      fastMath: source.fastMath,
+    };
     let found: Obstacle | undefined;
     try {
-      found = check(await compileOneBranch({ path, text, defines: [], includeFolders: [] }, name));
+      found = check(await compileOneBranch(derived, name));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       found = compileObstacle(error.message);
@@ -153,7 +172,9 @@ export class Draft {
 
 function compileObstacle(message: string): Obstacle {
   if (message.includes(RULED_OUT)) return { reason: RULED_OUT };
-  const [, line, problem = ""] = /^(?:rewritten\.\w+(?::(\d+))?(?::\d+)?: )?(.*)/.exec(message)!;
+  const [, line, problem = ""] = /^(?:rewritten\.\w+(?::(\d+))?(?::\d+)?: )?(.*)/.exec(
+    message.replace(/^nvcc cannot compile .*\n/, ""),
+  )!;
   const reason = problem.includes(`'${PLACE}'`)
     ? "it asks for an id in a member function, or in a lambda that captures nothing. Pass the id in as an argument"
     : problem.replace(/\.$/, "");

@@ -37,7 +37,11 @@ const SEAM = "\0";
 export function toItemFunction(text: string, name: string, dialect: Dialect): ItemFunction {
   const source = tokenize(text);
   const functions = outlineFunctions(source.code);
-  const [kernel, second] = functions.filter((each) => each.name.text === name && each.body.length > 1);
+  const isQualifier = (token: Token): boolean => dialect.kernelQualifiers.includes(token.text);
+  const definitions = functions.filter((each) => each.name.text === name && each.body.length > 1);
+  // The host function that launches a CUDA kernel often has the same name.
+  const qualified = definitions.filter(({ head }) => head.some(isQualifier));
+  const [kernel, second] = qualified.length > 0 ? qualified : definitions;
   if (!kernel || second) throw new InputError(`the source does not hold exactly one plain definition of ${name}`);
 
   const redefined = source.directives
@@ -47,7 +51,6 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
 
   const mentions = mentionsOf(source, functions);
   const usedNames = namesUsedBy(mentions, name);
-  const isQualifier = (token: Token): boolean => dialect.kernelQualifiers.includes(token.text);
   const kernels = functions.filter(({ head }) => head.some(isQualifier));
   const kernelNames = kernels.map((each) => each.name.text);
   // CUDA host code also names a kernel without launching it, as to ask for its occupancy.
@@ -69,7 +72,9 @@ export function toItemFunction(text: string, name: string, dialect: Dialect): It
   const queries = Object.entries(dialect.queries).filter(([query]) => mentionedIn(source, query));
   const prelude = [
     // Unlike nvcc, hipcc knows no uint3 before this header.
-    ...(/^\s*#\s*include\s*.hip\/hip_runtime\.h/m.test(text) ? ["#include <hip/hip_runtime.h>"] : []),
+    ...(/^\s*#\s*include\s*.hip\/hip_runtime\.h/m.test(text)
+      ? ["#ifdef __HIPCC__\n#include <hip/hip_runtime.h>\n#endif"]
+      : []),
     `/* Where a work-item stands in the original launch. */\n${dialect.placeDefinition}`,
     ...queries.flatMap(([, { definition }]) => definition ?? []),
   ];

@@ -1,6 +1,7 @@
 import type { Subject } from "../../analysis/analysis.js";
 import { gpuGroups } from "../../chip/configuration.js";
 import { includersOf } from "../../kernel/cuda/includers.js";
+import type { KernelSource } from "../../kernel/source.js";
 import { standaloneText } from "../../kernel/text/standalone.js";
 import { InputError, LimitError } from "../../support/errors.js";
 import { writtenArguments } from "../../workload/arguments.js";
@@ -31,6 +32,11 @@ const LARGEST_ARGUMENT = 2 ** 31 - 1;
 /** One source with a kernel for each throttle. What is not shown to be safe is refused. */
 export async function rewriteKernels(subject: Subject, throttles: readonly Throttle[]): Promise<RewrittenKernel[]> {
   const { kernel, source, launch } = subject.workload;
+  if (kernel.compiler.name === "ptx") {
+    throw new InputError(
+      `${source.path}: PTX cannot be rewritten, so it runs only on the whole GPU. Give --gpu 8, or the CUDA source.`,
+    );
+  }
   if (Math.max(groupCount(launch), ...Object.values(launchArguments(launch))) > LARGEST_ARGUMENT) {
     throw new LimitError(`A rewritten launch has at most ${LARGEST_ARGUMENT} groups, and no larger offset. Cut it up.`);
   }
@@ -41,7 +47,7 @@ export async function rewriteKernels(subject: Subject, throttles: readonly Throt
 
   // The source as written reads best. Where macros hide its structure or its ids, they are expanded.
   const spellings = [
-    async () => standaloneText(source),
+    async () => (kernel.language === "cuda" ? inheritedIncludes(source) : "") + standaloneText(source),
     ...(kernel.language === "opencl"
       ? [() => expandMacros(source.path, standaloneText(source))]
       : includersOf(source).map((includer) => async () => standaloneText(includer))),
@@ -65,6 +71,17 @@ export async function rewriteKernels(subject: Subject, throttles: readonly Throt
     return draft.kernels.map((name) => ({ source: draft.source, kernel: name }));
   }
   throw refusal(flaw!);
+}
+
+/** A header may count on the standard headers that its includer names. */
+function inheritedIncludes(source: KernelSource): string {
+  const standard = ({ text }: KernelSource): string[] => text.match(/^#include <[a-z_]+>/gm) ?? [];
+  const inherited = new Set(
+    includersOf(source)
+      .flatMap(standard)
+      .filter((line) => !standard(source).includes(line)),
+  );
+  return [...inherited].map((line) => `${line}\n`).join("");
 }
 
 /** Refuses a share that gives both devices work, where the kernel's groups must share one memory. */

@@ -1,48 +1,42 @@
 // The user's own nvcc.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { compileWithNvcc } from "../../kernel/nvcc/compile-nvcc.js";
+import { findToolkit, inScratchFolder, runTool, type Toolkit } from "../../kernel/nvcc/toolkit.js";
+import { InputError } from "../../support/errors.js";
 import { type Binary, buildFailure } from "../driver.js";
-import { type Compilation, type Compiler, TOOLKIT } from "./compiler.js";
+import type { Compilation, Compiler } from "./compiler.js";
 
 const ENTRY = "cotune_entry";
 const ENTRY_IN_PTX = new RegExp(String.raw`^.*\b${ENTRY} = ([\w$]+);$`, "m");
-const FOLDER = "cotune_folder_";
 
 export function findNvcc(): Compiler | undefined {
-  for (const nvcc of ["nvcc", join(TOOLKIT, "bin", "nvcc")]) {
-    const { status, stdout } = spawnSync(nvcc, ["--version"], { encoding: "utf8" });
-    if (status === 0) return { version: stdout, compile: (compilation) => compileWith(nvcc, compilation) };
-  }
-  return undefined;
+  const toolkit = findToolkit();
+  return toolkit && { version: toolkit.stamp, compile: (compilation) => compileWith(toolkit, compilation) };
 }
 
 /** By way of PTX, in which a variable that points to the kernel gives its mangled name. Only that kernel is assembled. */
-function compileWith(nvcc: string, { source, address, includeFolders, fastMath, architecture }: Compilation): Binary {
-  const cwd = mkdtempSync(join(tmpdir(), "cotune-nvcc-"));
-  const run = (...args: string[]): void => {
-    const options = [`-arch=${architecture}`, "-w", ...(fastMath ? ["--use_fast_math"] : [])];
-    const { status, stdout, stderr } = spawnSync(nvcc, [...options, ...args], { cwd, encoding: "utf8" });
-    if (status === 0) return;
-    throw buildFailure(
-      "nvcc",
-      `${stderr}${stdout}`.replace(new RegExp(`${FOLDER}(\\d+)`, "g"), (_, at) => includeFolders[Number(at)]!),
-    );
-  };
+function compileWith(toolkit: Toolkit, compilation: Compilation): Binary {
+  const ptx = ptxOf(toolkit, compilation);
+  const symbol = ENTRY_IN_PTX.exec(ptx)?.[1];
+  if (!symbol) throw buildFailure("nvcc", `${compilation.address} is not the address of a kernel.`);
+  return inScratchFolder((folder) => {
+    writeFileSync(join(folder, "kernel.ptx"), ptx.replace(ENTRY_IN_PTX, ""));
+    const flags = [`-arch=${compilation.architecture}`, "-e", symbol, "-o", "kernel.cubin", "kernel.ptx"];
+    const { ok, log } = runTool(toolkit.ptxas, flags, folder, symbol);
+    if (!ok) throw buildFailure("ptxas", log);
+    return { image: readFileSync(join(folder, "kernel.cubin")), symbol };
+  });
+}
+
+function ptxOf(toolkit: Toolkit, { source, address, includeFolders, fastMath, architecture }: Compilation): string {
+  const [own = ".", ...others] = includeFolders;
+  const text = `${source}\nextern "C" { __device__ auto ${ENTRY} = ${address}; }`;
+  const file = { path: join(own, "kernel.cu"), text, defines: [], includeFolders: others, fastMath };
   try {
-    // nvcc hands its options to a shell, so the user's folders go by plain names.
-    includeFolders.forEach((folder, at) => symlinkSync(folder, join(cwd, FOLDER + at), "junction"));
-    writeFileSync(join(cwd, "cotune_kernel.cu"), `${source}\nextern "C" { __device__ auto ${ENTRY} = ${address}; }\n`);
-    const includes = includeFolders.map((_, at) => `-I${FOLDER}${at}`);
-    run("--expt-relaxed-constexpr", "--extended-lambda", ...includes, "-ptx", "cotune_kernel.cu");
-    const ptx = readFileSync(join(cwd, "cotune_kernel.ptx"), "utf8");
-    const symbol = ENTRY_IN_PTX.exec(ptx)?.[1];
-    if (!symbol) throw buildFailure("nvcc", `${address} is not the address of a kernel.`);
-    writeFileSync(join(cwd, "cotune_kernel.ptx"), ptx.replace(ENTRY_IN_PTX, ""));
-    run("-Xptxas", `--entry=${symbol}`, "-cubin", "cotune_kernel.ptx");
-    return { image: readFileSync(join(cwd, "cotune_kernel.cubin")), symbol };
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
+    return compileWithNvcc(toolkit, file, { architecture, output: "ptx" }).toString();
+  } catch (error) {
+    // Its first line names that file, which does not exist.
+    throw error instanceof InputError ? buildFailure("nvcc", error.message.replace(/^.*\n/, "")) : error;
   }
 }

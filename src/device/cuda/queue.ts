@@ -27,6 +27,8 @@ const FLAG_BYTES = 4;
 export class CudaQueue implements Queue {
   readonly #stream: Handle;
   readonly #handles = new Map<string, Handle>();
+  /** These outlast `release`, since the probes that empty the caches are wanted again for each workload. */
+  readonly #compiled = new Map<string, Binary>();
   readonly #kernels = new Map<Handle, CudaKernel>();
   readonly #releases = new Map<Handle, () => void>();
   /** One before the first timed command and one after each. They are used again after `finish`. */
@@ -47,7 +49,8 @@ export class CudaQueue implements Queue {
   kernel(program: Program, binary?: Binary): Handle {
     const key = JSON.stringify(program);
     if (!this.#handles.has(key)) {
-      const kernel = new CudaKernel(binary ?? compile(program, this.facts), this.facts.name);
+      if (!binary && !this.#compiled.has(key)) this.#compiled.set(key, compile(program, this.facts));
+      const kernel = new CudaKernel(binary ?? this.#compiled.get(key)!, this.facts.name);
       this.#handles.set(key, kernel.handle);
       this.#kernels.set(kernel.handle, kernel);
       this.#releases.set(kernel.handle, () => {

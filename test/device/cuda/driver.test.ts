@@ -69,6 +69,18 @@ describe("with PTX, which needs no compiler", () => {
     expect(calls(/^init/)).toHaveLength(1);
   });
 
+  test("a PTX file is measured as it is, and not throttled", () => {
+    const file = write(
+      "one.ptx",
+      `.version 7.0\n.target sm_70\n.address_size 64\n.visible .entry _Z3onePi(.param .u64 out) {
+         .reg .b64 %rd<2>;\nld.param.u64 %rd0, [out];\ncvta.to.global.u64 %rd1, %rd0;\nst.global.u32 [%rd1], 1;\nret;\n}`,
+    );
+    const measure = ["measure", file, "--global", "64", "--local", "32", "--chip", "h100-host", "--json", "--warm"];
+    const { stdout, stderr } = cotune([...measure, "--gpu", "8"]);
+    expect(JSON.parse(stdout || "{}").gpuSeconds, stderr).toBeCloseTo(5e-6, 9);
+    expect(cotune([...measure, "--gpu", "4"]).stderr).toContain("PTX cannot be rewritten");
+  });
+
   test("a machine with no GPU, and the wrong platform, are named", () => {
     const measure = ["measure", "data/examples/gravity.yaml", "--gpu", "8"];
     expect(cotune(measure, { env: { STAND_IN_NO_GPU: "1" } })).toMatchObject({
@@ -127,6 +139,20 @@ describe.runIf(hasNvcc)("with the toolkit", () => {
     expect(calls(/scale_persistent/)[0]).toContain(" 132x1x1 256x1x1 shared=1024 ");
   });
 
+  test("a struct that nvcc has read gets its pointer at the same place", async () => {
+    const trials = await Trials.open({}, "cuda");
+    onTestFinished(() => trials.close());
+    const launch = { file, kernel: "tiles::scale<float, 4>", compiler: "nvcc" as const, global: 64, local: 64 };
+    await trials.time(
+      await loadSubject({
+        ...launch,
+        args: { "view.16": 64, factor: 2 },
+        buffers: { "view.8": "zeros", bias: "iota" },
+      }),
+    );
+    expect(calls(/scale/)).toEqual([expect.stringMatching(/ n=64 out\[5\]=1$/)]);
+  });
+
   test("predict --measure times the GPU alone", () => {
     const { stdout, stderr } = cotune(
       ["predict", "data/examples/gravity.yaml", "--chip", "h100-host", "--measure", "3", "--json"],
@@ -159,7 +185,7 @@ describe.runIf(hasNvcc)("with the toolkit", () => {
     ]))
       results.push(result);
     expect(results).toMatchObject([
-      { kernel: 0, failure: expect.stringMatching(/\(1\): error: identifier "N" is undefined/) },
+      { kernel: 0, failure: expect.stringMatching(/:1: error: identifier "N" is undefined/) },
       { kernel: 1, launch: 0, seconds: expect.closeTo(5e-6, 9), sharedBytes: 64 },
       { kernel: 1, launch: 1, sharedBytes: 192 },
     ]);
