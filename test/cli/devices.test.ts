@@ -54,7 +54,7 @@ test.each([
   [[...BLEND, "--cpu", "1"], { OCL_ICD_VENDORS: folder }, /lists no driver.*apt install/],
   [[...BLEND, "--cpu", "4096"], {}, /This machine cannot run 4096 CPU threads/],
   [[...BLEND, "--cpu", "1", "--gpu-device", "no such device"], {}, /No GPU has "no such device" in its name/],
-  [["data/examples/gravity.yaml", "--gpu", "8"], {}, /only OpenCL kernels/],
+  [["data/examples/gravity.yaml", "--gpu", "8"], { COTUNE_CUDA: "/no/such/libcuda.so" }, /COTUNE_CUDA names/],
 ])("measure %j is refused", (args, env, message) => {
   const { status, stderr } = cotune(["measure", ...args], { env });
   expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
