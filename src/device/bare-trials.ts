@@ -11,6 +11,8 @@ import type { FilledBuffer, Trial, TrialFailure, TrialTime } from "./trial.js";
 export type BareArgument = { readonly type: ScalarType; readonly value: number | bigint } | FilledBuffer;
 
 export interface BareLaunch {
+  /** Its name in the binary, so in CUDA it is `extern "C"`. */
+  readonly kernel: string;
   /** In blocks. */
   readonly grid: readonly number[];
   readonly block: readonly number[];
@@ -25,7 +27,6 @@ export interface BareKernel {
   readonly source: string;
   /** `NAME` or `NAME=VALUE`. */
   readonly defines?: readonly string[];
-  readonly kernel: string;
   readonly fastMath?: boolean;
   readonly launches: readonly BareLaunch[];
 }
@@ -41,20 +42,22 @@ export async function* timeKernels(
 ): AsyncGenerator<BareResult> {
   const runner = await TrialRunner.open(options, language);
   try {
-    const programs = kernels.map(({ source, defines = [], kernel, fastMath }): Program => ({
+    const programs = kernels.map(({ source, defines = [], launches, fastMath }): Program => ({
       language,
-      source: placedText({ path: kernel, text: source, defines, includeFolders: [] }),
-      kernel,
+      source: placedText({ path: "generated", text: source, defines, includeFolders: [] }),
+      kernel: launches[0]!.kernel,
+      withOthers: true,
       fastMath,
     }));
     const builds = programs.map((program) => runner.build(program));
     for (const [kernel, { launches }] of kernels.entries()) {
-      for (const [launch, given] of launches.entries())
-        yield {
-          kernel,
-          launch,
-          ...(await runner.time({ program: programs[kernel]!, ...trialOf(given) }, builds[kernel]!)),
-        };
+      for (const [launch, given] of launches.entries()) {
+        const build = builds[kernel]!.then((made) =>
+          "failure" in made || !made.binary ? made : { binary: { ...made.binary, symbol: given.kernel } },
+        );
+        const program = { ...programs[kernel]!, kernel: given.kernel };
+        yield { kernel, launch, ...(await runner.time({ program, ...trialOf(given) }, build)) };
+      }
     }
   } finally {
     runner.close();

@@ -193,6 +193,8 @@ export type AtomicOp =
   | "fadd"
   | "fmin"
   | "fmax"
+  | "addhalves"
+  | "addbfloats"
   | "incwrap"
   | "decwrap";
 

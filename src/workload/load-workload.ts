@@ -9,6 +9,7 @@ import { countAssumptions } from "../support/units.js";
 import { listed } from "../support/wording.js";
 import { bindArguments, bindLocalBytes, givenArguments, missingArguments } from "./arguments.js";
 import { bindBuffers } from "./buffers/bind.js";
+import { withBuildFlags } from "./compilation-database.js";
 import { ASSUMED_LOCAL_SIZE, bindLaunch, checkLocalSize, launchWarnings, type Notes, padded } from "./launch.js";
 import { DEFAULT_SEED, resolveSpec, type WorkloadSpec } from "./workload-spec.js";
 import type { Workload } from "./workload.js";
@@ -22,7 +23,7 @@ export async function loadWorkload(given: WorkloadSpec, architecture?: string): 
 
 export function readSource(spec: WorkloadSpec): KernelSource {
   const { file, text, defines = [], includes = [], sources = [], fastMath } = spec;
-  return {
+  return withBuildFlags({
     compiler: spec.compiler ?? (process.env.COTUNE_COMPILER === "embedded" ? "embedded" : undefined),
     ...(fastMath && { fastMath }),
     path: file,
@@ -30,7 +31,7 @@ export function readSource(spec: WorkloadSpec): KernelSource {
     defines,
     includeFolders: includes,
     linked: sources,
-  };
+  });
 }
 
 /** Gives a compiled kernel its launch, arguments and buffers, and lists whatever had to be assumed. */
@@ -42,6 +43,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, written: Part
   refuseIfIncomplete(kernel, hasSize, missingArguments(kernel, given, relevant));
 
   const notes: Notes = { assumptions: [...(kernel.assumptions ?? [])], warnings: [...(kernel.warnings ?? [])] };
+  notes.assumptions.unshift(...(source.assumptions ?? []));
   notes.assumptions.push(...countAssumptions(writtenCounts(kernel, spec)));
   const launch = bindLaunch(kernel, spec, notes);
   return {

@@ -7,6 +7,7 @@ export interface Compilation {
   readonly address: string;
   readonly includeFolders: readonly string[];
   readonly fastMath: boolean;
+  readonly withOthers?: boolean | undefined;
   readonly architecture: string;
 }
 

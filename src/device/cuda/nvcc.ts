@@ -22,7 +22,13 @@ function compileWith(toolkit: Toolkit, compilation: Compilation): Binary {
   if (!symbol) throw buildFailure("nvcc", `${compilation.address} is not the address of a kernel.`);
   return inScratchFolder((folder) => {
     writeFileSync(join(folder, "kernel.ptx"), ptx.replace(ENTRY_IN_PTX, ""));
-    const flags = [`-arch=${compilation.architecture}`, "-e", symbol, "-o", "kernel.cubin", "kernel.ptx"];
+    const flags = [
+      `-arch=${compilation.architecture}`,
+      ...(compilation.withOthers ? [] : ["-e", symbol]),
+      "-o",
+      "kernel.cubin",
+      "kernel.ptx",
+    ];
     const { ok, log } = runTool(toolkit.ptxas, flags, folder, symbol);
     if (!ok) throw buildFailure("ptxas", log);
     return { image: readFileSync(join(folder, "kernel.cubin")), symbol };
