@@ -8,7 +8,7 @@ function report(what, isRight, result) {
   if (!isRight) process.exitCode = 1;
 }
 
-const source = `__global__ void k(const float *a, const int *index, float *b, int n) {
+const source = `extern "C" __global__ void k(const float *a, const int *index, float *b, int n) {
   extern __shared__ float staged[];
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (!(a[i] >= 0 && a[i] < 1) || index[i] != i) __trap();
@@ -17,6 +17,7 @@ const source = `__global__ void k(const float *a, const int *index, float *b, in
   else b[i] = a[i];
 }`;
 const launch = (items, n = 0, block = 256) => ({
+  kernel: "k",
   grid: [items / block],
   block: [block],
   sharedBytes: 4 * Math.max(0, n),
@@ -35,7 +36,7 @@ const cases = [
   ...Array(3).fill(["768 MiB moved", launch(2 ** 26), ({ seconds }) => seconds > 1e-4]),
 ];
 let since = performance.now();
-const kernels = [{ source, kernel: "k", launches: cases.map(([, given]) => given) }];
+const kernels = [{ source, launches: cases.map(([, given]) => given) }];
 for await (const result of timeKernels(kernels, { budgetSeconds: 0.015 })) {
   const [what, , isRight] = cases[result.launch];
   report(`${what}, in ${Math.round(performance.now() - since)} ms:`, isRight(result), result);

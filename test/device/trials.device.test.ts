@@ -84,10 +84,10 @@ test("bare kernels find their buffers filled as asked", async () => {
   }`;
   const kernel = (type: string, fill: object, ...limits: number[]) => ({
     source,
-    kernel: "look",
     defines: [`TYPE=${type}`, `READ=${type === "half" ? "vload_half(i, a)" : "a[i]"}`],
     launches: [
       {
+        kernel: "look",
         grid: [1],
         block: [1],
         arguments: [

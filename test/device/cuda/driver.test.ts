@@ -175,13 +175,26 @@ describe.runIf(hasNvcc)("with the toolkit", () => {
     expect(await trials.time(await loadSubject({ file: kernel, global: 32, local: 32 }))).toHaveProperty("seconds");
   });
 
+  test("an overloaded kernel is found by its parameters", async () => {
+    const both = write("both.cu", "__global__ void k(float *a) { a[0] = 1; }\n__global__ void k(int *a) { a[0] = 1; }");
+    const trials = await Trials.open({}, "cuda");
+    onTestFinished(() => trials.close());
+    const chosen = await loadSubject({ file: both, kernel: "k(int *)", global: 32, local: 32 });
+    expect(await trials.time(chosen)).toHaveProperty("seconds");
+  });
+
   test("bare kernels stream in order, and a failed build names its line", async () => {
-    const launch = { grid: [4], block: [32], arguments: [{ key: "a", bytes: 512, fill: { kind: "zeros" as const } }] };
-    const source = "__global__ void k(float *a) { a[0] = N; }\n__global__ void k(int *a) { a[0] = N; }";
+    const launch = {
+      kernel: "k",
+      grid: [4],
+      block: [32],
+      arguments: [{ key: "a", bytes: 512, fill: { kind: "zeros" as const } }],
+    };
+    const source = `extern "C" __global__ void k(float *a) { a[0] = N; }\nextern "C" __global__ void other(int *a) { a[0] = N; }`;
     const results = [];
     for await (const result of timeKernels([
-      { source, kernel: "k(int *)", launches: [launch] },
-      { source, defines: ["N=2"], kernel: "k(float *)", launches: [launch, { ...launch, sharedBytes: 128 }] },
+      { source, launches: [launch] },
+      { source, defines: ["N=2"], launches: [launch, { ...launch, kernel: "other", sharedBytes: 128 }] },
     ]))
       results.push(result);
     expect(results).toMatchObject([
