@@ -17,42 +17,46 @@ export function siteRegions(build: Builder): number[][] {
 
 /** For each of some values, the regions that it can derive from. */
 export function regionsOf(build: Builder, wanted: readonly ValueId[]): number[][] {
-  const { values, sites } = build;
-  const addresses = sites.map(({ value }) => values[value]!.operands[0]!);
-  const stores = values.flatMap((value) => (value.op === "store" ? [value] : []));
-  const origins = new Map<ValueId, Set<number>>();
-  const originsOf = (id: ValueId): Set<number> => {
-    if (!origins.has(id)) origins.set(id, new Set());
-    return origins.get(id)!;
-  };
-
+  const { values, regions } = build;
+  const isWord = (id: ValueId): boolean => values[id]!.type === "i64" || values[id]!.type === "i32";
   const sources = (id: ValueId): readonly ValueId[] => {
-    const value = values[id]!;
-    if (build.pointerSums.has(id) || value.op === "sub") return [value.operands[0]!];
-    if (value.op === "phi") return [...build.incoming.get(id)!.values()];
-    if (value.op === "select") return value.operands.slice(1);
-    if (value.op !== "load") return passesPointers.test(value.op) ? value.operands : [];
-    // A pointer that the kernel itself put in private or local memory.
-    const holders = [...originsOf(addresses[value.site]!)].filter((region) =>
-      /^(?:private|local)$/.test(build.regions[region]!.space),
-    );
-    const intoHolders = stores.filter(({ site }) => holders.some((region) => originsOf(addresses[site]!).has(region)));
-    return intoHolders.map(({ operands }) => operands[1]!);
+    const { op, operands } = values[id]!;
+    if (build.pointerSums.has(id) || op === "sub" || (op === "load" && isWord(id))) return [operands[0]!];
+    if (op === "phi") return [...build.incoming.get(id)!.values()];
+    return op === "select" ? operands.slice(1) : passesPointers.test(op) ? operands : [];
   };
+  const stores = values.filter(({ op, operands }) => op === "store" && isWord(operands[1]!));
+  const needed = new Set([...wanted, ...stores.flatMap(({ operands }) => operands)]);
+  for (const id of needed) for (const source of sources(id)) needed.add(source);
+  const order = [...needed].sort((a, b) => a - b).map((id) => ({ id, from: sources(id) }));
 
-  for (const id of wanted) originsOf(id);
+  // Sets of regions are masks. `contents` has those of the pointers that the kernel itself puts in private or local memory.
+  const origins = values.map((value) => (value.op === "region" ? 1n << BigInt(value.region) : 0n));
+  const contents = regions.map(() => 0n);
+  const listed = new Map<bigint, number[]>();
+  const membersOf = (mask: bigint): number[] => {
+    if (!listed.has(mask))
+      listed.set(
+        mask,
+        [...regions.keys()].filter((region) => (mask >> BigInt(region)) & 1n),
+      );
+    return listed.get(mask)!;
+  };
   for (let changed = true; changed;) {
-    const knownBefore = origins.size;
     changed = false;
-    for (const id of [...origins.keys()].sort((a, b) => a - b)) {
-      const value = values[id]!;
-      const regions = originsOf(id);
-      const countBefore = regions.size;
-      if (value.op === "region") regions.add(value.region);
-      for (const source of sources(id)) for (const region of originsOf(source)) regions.add(region);
-      changed ||= regions.size > countBefore;
+    const add = (sets: bigint[], at: number, mask: bigint): void => {
+      if ((sets[at]! | mask) !== sets[at]) [sets[at], changed] = [sets[at]! | mask, true];
+    };
+    for (const { id, from } of order) {
+      for (const source of from) {
+        if (values[id]!.op !== "load") add(origins, id, origins[source]!);
+        else for (const holder of membersOf(origins[source]!)) add(origins, id, contents[holder]!);
+      }
     }
-    changed ||= origins.size > knownBefore;
+    for (const { operands } of stores) {
+      for (const holder of membersOf(origins[operands[0]!]!))
+        if (/^(?:private|local)$/.test(regions[holder]!.space)) add(contents, holder, origins[operands[1]!]!);
+    }
   }
-  return wanted.map((id) => [...originsOf(id)].sort((a, b) => a - b));
+  return wanted.map((id) => membersOf(origins[id]!));
 }

@@ -25,7 +25,13 @@ export function compileWithNvcc(
       `#line 1 ${JSON.stringify(resolve(source.path))}`,
       source.text,
       ...(source.linked ?? []).map((path) => `#include "${resolve(path)}"`),
-      ...(instance ? ['#line 1 "--kernel"', `auto *cotune_instance = &${instance.replace(/\s/g, " ")};`] : []),
+      ...(instance
+        ? [
+            '#line 1 "--kernel"',
+            ...namespacesOf(source.text),
+            `auto *cotune_instance = &${instance.replace(/\s/g, " ")};`,
+          ]
+        : []),
     ];
     writeFileSync(join(folder, "source.cu"), `${text.join("\n")}\n`);
     const flags = [
@@ -46,6 +52,12 @@ export function compileWithNvcc(
     const result = readFileSync(join(folder, "output"));
     return output === "ptx" ? Buffer.from(result.toString().replace(/\.file.*/g, withOwnPaths)) : result;
   });
+}
+
+/** Lets a kernel be named without the namespace that the file puts it in. */
+function namespacesOf(text: string): string[] {
+  const names = new Set([...text.matchAll(/^namespace\s+([\w:]+)\s*\{/gm)].map(([, name]) => name!));
+  return [...names].map((name) => `namespace ${name} {} using namespace ${name};`);
 }
 
 function described({ path }: KernelSource, log: string): string {

@@ -33,7 +33,7 @@ const general: Instructions = {
   ...warpInstructions,
   ...matrixInstructions,
   call,
-  "fns|bmsk|szext|isspacep|v(?:add|sub|avrg|absdiff|min|max|sh[lr]|mad|set)[24]?": opaque,
+  "fns|isspacep|v(?:add|sub|avrg|absdiff|min|max|sh[lr]|mad|set)[24]?": opaque,
 };
 
 function finder(...tables: Instructions[]): (opcode: string) => ((step: Step) => void) | undefined {

@@ -102,6 +102,17 @@ function insertField(step: Step): ValueId {
   return build.op("add", kept, placed(build.op("and", step.read(1), mask)));
 }
 
+/** A count of bits, which `.wrap` takes modulo 32. */
+function bitCount(step: Step, operand: number): ValueId {
+  return step.has("wrap") ? step.build.opWith("and", step.read(operand, "i32"), 31) : step.read(operand, "i32");
+}
+
+function extended(step: Step): ValueId {
+  const { build } = step;
+  const spare = build.op("sub", build.constant("i32", 32), build.opWith("umin", bitCount(step, 2), 32));
+  return shifted(build, isSigned(step) ? "ashr" : "lshr", shifted(build, "shl", step.read(1), spare, 32), spare, 32);
+}
+
 function countBits(step: Step, name: "popcount" | "clz", x: ValueId): ValueId {
   const { build } = step;
   const low = build.math(name, build.resize(x, "i32"));
@@ -216,6 +227,8 @@ export const integerInstructions: Instructions = {
   shf: single(funnel),
   bfe: single(extractField),
   bfi: single(insertField),
+  bmsk: single((step) => shifted(step.build, "shl", lowOnes(step, bitCount(step, 2)), bitCount(step, 1), 32)),
+  szext: single(extended),
   bfind: single(findBit),
   popc: (step) => step.write(0, countBits(step, "popcount", step.read(1))),
   clz: (step) => step.write(0, countBits(step, "clz", step.read(1))),
