@@ -4,7 +4,6 @@
 #include "atomics.h"
 #include "fast-math.h"
 #include "intrinsics.h"
-#include "rounding.h"
 
 // The types that hold the bit pattern of a number or of a pair.
 #define __RAW_TYPES(Raw, Raw2, T, T2)                                                          \
@@ -37,6 +36,8 @@ __API_OF(class Integer) Integer __saturated(float x) {
   if constexpr (sizeof(Integer) < 4) return min(max((int)x, least), least + count - 1);
   else return x;
 }
+
+template <class T> __PURE float __cl_convert_float_rtz(T);
 
 // A float from which Narrow rounds as it would from x itself: its last bit says whether any were lost. An integer that
 // a float does not hold is beyond half's range anyway.

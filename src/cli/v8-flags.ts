@@ -5,5 +5,5 @@ import { setFlagsFromString } from "node:v8";
  * a function runs before V8 optimises it, optimising clang takes twice the processor time of a whole compile.
  */
 export function tuneV8ForClang(): void {
-  setFlagsFromString("--wasm-lazy-validation --wasm-tiering-budget=2000000000");
+  setFlagsFromString("--wasm-lazy-validation --wasm-tiering-budget=500000000");
 }
