@@ -13,6 +13,7 @@ const PARTS = {
   coverage: "How many kernels of each set can be read, split and simulated",
   effects: "The published effects of group shape and of using less of the chip",
   fit: "Fits the figures of h100-host, or the formulas' coefficients",
+  "fit-gpu": "Fits the models of a GPU's time and of registers to generated kernels that an H100 timed",
   "h100-split": "The advised split against co-runs measured on an H100",
   hardware: "The simulator against times and counters measured on an H100",
   machine: "The advice against the plain launch and the best, timed on this machine (needs cotune setup)",
@@ -32,6 +33,7 @@ const PARTS = {
   "simulator-speed": "The simulator's time and memory",
   throttles: "What each throttle costs on this machine's GPU",
   "tracer-speed": "The tracer's speed against Oclgrind's",
+  "tuning-accuracy": "Times, registers and choices against tunable CUDA kernels and Triton's PTX on an H100",
 };
 
 program.name("npm run bench --").usage("PART [--help] [ARGUMENTS]").addOption(onlyOption);

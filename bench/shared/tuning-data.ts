@@ -39,10 +39,18 @@ export function specOfSpace({ name, args, buffers }: MeasuredSpace): WorkloadSpe
   };
 }
 
-export function timedConfigurations(): Timed[] {
+export function timedConfigurations(gpu: "h100" | "h200" = "h100"): Timed[] {
   const spaces = measuredSpaces();
-  type Row = { kernel: string; defines: string; block: string; grid: string; registers: number; h100_ms: number };
-  return readRows<Row>(measured("tuning", "times.csv")).map(({ kernel, defines, block, grid, registers, h100_ms }) => {
+  type Row = {
+    kernel: string;
+    defines: string;
+    block: string;
+    grid: string;
+    registers: number;
+    h100_ms: number;
+    h200_ms: number;
+  };
+  return readRows<Row>(measured("tuning", "times.csv")).map(({ kernel, defines, block, grid, registers, ...times }) => {
     const sizes = (text: string): number[] => String(text).split("x").map(Number);
     const spec = {
       ...specOfSpace(spaces.find(({ name }) => name === kernel)!),
@@ -50,7 +58,12 @@ export function timedConfigurations(): Timed[] {
       block: sizes(block),
       grid: sizes(grid),
     };
-    return { kernel, spec, registers, seconds: h100_ms / 1e3 };
+    return {
+      kernel,
+      spec: gpu === "h200" ? { ...spec, chip: gpu } : spec,
+      registers,
+      seconds: times[`${gpu}_ms`] / 1e3,
+    };
   });
 }
 

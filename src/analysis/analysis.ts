@@ -59,6 +59,8 @@ export interface BufferFacts {
   /** The offset of the first byte touched. */
   readonly firstByte: number;
   readonly footprintBytes: number;
+  /** Whether those three are estimates, since data or an irregular index decides them. */
+  readonly estimated: boolean;
   /** What a slice of the launch needs of the buffer. */
   readonly need: "slice" | "whole";
   readonly haloBytes: number;

@@ -45,6 +45,7 @@ export function bufferUses({ workload }: KernelModel, footprints: Footprints, li
       bytes: end,
       firstByte: start,
       footprintBytes: Math.min(touchedBytes(touched, lineBytes), Math.ceil(end / lineBytes) * lineBytes),
+      estimated: touched.scatters.length > 0 || touched.lattices.some(({ rough }) => rough),
       need,
       haloBytes: need === "slice" ? halo : 0,
     };

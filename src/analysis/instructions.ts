@@ -45,17 +45,23 @@ export function holdsBarrier({ values }: Kernel, loop: Loop): boolean {
 
 const LONGEST_FULL_UNROLL = 32;
 
-/** Whether the loop vanishes: its few iterations are known when it is compiled. */
-export function unrollsFully(kernel: Kernel, loop: Loop): boolean {
+/** A loop's iterations, if they are known when it is compiled. */
+export function fixedTrips(kernel: Kernel, loop: Loop): number | undefined {
   const { values } = kernel;
   const counted = countedLoop(kernel, loop);
-  if (!counted || loop.rolled) return false;
+  if (!counted) return undefined;
   const { phi, step } = counted.induction;
   const start = values[phi]!.operands.find((operand) => operand !== carriedValue(kernel, loop, phi))!;
   const [from, to, by] = [start, counted.bound, step].map((id) =>
     values[id]!.op === "constant" ? Number(values[id]!.value) : NaN,
   );
-  return Math.abs((to! - from!) / by!) <= LONGEST_FULL_UNROLL;
+  const trips = Math.abs((to! - from!) / by!);
+  return Number.isNaN(trips) ? undefined : Math.max(1, trips);
+}
+
+/** Whether the loop vanishes, since its iterations are few and fixed. */
+export function unrollsFully(kernel: Kernel, loop: Loop): boolean {
+  return !loop.rolled && (fixedTrips(kernel, loop) ?? Infinity) <= LONGEST_FULL_UNROLL;
 }
 
 /** Arithmetic that is linear in a loop's counters, which strength reduction replaces by stepping the addresses. */

@@ -1,28 +1,68 @@
+import { readFileSync } from "node:fs";
 import type { Gpu } from "../chip/chip.js";
 import { mostRegisters } from "../chip/occupancy.js";
 import type { Kernel } from "../kernel/program.js";
-import { volume } from "../workload/workload.js";
-import type { Workload } from "../workload/workload.js";
+import { memoized } from "../support/memoized.js";
+import { packageFile } from "../support/package-files.js";
+import { type Ensemble, ensembleValue } from "../support/trees.js";
+import { volume, type Workload } from "../workload/workload.js";
 import { registerPressure } from "./liveness.js";
+import { registerFeatures } from "./register-features.js";
 
 export interface Allocation {
   /** The 32-bit registers of a work-item. */
   readonly registers: number;
+  /** Per block, the words that it stores or loads for want of registers. */
   readonly spills: readonly number[];
   readonly assumption?: string;
 }
 
-export function estimateRegisters(kernel: Kernel): number {
-  return Math.max(kernel.loops.length > 0 ? 32 : 0, 10 + Math.max(...registerPressure(kernel).varying));
+/** Ids, an address being formed and the compiler's scratch space. */
+const FIXED_REGISTERS = 8;
+
+export const REGISTER_MODEL = packageFile("models", "registers.json");
+let trees: Ensemble | undefined;
+
+/** The fewest with which nothing is spilled. */
+export function leastRegisters(kernel: Kernel): number {
+  return FIXED_REGISTERS + Math.max(...registerPressure(kernel).varying);
+}
+
+/** A compiler takes more than the least, to keep loads in flight. Trees that were fitted to `ptxas` say how many more. */
+export const estimateRegisters = memoized((kernel: Kernel): number => {
+  trees ??= JSON.parse(readFileSync(REGISTER_MODEL, "utf8")) as Ensemble;
+  return Math.round(leastRegisters(kernel) * Math.exp(ensembleValue(trees, Object.values(registerFeatures(kernel)))));
+});
+
+/** What the launch, its bounds and the kernel's own limit leave a work-item. */
+export function registerLimit({ kernel, launch }: Pick<Workload, "kernel" | "launch">, gpu: Gpu): number {
+  const threads = (kernel.maxGroupSize ?? volume(launch.local)) * (kernel.minGroupsPerUnit ?? 1);
+  return Math.min(
+    mostRegisters(gpu, Math.max(volume(launch.local), Math.min(threads, gpu.residentWarps * gpu.warpWidth))),
+    kernel.maxRegisters ?? Infinity,
+  );
 }
 
 export function allocateRegisters(workload: Workload, gpu: Gpu): Allocation {
-  const { kernel, launch } = workload;
+  const { kernel } = workload;
+  const { assembled } = kernel.compiler;
   const registers =
-    workload.registers ??
-    Math.min(
-      kernel.compiler.assembled?.registers ?? estimateRegisters(kernel),
-      mostRegisters(gpu, volume(launch.local)),
+    workload.registers ?? Math.min(assembled?.registers ?? estimateRegisters(kernel), registerLimit(workload, gpu));
+  const { varying } = registerPressure(kernel);
+  // A word that does not fit is stored and loaded once in each block where it does not.
+  const room = Math.max(registers, workload.registers ?? registerLimit(workload, gpu));
+  let spills = varying.map((live) => 2 * Math.max(0, live + FIXED_REGISTERS - room));
+  if (assembled && registers === assembled.registers) {
+    const peak = Math.max(...varying);
+    const fullest = varying.filter((live) => live >= 0.9 * peak).length;
+    spills = varying.map((live) =>
+      live >= 0.9 * peak ? (assembled.spillLoads + assembled.spillStores) / 4 / fullest : 0,
     );
-  return { registers, spills: [] };
+  }
+  const spilling = spills.some(Boolean) ? ", and spills to memory" : "";
+  if (workload.registers !== undefined) return { registers, spills };
+  const assumption = assembled
+    ? `A work-item has the ${assembled.registers} registers that ptxas gives it for ${assembled.architecture}${spilling} (--registers).`
+    : `A work-item is estimated to need ${registers} registers${spilling} (--registers).`;
+  return { registers, spills, assumption };
 }

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 /** Each module gives its command a description, options and an action. */
 export const COMMANDS: Record<string, () => Promise<{ define(command: Command): void }>> = {
   predict: () => import("../uses/predict/command.js"),
+  tune: () => import("../uses/tune/command.js"),
   setup: () => import("../uses/setup/command.js"),
   compare: () => import("../uses/compare/command.js"),
   sweep: () => import("../uses/sweep/command.js"),

@@ -13,13 +13,17 @@ import type { KeptBuffer, Trial, TrialFailure, TrialTime } from "./trial.js";
 export interface TimeOptions {
   /** The first launch that is timed with this is the reference, and the outputs of later ones are compared with its. */
   readonly check?: boolean;
+  /** The buffers that are left out of that. */
+  readonly scratch?: readonly string[];
   readonly budgetSeconds?: number;
 }
+
+type TrialJob = Job & { readonly scratch: readonly string[] };
 
 /** Times many launches on one device alone: warm, with their data on it. Await each before the next, and close it when done. */
 export class Trials {
   readonly #builds = new Map<string, Promise<Build>>();
-  #reference?: { readonly job: Job; readonly buffers: ReadonlyMap<string, KeptBuffer> };
+  #reference?: { readonly job: TrialJob; readonly buffers: ReadonlyMap<string, KeptBuffer> };
   #holdsReference = false;
 
   private constructor(private readonly runner: TrialRunner) {}
@@ -41,9 +45,12 @@ export class Trials {
         .catch(() => undefined);
   }
 
-  async time(subject: Subject, { check = false, budgetSeconds }: TimeOptions = {}): Promise<TrialTime | TrialFailure> {
+  async time(
+    subject: Subject,
+    { check = false, scratch = [], budgetSeconds }: TimeOptions = {},
+  ): Promise<TrialTime | TrialFailure> {
     try {
-      const job = await planJob(subject);
+      const job = { ...(await planJob(subject)), scratch };
       this.#holdsReference &&= this.runner.isIntact;
       if (!check) return await this.#run(job, undefined, budgetSeconds);
       if (!this.#reference) {
@@ -78,7 +85,7 @@ export class Trials {
     return this.#builds.get(key)!;
   }
 
-  async #run(job: Job, outputs: Trial["outputs"], budgetSeconds?: number): Promise<TrialTime | TrialFailure> {
+  async #run(job: TrialJob, outputs: Trial["outputs"], budgetSeconds?: number): Promise<TrialTime | TrialFailure> {
     const program = programOf(job.workload, job.plain);
     const build = this.#build(program);
     const held = await this.runner.heldBuffers();
@@ -95,10 +102,11 @@ export class Trials {
   }
 
   /** What is assumed of a buffer may follow the launch, so one that is compared takes the reference's contents and extent. */
-  #buffersOf({ workload, buffers }: Job, likeReference = false): Map<number, KeptBuffer> {
+  #buffersOf({ workload, buffers, scratch }: TrialJob, likeReference = false): Map<number, KeptBuffer> {
     return new Map(
-      buffers.map(({ region: index, bytes, written }) => {
+      buffers.map(({ region: index, bytes, written: isWritten }) => {
         const region = workload.kernel.regions[index]!;
+        const written = isWritten && !scratch.includes(region.name);
         const twin = likeReference ? this.#reference!.buffers.get(region.name) : undefined;
         if (twin) return [index, { ...twin, bytes: Math.max(bytes, twin.bytes), written }];
         const [{ contents }, { seed }] = [bindingOf(workload, region), workload];

@@ -3,7 +3,7 @@ import { evenProblem } from "../plan/device-time.js";
 import { Planner } from "../plan/planner.js";
 import type { Description } from "./model-inputs.js";
 import { aloneRows, type Candidate, type Device, DEVICES, settingOf } from "./swept-workload.js";
-import { type Ensemble, ensembleValue } from "./tree.js";
+import { type Ensemble, ensembleValue } from "../support/trees.js";
 
 /** Each ensemble predicts the logarithm of what happens over what the formulas say. */
 export interface DeviceCorrections {

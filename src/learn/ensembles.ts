@@ -1,7 +1,7 @@
 import { median } from "simple-statistics";
 import { seededRandom } from "../support/random.js";
 import { binColumns, growTree, type TreeSettings } from "./grow-tree.js";
-import { type Ensemble, ensembleOf, type Inputs, type Tree, treeValue } from "./tree.js";
+import { type Ensemble, ensembleOf, type Inputs, type Tree, treeValue } from "../support/trees.js";
 
 export interface Example {
   readonly inputs: Inputs;

@@ -5,7 +5,7 @@ import type { DatasetRow } from "./dataset.js";
 import { boost, type BoostingSettings, type Example } from "./ensembles.js";
 import { withoutUnits } from "./model-inputs.js";
 import { aloneRows, type Device, isCoRun, slowdownsOf, type SweptWorkload } from "./swept-workload.js";
-import { type Ensemble, ensembleOf, ensembleValue, sumOf } from "./tree.js";
+import { type Ensemble, ensembleOf, ensembleValue, sumOf } from "../support/trees.js";
 
 type Part = keyof DeviceCorrections;
 

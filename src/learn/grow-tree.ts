@@ -1,5 +1,5 @@
 import { firstWhere } from "../support/bisect.js";
-import type { Inputs, Tree, TreeNode } from "./tree.js";
+import type { Inputs, Tree, TreeNode } from "../support/trees.js";
 
 const MOST_BINS = 48;
 

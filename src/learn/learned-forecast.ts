@@ -11,7 +11,7 @@ import { type Description, MODEL_FEATURES, ModelInputs, withoutUnits, WORKLOAD_F
 import type { Model } from "./model.js";
 import { INTERVAL_LEVEL, spreadOf, UNSEEN, UNSEEN_OVERHEAD } from "./spread.js";
 import { type Device, DEVICES, settingOf } from "./swept-workload.js";
-import { contributions, ensembleValue } from "./tree.js";
+import { contributions, ensembleValue } from "../support/trees.js";
 
 export interface Interval {
   readonly low: number;

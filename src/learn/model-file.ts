@@ -10,7 +10,7 @@ import { MiB } from "../support/units.js";
 import { CO_RUN_INPUTS } from "./corrections.js";
 import { FEATURE_NAMES, FEATURE_VERSION } from "./model-inputs.js";
 import type { Model } from "./model.js";
-import { type Ensemble, isSound } from "./tree.js";
+import { type Ensemble, isSound } from "../support/trees.js";
 
 const MAX_MODEL_BYTES = 64 * MiB;
 

@@ -4,7 +4,7 @@ import type { Corrections } from "./corrections.js";
 import type { Origin } from "./dataset.js";
 import type { Score } from "./scores.js";
 import type { Device } from "./swept-workload.js";
-import type { Ensemble } from "./tree.js";
+import type { Ensemble } from "../support/trees.js";
 import type { LearnerScore } from "./validation.js";
 
 /** What a model was made for, from what, and how well it did. */

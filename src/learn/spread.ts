@@ -1,4 +1,4 @@
-import { type Ensemble, ensembleValue, type Inputs } from "./tree.js";
+import { type Ensemble, ensembleValue, type Inputs } from "../support/trees.js";
 
 /** The chance that a prediction's interval holds the truth. */
 export const INTERVAL_LEVEL = 0.9;

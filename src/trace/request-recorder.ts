@@ -19,6 +19,7 @@ export interface Request {
   readonly lanes: number;
   /** For an atomic, the most lanes that name one word. */
   readonly repeats: number;
+  readonly isFloat: boolean;
 }
 
 /** What one warp does between two barriers. A round trip is some loads that it issues together and then waits for. */
@@ -35,6 +36,8 @@ export interface NearTurns {
   localAtomics: number;
   localFloatAtomics: number;
   constant: number;
+  /** In loops, where their addresses are not known to the compiler. */
+  constantRequests: number;
   private: number;
   privateStores: number;
 }
@@ -61,6 +64,7 @@ export class RequestRecorder implements TraceObserver {
     localAtomics: 0,
     localFloatAtomics: 0,
     constant: 0,
+    constantRequests: 0,
     private: 0,
     privateStores: 0,
   };
@@ -164,6 +168,7 @@ export class RequestRecorder implements TraceObserver {
       lines: this.#linesOf(pointers, count, site.bytes),
       lanes: count,
       repeats,
+      isFloat: this.#isFloatAtomic[index] ?? false,
     };
     this.requests.push(request);
     if (!this.#waitedFor[index]) {
@@ -224,6 +229,8 @@ export class RequestRecorder implements TraceObserver {
     if (space !== "local") near[space === "private" ? "private" : "constant"] += turns;
     else if (op === "atomic") near[this.#isFloatAtomic[index] ? "localFloatAtomics" : "localAtomics"] += turns;
     else near.local += turns;
+    if (space === "constant" && this.subject.workload.kernel.blocks[this.#block]!.loop !== undefined)
+      near.constantRequests += this.#weight;
     if (space === "local") near.localRequests += this.#weight / joins;
     if (space === "private" && op === "write") near.privateStores += turns;
   }

@@ -7,6 +7,7 @@ const KINDS = [
   { kind: "pipeline", fields: ["stages"], use: "a pipeline. Give it to cotune pipeline, compare, measure or rewrite" },
   { kind: "application", fields: ["kernels"], use: "an application. Give it to cotune predict or cotune compare" },
   { kind: "chip", fields: ["extends", "cpu"], use: "a chip. Give it with --chip" },
+  { kind: "tuning", fields: ["params", "KernelSpecification"], use: "a tuning. Give it to cotune tune" },
   { kind: "workload", fields: ["file"], use: "one workload. Give it to cotune predict" },
 ] as const;
 
@@ -26,7 +27,7 @@ export function fileKind(path: string): FileKind {
 }
 
 /** Opens a file of one kind. A file of another is refused with what it is for, rather than field by field. */
-export function openAs(kind: "workload" | "pipeline", path: string): Document {
+export function openAs(kind: "workload" | "pipeline" | "tuning", path: string): Document {
   const document = openDocument(path, `${kind} file`);
   const found = kindOf(document);
   if (!found || found.kind === kind) return document;

@@ -14,6 +14,12 @@ import { ASSUMED_LOCAL_SIZE, bindLaunch, checkLocalSize, launchWarnings, type No
 import { DEFAULT_SEED, resolveSpec, type WorkloadSpec } from "./workload-spec.js";
 import type { Workload } from "./workload.js";
 
+const COMPILERS: Readonly<Record<Kernel["compiler"]["name"], string>> = {
+  embedded: "The embedded clang compiled the kernel (--compiler).",
+  nvcc: "The toolkit's nvcc compiled the kernel (--compiler).",
+  ptx: "The kernel is read as PTX.",
+};
+
 /** Reads and compiles the kernel that a spec or its workload file names, and binds its launch. */
 export async function loadWorkload(given: WorkloadSpec, architecture?: string): Promise<Workload> {
   const spec = resolveSpec(given);
@@ -45,6 +51,7 @@ export function bindWorkload(kernel: Kernel, source: KernelSource, written: Part
   const notes: Notes = { assumptions: [...(kernel.assumptions ?? [])], warnings: [...(kernel.warnings ?? [])] };
   notes.assumptions.unshift(...(source.assumptions ?? []));
   notes.assumptions.push(...countAssumptions(writtenCounts(kernel, spec)));
+  if (kernel.language === "cuda") notes.assumptions.push(COMPILERS[kernel.compiler.name]);
   const launch = bindLaunch(kernel, spec, notes);
   return {
     name: spec.name ?? kernel.name,

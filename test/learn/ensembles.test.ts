@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { boost, extraTrees, randomForest } from "../../src/learn/ensembles.js";
 import { PLAIN_BOOSTING } from "../../src/learn/learners/published-regression.js";
 import { scoreOf } from "../../src/learn/scores.js";
-import { contributions, ensembleValue, sumOf } from "../../src/learn/tree.js";
+import { contributions, ensembleValue, sumOf } from "../../src/support/trees.js";
 import { seededRandom } from "../../src/support/random.js";
 
 // Friedman's first test function (Annals of Statistics 19(1), 1991), with a sixth input that plays no part.

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { chipHash } from "../../src/chip/chip-hash.js";
 import { loadChip, PRESETS } from "../../src/chip/load-chip.js";
 import { hasCurrentFeatures, readModel, shippedModel, shippedModelPath } from "../../src/learn/model-file.js";
-import { ensembleOf } from "../../src/learn/tree.js";
+import { ensembleOf } from "../../src/support/trees.js";
 import { SIMULATOR_VERSION } from "../../src/sim/version.js";
 import { compareMany } from "../../src/uses/compare/compare.js";
 import { loadSubject } from "../../src/uses/subject.js";

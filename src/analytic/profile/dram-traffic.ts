@@ -29,8 +29,12 @@ export function dramTraffic({ workload, chip, analysis }: Subject, residentGroup
   let window = resident;
   while (4 * window <= items && sum(footprint(2 * window)) <= capacity) window *= 2;
   const [first, second] = [footprint(window), footprint(2 * window)];
+  // Where floats decide addresses, a window's footprint is only bounded, and neighbours still read neighbouring lines.
+  const isBounded = (region: number): boolean =>
+    !analysis.dependsOnData && analysis.buffers.some((each) => each.region === region && each.estimated);
   const bytes = whole.map(
-    (least, region) => evicted * Math.max(least, ((second[region]! - first[region]!) * items) / window),
+    (least, region) =>
+      evicted * Math.max(least, isBounded(region) ? 0 : ((second[region]! - first[region]!) * items) / window),
   );
   return { bytes, residentBytes, evicted };
 }

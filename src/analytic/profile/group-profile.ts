@@ -15,6 +15,9 @@ import { type Caches, followRequests } from "./group-traffic.js";
 
 /** What one typical work-group asks of a GPU. Every amount is for one group, and times are in cycles. */
 export interface GroupProfile {
+  /** Those of the launch, and those that a unit can hold. */
+  readonly groups: number;
+  readonly groupsPerUnit: number;
   readonly pipes: Readonly<Record<Pipe, number>>;
   readonly instructions: number;
   /** The instructions of the code that runs most, which must fit the instruction cache. */
@@ -68,6 +71,8 @@ export function profileGroup(subject: Subject): GroupProfile | undefined {
   const instructions = over(recorder.issues, instructionsOf);
   const busiest = Math.max(...recorder.issues);
   return {
+    groups: groupCount(launch),
+    groupsPerUnit: analysis.occupancy.groupsPerUnit,
     pipes: scaled(
       Object.fromEntries(
         PIPES.map((pipe) => [pipe, over(recorder.issues, (block) => costs[block]!.pipeCycles[pipe])]),

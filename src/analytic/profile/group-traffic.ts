@@ -20,7 +20,9 @@ const AMOUNTS = [
   "partialSectors",
   "atomicSectors",
   "hottestSector",
-  "hottestLine",
+  "hottestSlice",
+  "tagTurns",
+  "copiedSectors",
   "dramRead",
   "dramWritten",
   "dramAgain",
@@ -41,6 +43,13 @@ export interface Caches {
 }
 
 const countOf = (mask: number): number => (mask === 0 ? 0 : (mask & 1) + countOf(mask >>> 1));
+
+/** Tags lie in banks by the low bits of their lines, so rows of a power of two take turns at one. */
+function busiestTags(lines: readonly number[], banks: number): number {
+  const wanted = new Array<number>(banks).fill(0);
+  for (let at = 0; at < lines.length; at += 2) wanted[Math.abs(lines[at]!) % banks]!++;
+  return Math.max(...wanted);
+}
 
 /** The chance that a line is gone once this part of a cache has been filled since its last use. */
 function evictedAt(filled: number): number {
@@ -68,8 +77,8 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
   const traffic = Object.fromEntries(AMOUNTS.map((name) => [name, 0])) as Record<(typeof AMOUNTS)[number], number>;
   const firstBytes = workload.kernel.regions.map(() => 0);
   const atomics = workload.kernel.regions.map(() => ({ sectors: 0, lines: 0 }));
-  const { row } = gpu.discrete?.dram ?? chip.dram;
-  const touches = requests.map(({ site, lines, weight, region, lanes, repeats }) => {
+  const { row, interleave } = gpu.discrete?.dram ?? chip.dram;
+  const touches = requests.map(({ site, lines, weight, region, lanes, repeats, isFloat }) => {
     const own: { fresh: number; old: number; bytes: number }[] = [];
     let sectors = 0;
     for (let at = 0; at < lines.length; at += 2) {
@@ -84,7 +93,12 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
     const turns = Math.ceil((sectors * sectorBytes) / (gpu.localMemory.banks * gpu.localMemory.bankWidth));
     const amounts =
       site.op === "read"
-        ? { requests: 1, lines: own.length, sectors, turns: Math.max(turns, Math.ceil(site.bytes / 8)) }
+        ? {
+            requests: 1,
+            lines: own.length,
+            sectors,
+            turns: site.asynchronous ? 0 : Math.max(turns, Math.ceil(site.bytes / 8)),
+          }
         : site.op === "write"
           ? {
               stores: 1,
@@ -93,12 +107,13 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
               partialSectors: Math.max(0, sectors - (lanes * site.bytes) / sectorBytes),
             }
           : { stores: 1, storeLines: own.length, atomicSectors: sectors + repeats - 1 };
+    if (site.op === "read") traffic.tagTurns += weight * busiestTags(lines, gpu.tagsPerCycle);
     for (const [name, amount] of Object.entries(amounts)) traffic[name as "lines"] += weight * amount;
     if (site.op === "atomic" && atomics[region]) {
       // A compiler adds up the integers that a whole warp sends to one word.
-      const passes = repeats === lanes ? 1 : lanes / Math.max(1, lanes / repeats / sectors);
-      atomics[region].sectors += weight * Math.max(sectors, Math.min(lanes, passes));
-      atomics[region].lines += weight * (own.length + repeats - 1);
+      const again = repeats === lanes && !isFloat ? 0 : repeats - 1;
+      atomics[region].sectors += weight * (sectors + again);
+      atomics[region].lines += weight * (own.length + again);
     }
     return own;
   });
@@ -142,6 +157,7 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
       traffic.firstSectors += weight * fresh;
       traffic.commonSectors += first.isCommon ? weight * fresh : 0;
       traffic.readSectors += weight * (fresh + old * again) * first.l2;
+      traffic.copiedSectors += site.asynchronous ? weight * (fresh + old * again) * first.l2 : 0;
       traffic.readLines += weight * l2;
       traffic.reuseBytes += old > 0 ? weight * old * Math.log2(lineBytes + bytes * beside) : 0;
       reused += weight * old;
@@ -152,7 +168,9 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
   atomics.forEach(({ sectors, lines }, region) => {
     const footprint = footprints.get(region) ?? Infinity;
     traffic.hottestSector = Math.max(traffic.hottestSector, sectors / Math.ceil(footprint / sectorBytes));
-    traffic.hottestLine = Math.max(traffic.hottestLine, lines / Math.ceil(footprint / lineBytes));
+    const { bytes = 0, firstByte = 0 } = analysis.buffers.find((buffer) => buffer.region === region) ?? {};
+    const slices = Math.min(footprint / sectorBytes, Math.ceil((bytes - firstByte) / interleave));
+    traffic.hottestSlice = Math.max(traffic.hottestSlice, lines / slices || 0);
   });
   const reuseBytes = reused > 0 ? 2 ** (traffic.reuseBytes / reused) / l1Bytes : 0;
   for (const name of AMOUNTS) traffic[name] *= scale;

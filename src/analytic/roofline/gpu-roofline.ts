@@ -31,6 +31,11 @@ export interface GpuEstimate extends SideEstimate {
   readonly turnoverSeconds: number;
 }
 
+/** Warm launches on data that the device holds are taken to be queued back to back. */
+export function gpuLaunchSeconds({ workload, chip: { gpu } }: Subject): number {
+  return workload.warm && workload.dataOn === "device" ? gpu.queuedLaunchLatency : gpu.launchLatency;
+}
+
 /** A request that waits for a free miss holds up the load-store pipe, so those two nearly add up. */
 function joined({ latency, issue, misses, cache, dram }: Limits, loadStore: number): number {
   return softMaximum([latency, issue, softMaximum([misses, loadStore], 2), cache, dram], 4);
@@ -65,7 +70,7 @@ export class GpuRoofline {
   }
 
   at(level: number): GpuEstimate {
-    const { workload, chip, analysis } = this.subject;
+    const { chip, analysis } = this.subject;
     const { gpu } = chip;
     const { groupsPerUnit, warpsPerGroup } = analysis.occupancy;
     const { arithmetic, loadStore, chain } = this.#work;
@@ -99,7 +104,7 @@ export class GpuRoofline {
 
     const { group, limits, running } = idle!;
     const alone = Math.max(group, arithmetic, loadStore, limits.misses / onBusiestUnit);
-    const launchSeconds = workload.warm && workload.dataOn === "device" ? gpu.queuedLaunchLatency : gpu.launchLatency;
+    const launchSeconds = gpuLaunchSeconds(this.subject);
     const seconds = launchSeconds + running;
     const coreWatts = activeWatts(this.subject.chip, units * gpu.activePowerPerUnit, pipes.arithmetic / running);
     return {

@@ -186,14 +186,14 @@ export class Statement extends Tokens {
       if (target.kind === "global") callee = target.name;
     }
     this.expect("(");
-    let alignment = Infinity;
+    const alignments: number[] = [];
     const operands = this.list(")", () => {
       const argumentType = this.type();
       const attributes = this.#attributes();
-      if (argumentType.kind === "pointer") alignment = Math.min(alignment, attributes.alignment);
+      if (argumentType.kind === "pointer") alignments.push(attributes.alignment);
       return this.value(argumentType);
     });
-    return { type, callee, assembly, operands, alignment };
+    return { type, callee, assembly, operands, alignments };
   }
 
   #phi(): Body {

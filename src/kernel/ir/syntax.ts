@@ -29,6 +29,8 @@ export interface Instruction {
   readonly assembly?: { readonly text: string; readonly constraints: readonly string[] };
   /** That of a load or store, or the least among a call's pointer arguments. */
   readonly alignment?: number;
+  /** Of each pointer that a call is given. */
+  readonly alignments?: readonly number[];
   /** Metadata attachments, such as `dbg` and `llvm.loop`. */
   readonly attachments?: Attachments;
 }

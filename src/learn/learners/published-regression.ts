@@ -1,7 +1,7 @@
 import { mean } from "simple-statistics";
 import { boost, type BoostingSettings, extraTrees, randomForest } from "../ensembles.js";
 import { bestSeconds } from "../swept-workload.js";
-import { ensembleValue } from "../tree.js";
+import { ensembleValue } from "../../support/trees.js";
 import type { FeatureSet, Learner } from "./learner.js";
 
 /** scikit-learn's defaults, but for the share of the features that a split tries. */

@@ -3,7 +3,7 @@ import { mean, modeFast } from "simple-statistics";
 import { bestClass, CLASSES, classOf } from "../config-class.js";
 import { boost, extraTrees } from "../ensembles.js";
 import { bestSeconds, type SweptWorkload } from "../swept-workload.js";
-import { type Ensemble, ensembleValue } from "../tree.js";
+import { type Ensemble, ensembleValue } from "../../support/trees.js";
 import type { FeatureSet, Learner } from "./learner.js";
 import { PLAIN_BOOSTING } from "./published-regression.js";
 

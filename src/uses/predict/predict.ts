@@ -104,7 +104,7 @@ async function rankShapes(
   const others = await otherShapes(given.subject, monitor);
   for (const [done, other] of others.entries()) {
     await checkpoint(monitor, { task: "Ranking shapes", done, total: others.length });
-    rankings.push(rank(other, model, objective));
+    rankings.push(rank(other, model, objective, given));
   }
   const cost = (ranking: Ranking): number => ranking.chosen.expectedCost / (ranking === given ? SHAPE_GAIN : 1);
   return rankings.sort((a, b) => cost(a) - cost(b));
@@ -152,7 +152,13 @@ async function withTimings(
   }
   if (lessons.length === 0) return { ranking: prior, assumptions };
   const { withLessons } = await import("../../plan/experience.js");
-  return { ranking: rank(subject, model, objective, (problem) => withLessons(problem, lessons)), assumptions };
+  return {
+    ranking: rank(subject, model, objective, {
+      corrected: (problem) => withLessons(problem, lessons),
+      isLearned: prior.isLearned,
+    }),
+    assumptions,
+  };
 }
 
 /** Says how to run a workload: the CPU's threads, the GPU's level, and the GPU's share of the work. */
@@ -166,7 +172,11 @@ export async function predict(asked: Subject, options: PredictOptions = {}): Pro
   }
   if (options.measure !== undefined && (options.verify || objective !== "time"))
     throw new InputError("--measure times real runs, so it goes with neither --verify nor --objective energy.");
-  const given = rank(subject, model, objective);
+  const given = rank(subject, model, objective, { isLearned: method === "learned" });
+  // The trees that correct a profile need no model of the chip.
+  const needsNoModel =
+    given.profiled !== undefined && given.isLearned && subject.workload.only === "gpu" && options.model === undefined;
+  if (needsNoModel) warnings.length = 0;
   const shapes = options.tuneLocal ? await rankShapes(given, model, objective, options) : undefined;
   const { ranking, searched, assumptions } = await withTimings(shapes?.[0] ?? given, model, objective, options);
   if (shapes?.length === 1) {
@@ -199,7 +209,7 @@ export async function predict(asked: Subject, options: PredictOptions = {}): Pro
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,
-    method: model ? "learned" : "analytic",
+    method: model || needsNoModel ? "learned" : "analytic",
     objective,
     verified: verification !== undefined,
     ...outcome(chosen),

@@ -2,6 +2,7 @@ import type { Subject } from "../../analysis/analysis.js";
 import { AnalyticForecast } from "../../analytic/forecast.js";
 import { formulaPlan } from "../../analytic/formula-plan.js";
 import type { Configuration } from "../../chip/configuration.js";
+import { type ProfiledLaunch, profiledLaunch, usesProfile, withProfile } from "../../learn/gpu/profiled-forecast.js";
 import { LearnedForecast } from "../../learn/learned-forecast.js";
 import type { Model } from "../../learn/model.js";
 import type { SplitProblem } from "../../plan/device-time.js";
@@ -16,6 +17,9 @@ export interface Ranking {
   readonly estimate: AnalyticForecast;
   /** Absent when the formulas answer alone. */
   readonly learned?: LearnedForecast;
+  /** Present when a traced group gives the GPU's time. */
+  readonly profiled?: ProfiledLaunch | undefined;
+  readonly isLearned: boolean;
   readonly planner: Planner;
   /** Best first. */
   readonly plans: readonly Plan[];
@@ -26,28 +30,37 @@ export interface Ranking {
   readonly withCpuVersion?: Plan;
 }
 
+export interface RankOptions {
+  readonly corrected?: (problem: SplitProblem) => SplitProblem;
+  /** Whether trees correct a profile, which they can do without a model of the chip. */
+  readonly isLearned?: boolean;
+}
+
 /** Ranks all configurations with a model, or with the formulas if there is none. It runs nothing. */
 export function rank(
   subject: Subject,
   model: Model | undefined,
   objective: Objective,
-  corrected?: (problem: SplitProblem) => SplitProblem,
+  { corrected, isLearned = model !== undefined }: RankOptions = {},
 ): Ranking {
   const learned = model && new LearnedForecast(subject, model);
   const estimate = learned?.estimate ?? new AnalyticForecast(subject);
-  const problem = forecastProblem([{ subject, forecast: learned ?? estimate }]);
+  const profiled = usesProfile(subject, model) ? profiledLaunch(subject, isLearned) : undefined;
+  const problem = forecastProblem([
+    { subject, forecast: profiled ? withProfile(learned ?? estimate, profiled) : (learned ?? estimate) },
+  ]);
   const planner = new Planner(corrected?.(problem) ?? problem, objective);
   const plans = legalGrid(subject).flatMap((resources) => planner.using(resources) ?? []);
   plans.sort((a, b) => a.expectedCost - b.expectedCost);
   const plain = planner.singles(fullResources(subject))[0]!;
   const choose = (among: Subject): Plan => {
-    if (!learned && !corrected && objective === "time") return formulaPlan(among, estimate, planner);
+    if (!learned && !profiled && !corrected && objective === "time") return formulaPlan(among, estimate, planner);
     const legal = plans.filter(({ config }) => config.cpuThreads <= fullResources(among).cpuThreads);
     return planner.aligned(overIncumbent(legal, plain, problem.groups));
   };
   const { workload, chip } = subject;
   const chosen = choose(subject);
-  const ranking = { subject, estimate, learned, planner, plans, chosen, plain };
+  const ranking = { subject, estimate, learned, profiled, isLearned, planner, plans, chosen, plain };
   const lacksCpuVersion = workload.kernel.language === "cuda" && chip.gpu.discrete && !workload.only;
   if (!lacksCpuVersion || chosen.config.cpuThreads === 0) return ranking;
   return { ...ranking, chosen: choose({ ...subject, workload: { ...workload, only: "gpu" } }), withCpuVersion: chosen };

@@ -98,7 +98,11 @@ export function search(
       );
     }
     const lessons = [...earlier];
-    const ranked = (): Ranking => rank(subject, model, "time", (problem) => withLessons(problem, lessons));
+    const ranked = (): Ranking =>
+      rank(subject, model, "time", {
+        corrected: (problem) => withLessons(problem, lessons),
+        isLearned: prior.isLearned,
+      });
     const timings: Measurement[] = [];
     let ranking = ranked();
     for (let plan = nextPlan(ranking, timings); plan && timings.length < runs; plan = nextPlan(ranking, timings)) {

@@ -53,7 +53,7 @@ export function lowerBuiltin(
     argumentTypes: instruction.operands.map(({ type }) => type),
     result: slotsOf(instruction.type).map(({ type }) => type),
     unsigned: /^(?:P|U3AS\d|U7_Atomic|[VK]|Dv\d+_)*[htjmy]/.test(signature),
-    alignment: instruction.alignment ?? 1,
+    alignments: instruction.alignments ?? [],
   };
   // Only an overloadable function is mangled: a plain one that shares a builtin's name is the user's own.
   const isCandidate = signature !== "" || name.startsWith("llvm.") || name.startsWith("__");

@@ -17,7 +17,8 @@ export interface Call extends Context {
   readonly result: readonly ScalarType[];
   /** Whether the first argument, or what it points to, is an unsigned integer. */
   readonly unsigned: boolean;
-  readonly alignment: number;
+  /** Of each argument that is a pointer. */
+  readonly alignments: readonly number[];
 }
 
 export type Builtin = (call: Call) => Scalars;

@@ -46,6 +46,18 @@ function asyncCopy(call: Call): void {
   });
 }
 
+/** Clang takes a cast pointer into a shared array to be aligned as the array's elements are, where nvcc trusts the cast. */
+function copyAlignment({ build, args, alignments }: Call): number {
+  const isLocal = (address: number): boolean => {
+    const value = build.values[address]!;
+    return value.op === "region"
+      ? build.regions[value.region]!.space === "local"
+      : build.pointerSums.has(address) && isLocal(value.operands[0]!);
+  };
+  const trusted = alignments.filter((_, at) => !isLocal(args[at]![0]!));
+  return trusted.length > 0 ? Math.min(...trusted) : Math.max(1, ...alignments);
+}
+
 export const transferBuiltins: Builtins = [
   ["vloada?(?:_half)?\\d*", vectorLoad],
   ["vstorea?(?:_half)?\\d*(?:_rt[ezpn])?", effect(vectorStore)],
@@ -54,13 +66,18 @@ export const transferBuiltins: Builtins = [
     "llvm\\.mem(?:cpy|move)(?:\\.inline)?",
     effect((call) => {
       const [to, from] = [pointerArgument(call, 0), pointerArgument(call, 1)];
-      call.memory.copy(to, from, scalarArgument(call, 2), call.alignment, call.name.includes("move"));
+      call.memory.copy(to, from, scalarArgument(call, 2), copyAlignment(call), call.name.includes("move"));
     }),
   ],
   [
     "llvm\\.memset(?:\\.inline)?",
     effect((call) =>
-      call.memory.fill(pointerArgument(call, 0), scalarArgument(call, 1), scalarArgument(call, 2), call.alignment),
+      call.memory.fill(
+        pointerArgument(call, 0),
+        scalarArgument(call, 1),
+        scalarArgument(call, 2),
+        call.alignments[0] ?? 1,
+      ),
     ),
   ],
 ];

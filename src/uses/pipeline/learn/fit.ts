@@ -1,7 +1,7 @@
 import { boost, type BoostingSettings } from "../../../learn/ensembles.js";
 import type { PipelineCard, PipelineModel } from "../../../learn/model.js";
 import { scoreOf } from "../../../learn/scores.js";
-import type { Ensemble } from "../../../learn/tree.js";
+import type { Ensemble } from "../../../support/trees.js";
 import { leastBy } from "../../../support/least-by.js";
 import type { PipelineObjective } from "../analytic/estimate.js";
 import { type Candidate, PIPELINE_FEATURES } from "./features.js";

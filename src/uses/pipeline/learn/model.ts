@@ -1,4 +1,4 @@
-import { type Ensemble, ensembleValue } from "../../../learn/tree.js";
+import { type Ensemble, ensembleValue } from "../../../support/trees.js";
 import type { PipelineObjective } from "../analytic/estimate.js";
 import type { Candidate } from "./features.js";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { Dice } from "../../microbench/dice.js";
+import { Dice } from "../../src/learn/microbench/dice.js";
 import { filter, resampling, swapping, volume } from "./grids.js";
 import { iterating, lists, records } from "./irregular.js";
 import { matrixVector, pairs, registerTiles, tensorTiles } from "./products.js";
@@ -12,7 +12,9 @@ const MAKERS: readonly FamilyMaker[] = [
   ...[registerTiles, tensorTiles, pairs, matrixVector, lists, records, iterating, filter, registerTiles],
 ];
 
-export const VARIANTS_PER_PROGRAM = 10;
+/** Programs take the makers in turn. */
+export const KINDS = MAKERS.length;
+const VARIANTS_PER_PROGRAM = 10;
 const MOST_TRIES = 200;
 
 /** One source with several variants of a random CUDA kernel, named `k0`, `k1` and so on. */

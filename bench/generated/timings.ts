@@ -1,14 +1,13 @@
-import { type BareArgument, type BareKernel, timeKernels } from "../../device/bare-trials.js";
-import type { Fill } from "../../device/trial.js";
-import type { TrialOptions } from "../../device/trial-runner.js";
-import { readCsv } from "../../support/csv.js";
-import { InputError } from "../../support/errors.js";
-import { GrowingFile } from "../../support/growing-file.js";
-import { checkpoint, type Monitor } from "../../support/progress.js";
-import { MAX_CSV_BYTES } from "../../support/csv.js";
-import type { WorkloadSpec } from "../../workload/workload-spec.js";
-import { type GeneratedProgram, generatedProgram } from "./generate/generate.js";
-import { ELEMENT_BYTES, type GeneratedBuffer } from "./generate/program.js";
+import { type BareArgument, type BareKernel, timeKernels } from "../../src/device/bare-trials.js";
+import type { Fill } from "../../src/device/trial.js";
+import type { TrialOptions } from "../../src/device/trial-runner.js";
+import { MAX_CSV_BYTES, readCsv } from "../../src/support/csv.js";
+import { InputError } from "../../src/support/errors.js";
+import { GrowingFile } from "../../src/support/growing-file.js";
+import { checkpoint, type Monitor } from "../../src/support/progress.js";
+import type { WorkloadSpec } from "../../src/workload/workload-spec.js";
+import { type GeneratedProgram, generatedProgram } from "./generate.js";
+import { ELEMENT_BYTES, type GeneratedBuffer } from "./program.js";
 
 const COLUMNS = ["program", "digest", "variant", "registers", "stack_bytes", "seconds"];
 const BUDGET_SECONDS = 0.008;

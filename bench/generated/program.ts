@@ -1,4 +1,4 @@
-import type { Dice } from "../../microbench/dice.js";
+import type { Dice } from "../../src/learn/microbench/dice.js";
 
 export type Element = "unsigned char" | "half" | "int" | "unsigned" | "float" | "double";
 

@@ -1,0 +1,3 @@
+import { evaluate } from "./evaluate.js";
+
+export default evaluate;
