@@ -22,7 +22,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: hasOpenCl ? [] : onDevices,
     // No test may find the machine that its developer has set up.
-    env: { COTUNE_HOME: join(tmpdir(), "cotune-test-no-home") },
+    // Nor its toolkit, unless the test asks for it.
+    env: { COTUNE_HOME: join(tmpdir(), "cotune-test-no-home"), COTUNE_COMPILER: "embedded" },
     maxWorkers: "100%",
     // As the command sets them, in src/cli/v8-flags.ts.
     execArgv: ["--wasm-lazy-validation", "--wasm-tiering-budget=500000000"],

@@ -19,6 +19,11 @@ __kernel void multiply(__global float *out, float a) {
   for (int k = 0; k < ${STEPS}; k++) { x = x * a + a; y = y * a + a; z = z * a + a; w = w * a + a; }
   x += y + z + w;
   out[get_global_id(0)] = x.s0 + x.s1 + x.s2 + x.s3 + x.s4 + x.s5 + x.s6 + x.s7;
+}
+__kernel void integers(__global int *out, int a) {
+  int4 x = (int4)(0, 1, 2, 3) + (int)get_local_id(0), y = x + a;
+  for (int k = 0; k < 4 * ${STEPS}; k++) { x = y * x + y; y = x * y + x; }
+  out[get_global_id(0)] = y.x + y.y + y.z + y.w;
 }`;
 
 // Where clpeak ran on a sibling, the preset takes that machine's clock and memory.
@@ -29,14 +34,15 @@ const MATCHES = [
   { chip: "skylake", device: "gpu", name: "Gen9 HD Graphics NEO" },
 ];
 
-type Row = Record<"device" | "driver", string> & Record<"bandwidth_best_gbps" | "fp32_best_gflops", number>;
+type Row = Record<"device" | "driver", string> &
+  Record<"bandwidth_best_gbps" | "fp32_best_gflops" | "int32_best_giops", number>;
 
 const beside = (simulated: number, measured: number): string =>
   `${simulated.toFixed(1)} / ${measured} (${Math.round(100 * (simulated / measured - 1))}%)`;
 
 async function run(folder: string): Promise<void> {
   const rows = readRows<Row>(join(folder, "clpeak-integrated.csv"));
-  printHeader("Preset", "clpeak's device", "GB/s, simulated / measured", "GFLOP/s, simulated / measured");
+  printHeader("Preset", "clpeak's device", "GB/s, simulated / measured", "GFLOP/s", "GIOP/s");
   for (const { chip, device, name, driver = "", set } of subset(MATCHES, ({ chip }) => chip)) {
     const row = rows.find((each) => each.device.includes(name) && each.driver.startsWith(driver))!;
     const seconds = async (kernel: string): Promise<number> => {
@@ -45,7 +51,13 @@ async function run(folder: string): Promise<void> {
     };
     const bandwidth = beside((ITEMS * 16 * 16) / (await seconds("read")) / 1e9, row.bandwidth_best_gbps);
     const arithmetic = beside((ITEMS * STEPS * 64) / (await seconds("multiply")) / 1e9, row.fp32_best_gflops);
-    printRow(`\`${chip}\` ${device.toUpperCase()}`, row.device, bandwidth, arithmetic);
+    printRow(
+      `\`${chip}\` ${device.toUpperCase()}`,
+      row.device,
+      bandwidth,
+      arithmetic,
+      beside((ITEMS * STEPS * 64) / (await seconds("integers")) / 1e9, row.int32_best_giops),
+    );
   }
 }
 

@@ -5,6 +5,8 @@ import { inLibraryWords } from "./cli/library-words.js";
 import { checkedOptions, CHOICES } from "./cli/option-schemas.js";
 import { calibrate as calibrateUnchecked } from "./device/calibration/calibrate.js";
 import { InputError } from "./support/errors.js";
+import { tuneOver as tuneOverUnchecked } from "./uses/tune/table.js";
+import { MOST_RUNS, tune as tuneUnchecked } from "./uses/tune/tune.js";
 import { loadApplication as loadApplicationUnchecked } from "./uses/application/load.js";
 import {
   compareApplication as compareApplicationUnchecked,
@@ -235,5 +237,10 @@ export const simulateLevels = now(taking("workload", simulateLevelsUnchecked), 2
 export const sweep = later(sweepUnchecked, 0, { grid: z.enum(CHOICES.grid) });
 export const train = later(trainUnchecked, 1);
 export const trainPipelines = later(trainPipelinesUnchecked, 1);
+export const tune = later(tuneUnchecked, 1, { measure: z.int().min(0).max(MOST_RUNS) });
+export const tuneOver = later(tuneOverUnchecked, 2, { measure: z.int().min(0).max(MOST_RUNS) });
 export const writePartitionOrder = later(writePartitionOrderUnchecked);
 export const writeScheduleOrder = later(writeScheduleOrderUnchecked);
+export type { TuningSpec } from "./uses/tune/file.js";
+export type { TuningTable } from "./uses/tune/table.js";
+export type { Ranked, TuneOptions, Tuning } from "./uses/tune/tune.js";

@@ -8,6 +8,7 @@ import { chipFileSchema } from "../src/chip/chip-schema.js";
 import { chipToYaml } from "../src/chip/chip-text.js";
 import { loadChip } from "../src/chip/load-chip.js";
 import { applicationFileSchema } from "../src/uses/application/file.js";
+import { tuningFileSchema } from "../src/uses/tune/file.js";
 import { pipelineFileSchema } from "../src/uses/pipeline/file.js";
 import { workloadFileSchema } from "../src/workload/workload-spec.js";
 
@@ -26,6 +27,7 @@ const schemas = {
   chip: z.toJSONSchema(chipFileSchema, { ...options, override: relax }),
   workload: z.toJSONSchema(workloadFileSchema, options),
   pipeline: z.toJSONSchema(pipelineFileSchema, options),
+  tuning: z.toJSONSchema(tuningFileSchema, options),
   application: z.toJSONSchema(applicationFileSchema, options),
 };
 

@@ -20,6 +20,8 @@ cpu:
   activePowerPerCore: 10 W
   idlePower: 5 W
 gpu:
+  halfLanes: 128
+  instructions: { integerMultiply: { ordinary: 3 } }
   units: 3
   clock: 1.1 GHz
   warpWidth: 32
@@ -98,3 +100,4 @@ sources:
   - "maxGroupSize: clinfo on Comet Lake's UHD Graphics, in issue 428 of intel/compute-runtime."
   - "dram.busOverhead: set so that bench/peak-rates.ts gives the bandwidth that clpeak measured on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."
+  - "Halves at twice the rate of floats, and an integer multiply-add in three slots: clpeak's results for Gen9."

@@ -114,4 +114,5 @@ sources:
   - "dram.bandwidth is the part of the host's that this virtual machine reached, and vectorWidth what its compiler used."
   - "Granules: the occupancy tables in tmcdonell/cuda, Analysis/Device.chs. First-level size: CUDA C++ Programming Guide, 20.8.3."
   - "Fitted to eight measured kernels, as bench/fit.ts does: cpu.prefetchLines, llc.bandwidth, gpu.loadsInFlight, gpu.groupTurnover, the HBM's activateInterval, and powerLimit, which stands for the clock that the shared host keeps with all 16 cores busy."
+  - "Pipes: CUDA C++ Programming Guide, arithmetic throughput, and the H100 whitepaper for wgmma. mma reaches 62% of that rate: Luo and others, IPDPS 2024. atomicCycles is from the generated kernels' timings."
   - "Estimates: every other figure, including GPU cache ways, misses in flight, DRAM organisation and timings, energies and powers."

@@ -17,6 +17,7 @@ cpu:
   activePowerPerCore: 15 W
   idlePower: 10 W
 gpu:
+  halfLanes: 64
   units: 8
   clock: 720 MHz
   maxGroupSize: 256
@@ -44,3 +45,4 @@ sources:
   - "Launch latencies, and floatPipes (two cores share one floating-point unit; 63 GFLOP/s): clpeak on this chip (krrishnarraj/clpeak, results at commit 18c668f)."
   - "maxGroupSize: what AMD's OpenCL driver reports for GCN parts (ROCm issue 330), and the most that its Catalyst compiler accepts (preda/gpuowl issue 7)."
   - "Estimates: the other figures here, including the GPU's second-level cache and the DDR3 timings and energies."
+  - "GCN 2 has no packed halves."

@@ -15,6 +15,17 @@ cpu:
   activePowerPerCore: 1.4 W
   idlePower: 4 W
 gpu:
+  architecture: sm_87
+  multiplyLanes: 64
+  halfLanes: 256
+  matrixLanes: 1024
+  constantCache: true
+  atomicCycles: 3
+  instructions:
+    integerMultiply: { ordinary: 1 }
+    compare: { pipe: integer }
+    widen: { pipe: integer }
+    convert: { ordinary: 0, special: 1 }
   units: 16
   clock: 1.3 GHz
   doubleLanes: 2
@@ -50,3 +61,4 @@ sources:
   - "Cores, clock, and CPU cache sizes and ways: Linux, tegra234.dtsi, and ThomasKaiser/sbc-bench. The three 2 MiB cluster caches are taken as one, and the 4 MiB system cache is left out."
   - "GPU units and second-level size: NVIDIA's technical brief, as summarised at jishuzhan.net. Residents and local memory: tmcdonell/cuda, sm_87. First-level size: CUDA C++ Programming Guide, 20.7.3."
   - "Estimates: the other figures here, including the GPU's clock, all of the DRAM and the powers."
+  - "Pipes: CUDA C++ Programming Guide, arithmetic throughput at compute capability 8.7, and the Jetson AGX Orin technical brief for the tensor cores."

@@ -3,6 +3,9 @@ format: 1
 extends: h100-host
 description: NVIDIA A100-PCIE-40GB on PCIe 4 x16
 gpu:
+  architecture: sm_80
+  matrixLanes: 1024
+  warpgroupMatrixLanes: 1024
   units: 108
   clock: 1.41 GHz
   lanes: 64

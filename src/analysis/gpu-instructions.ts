@@ -82,6 +82,8 @@ export const gpuClasses = memoized((kernel: Kernel): readonly (GpuClass | "free"
     const name = op === "math" ? value.name : op;
     const from = values[operands[0] ?? id]!.type;
     if (op === "mul") return isScaling(value) ? "integer" : "integerMultiply";
+    if (/^bfloats_(?:fma|min|max)$/.test(name)) return "half";
+    if (/^\w+s_of_\w+s$/.test(name)) return "widen";
     if (/mulhi$/.test(name)) return "integerMultiply";
     if (
       name === "fabs" ||

@@ -35,6 +35,8 @@ export const PRESETS: readonly string[] = [
   "gem5-gpu",
   "fermi",
   "h100-host",
+  "h200",
+  "rtx-3090",
 ];
 const DEFAULT_CHIP = "comet-lake";
 const MAX_EXTENDS_DEPTH = 16;

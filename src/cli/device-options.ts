@@ -8,7 +8,7 @@ export type DeviceFlags = Pick<DeviceOptions, "cpuDevice" | "gpuDevice" | "platf
 export const DEVICE_FLAGS = ["cpuDevice", "gpuDevice", "platform", "timeLimit"];
 
 /** The flags of every command that uses this machine's devices. */
-export function addDeviceOptions(command: Command): Command {
+export function addDeviceOptions(command: Command, limitFlag = "--time-limit"): Command {
   return command
     .option("--cpu-device <name>", "part of the name of the OpenCL CPU device to use (default: the first)")
     .option("--gpu-device <name>", "the same for the GPU")
@@ -18,7 +18,7 @@ export function addDeviceOptions(command: Command): Command {
         "the GPU's driver (default: opencl for OpenCL kernels, if it lists a GPU)",
       ).choices(CHOICES.platform),
     )
-    .option("--time-limit <time>", "stop a device that takes longer over one configuration (default: 60s)", seconds);
+    .option(`${limitFlag} <time>`, "stop a device that takes longer over one configuration (default: 60s)", seconds);
 }
 
 export function deviceOptions({ cpuDevice, gpuDevice, platform, timeLimit, repeats }: DeviceFlags): DeviceFlags {

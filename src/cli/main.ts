@@ -27,7 +27,9 @@ async function run(args: readonly string[]): Promise<void> {
   for (const [name, load] of wanted.length > 0 ? wanted : Object.entries(COMMANDS)) {
     (await load()).define(program.command(name));
   }
-  await program.parseAsync(args, { from: "user" });
+  // The compilers' own spellings, which commander cannot declare.
+  const respelt = args.map((arg) => (/^(?:--?use_fast_math|-cl-fast-relaxed-math)$/.test(arg) ? "--fast-math" : arg));
+  await program.parseAsync(respelt, { from: "user" });
 }
 
 /** A disk that is full or may not be written is no fault in cotune, wherever it is met. */

@@ -30,7 +30,7 @@ const OPTIONS: Record<string, z.ZodType> = {
   ...each(text, "out", "name", "like", "cpuDevice", "gpuDevice", "file"),
   ...each(z.array(text), "data", "workloads", "set"),
   ...each(amount, "cpuSeconds", "gpuSeconds", "transferSeconds", "fixedTransferSeconds", "minSavingSeconds"),
-  ...each(amount, "minGain", "launchLatency", "timeLimit", "capacity", "syncCost", "budgetSeconds"),
+  ...each(amount, "minGain", "launchLatency", "timeLimit", "runLimit", "capacity", "syncCost", "budgetSeconds"),
   ...each(count(1), "jobs", "repeats", "mod", "maxConcurrent", "measure", "microbenchmarks", "runAhead"),
   ...each(callback, "onProgress", "onValidated"),
   ...configuration,

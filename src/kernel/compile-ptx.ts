@@ -7,7 +7,7 @@ import type { PtxProgram } from "./ptx/translate-ptx.js";
 import type { KernelSource, Lowered, Sources } from "./source.js";
 
 /** Part of every cache key. Raise it with any change to src/kernel/ptx, to nvcc's flags or to the lowering. */
-const FRONT_END_VERSION = 1;
+const FRONT_END_VERSION = 2;
 /** For a chip that is not NVIDIA's, and as the embedded compiler takes it. */
 const USUAL_ARCHITECTURE = "sm_80";
 

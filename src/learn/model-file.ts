@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { chipHash, chipHashes } from "../chip/chip-hash.js";
 import type { Chip } from "../chip/chip.js";
@@ -83,6 +84,7 @@ export async function shippedModel(chip: Chip): Promise<Model | undefined> {
   if (shipped.has(hash)) return shipped.get(hash);
   let model: Model | undefined;
   for (const preset of PRESETS.toSorted((a, b) => Number(b === chip.name) - Number(a === chip.name))) {
+    if (!existsSync(shippedModelPath(preset))) continue;
     if (preset !== chip.name && chipHash(await loadChip(preset)) !== hash) continue;
     // The tests check the shipped files, so a prediction need not.
     const found = readJson(shippedModelPath(preset)) as Model;

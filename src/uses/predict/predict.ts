@@ -15,6 +15,7 @@ import { checkpoint, type Monitor } from "../../support/progress.js";
 import { listed } from "../../support/wording.js";
 import { assumptionsOf, warningsOf } from "../subject.js";
 import { readLessons } from "./lesson-file.js";
+import type { Compiler } from "../../kernel/program.js";
 import { otherShapes, shapeObstacle } from "./local-shapes.js";
 import { rank, type Ranking } from "./ranking.js";
 import { reasonFor } from "./reason.js";
@@ -49,6 +50,10 @@ export interface Prediction extends Outcome {
   /** Whether the figures of the advice, of `all` and of the alternatives are simulated rather than predicted. */
   readonly verified: boolean;
   readonly local: readonly number[];
+  /** With `tuneLocal`, when the new shape keeps the number of groups rather than that of work-items. */
+  readonly global?: readonly number[];
+  /** What read the kernel. */
+  readonly compiler: Compiler["name"];
   /** Of `seconds`, when a model predicted it. */
   readonly interval?: Interval;
   /** When both devices have work: the bytes that each writes, and how to merge them. */
@@ -180,13 +185,16 @@ export async function predict(asked: Subject, options: PredictOptions = {}): Pro
   const shapes = options.tuneLocal ? await rankShapes(given, model, objective, options) : undefined;
   const { ranking, searched, assumptions } = await withTimings(shapes?.[0] ?? given, model, objective, options);
   if (shapes?.length === 1) {
-    const why = shapeObstacle(subject) ?? "no other shape both divides the launch and does the same work";
-    warnings.push(`${subject.workload.kernel.name} keeps its work-group shape: ${why}.`);
+    warnings.push(`${subject.workload.kernel.name} keeps its work-group shape: ${shapeObstacle(subject)}.`);
   }
 
   const verification = options.verify
     ? await (await import("./verify.js")).verify(ranking, subject, objective, options)
     : undefined;
+  const { launch, localBytes } = ranking.subject.workload;
+  for (const [name, bytes] of localBytes)
+    if (bytes !== subject.workload.localBytes.get(name))
+      warnings.push(`In the new shape, give ${name} ${bytes} bytes of local memory.`);
   const asGiven = ranking.subject === subject ? ranking : given;
   const timed = (plan: Outcome): Outcome => {
     const timing = searched?.timings.find(({ config }) => JSON.stringify(config) === JSON.stringify(plan.config));
@@ -209,6 +217,10 @@ export async function predict(asked: Subject, options: PredictOptions = {}): Pro
   return {
     workload: subject.workload.name,
     chip: subject.chip.name,
+    compiler: subject.workload.kernel.compiler.name,
+    ...(launch.global.join() !== subject.workload.launch.global.join() && {
+      global: launch.global.slice(0, launch.dimensions),
+    }),
     method: model || needsNoModel ? "learned" : "analytic",
     objective,
     verified: verification !== undefined,

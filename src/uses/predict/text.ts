@@ -84,6 +84,7 @@ export function predictionText(prediction: Prediction): string {
     .map(({ feature, value, factor }) => `${feature} = ${Number(value.toPrecision(2))} (${formatRatio(factor)})`);
   const facts = [
     ...(locals ? [["Group", local.join(" x ")]] : []),
+    ...(prediction.global ? [["Work-items", `${prediction.global.join(" x ")}, in as many groups as before`]] : []),
     ["Time", timeLine(prediction)],
     ...(objective === "energy" ? [["Energy", formatJoules(joules)]] : []),
     ["Gain", gainLine(prediction)],

@@ -25,7 +25,7 @@ import { MOST_RUNS, tune, type TuneOptions } from "./tune.js";
 type TuneFlags = WorkloadFlags &
   DeviceFlags &
   HtmlFlag &
-  Pick<TuneOptions, "method" | "measure" | "timeLimit" | "verify" | "jobs"> &
+  Pick<TuneOptions, "method" | "measure" | "timeLimit" | "runLimit" | "verify" | "jobs"> &
   Pick<TuningSpec, "restrict" | "default" | "scratch" | "replay"> & {
     readonly param?: Record<string, string>;
     readonly over?: Record<string, string>;
@@ -55,7 +55,16 @@ async function tuneKernel(file: string, flags: TuneFlags, command: Command): Pro
     throw new InputError(`--out writes a header or JSON. End ${out} in .h or .json.`);
   if (flags.over) refuseFlags(command, (name) => name === "html" || name === "t4", "does not go with --over.");
   const spec = { ...workloadSpec(file, flags), params, restrict, default: flags.default, scratch, replay };
-  const options = { ...deviceOptions(flags), method, measure, timeLimit, verify, jobs, model };
+  const options = {
+    ...deviceOptions(flags),
+    method,
+    measure,
+    timeLimit,
+    runLimit: flags.runLimit,
+    verify,
+    jobs,
+    model,
+  };
   const over = Object.entries(flags.over ?? {}).map(([name, list]) => [
     name,
     list.split(",").map((value) => parseCount(value) ?? value.trim()),
@@ -97,16 +106,16 @@ export function define(command: Command): void {
     .option("--model <file>", "a model that was trained for the chip")
     .option(
       "--over <name=values>",
-      "tune for each of these sizes or chips, such as n=1024,4096 or chip=a100,h200",
+      "tune for each of these sizes or chips, such as n=1024,4096 or chip=h200,rtx-3090",
       parameter,
     )
     .option("--out <file>", "write the choice as a header (.h) or as JSON (.json)")
     .option("--t4 <file>", "write every result in the T4 format")
     .option("--jobs <n>", "worker threads (default: one for each core)", wholeNumber(1, 1024));
-  addDeviceOptions(command);
+  addDeviceOptions(command, "--run-limit");
   addExamples(
     addWorkloadOptions(addHtmlOption(command)),
-    "cotune tune data/examples/tiles.yaml --chip h100-host",
+    "cotune tune data/examples/tuning/distances.yaml --chip h100-host",
     "cotune tune scale.cu --arg n=16777216 --param BX=64,256 --param ITEMS=1,4 --block BX --grid 'n/(BX*ITEMS)'",
   );
   command.action(tuneKernel);

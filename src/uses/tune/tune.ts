@@ -24,6 +24,8 @@ export interface TuneOptions extends ModelOptions, Omit<TrialOptions, "device">,
   readonly measure?: number;
   /** The seconds after which no further configuration is predicted; 300 unless given. */
   readonly timeLimit?: number;
+  /** The seconds after which a run on the device is stopped. */
+  readonly runLimit?: number;
   /** Simulates the leaders, and orders them by that. */
   readonly verify?: boolean;
   /** Worker threads; one for each core unless given. */
@@ -114,7 +116,9 @@ export async function tune(given: TuningSpec, options: TuneOptions = {}): Promis
 
     const { deviceRunner, replayRunner } = await import("./runner.js");
     const reference = (candidates.find(({ point }) => keyOf(point) === keyOf(usual)) ?? candidates[0]!).point;
-    const runner = problem.recorded ? replayRunner(problem) : await deviceRunner(problem, reference, chip, options);
+    const runner = problem.recorded
+      ? replayRunner(problem)
+      : await deviceRunner(problem, reference, chip, { ...options, timeLimit: options.runLimit });
     if (runner.resumed.size > 0)
       notes.assumptions.push(
         `The ${counted(runner.resumed.size, "run")} of an interrupted search are taken to hold still.`,

@@ -144,10 +144,36 @@ function resized(step: Step, from: PtxType, to: PtxType): ValueId {
   return build.resize(x, to.scalar, from.kind === "s" ? "sext" : "zext");
 }
 
+/** The first source of a pair is its upper half. An `e5m2` is the upper byte of a half. */
+function convertedFp8s(step: Step, to: PtxType, from: PtxType): ValueId {
+  const { build } = step;
+  const isE5m2 = step.has("e5m2x2");
+  if (to.kind !== "other") {
+    const pair = step.read(1, "i32");
+    return isE5m2
+      ? wordOf(
+          build,
+          fieldsOf(build, pair, 8)
+            .slice(0, 2)
+            .map((byte) => build.opWith("shl", byte, 8)),
+          16,
+        )
+      : build.math("halves_of_e4m3s", pair);
+  }
+  const numbers = from.count > 1 ? floatsOf(step, 1, from) : [step.read(2, "f32"), step.read(1, "f32")];
+  const words = numbers.map((x) => step.as(clamped(step, build.cast("fpcast", x, "f32")), "i32"));
+  return build.math("fp8s_of_floats", ...words, build.constant("i32", Number(isE5m2)), build.constant("i32", 1));
+}
+
 export function convert(step: Step): void {
   const { build } = step;
   const [to, from = step.refuse()] = step.types as [PtxType, PtxType?];
   if (to.scalar === "f32" && to.kind === "other") return step.write(0, step.read(1, "f32"));
+  if (step.has("e4m3x2") || step.has("e5m2x2"))
+    return step.write(
+      0,
+      step.single(() => convertedFp8s(step, to, from)),
+    );
   if (to.kind === "other" || from.kind === "other" || step.has("pack")) return step.unknown("asm", step.inputs(1));
   if (!isFloatType(from) && !isFloatType(to)) return step.write(0, resized(step, from, to));
   // The first source of a pair is its upper half.

@@ -47,15 +47,15 @@ function store(step: Step): void {
   );
 }
 
-/** A pair or a vector of floats is updated part by part. */
+/** A vector of floats is updated part by part. */
 function atomic(step: Step, first: number): ValueId[] {
   const { type, surroundings } = step;
   const name = step.find(/^(?:add|and|x?or|min|max|exch|cas|inc|dec)$/) ?? step.refuse();
   const isPlain = type.count === 1 && type.kind !== "bf";
-  const update = atomicUpdates[name] ?? updateFor(name, isPlain ? type.scalar : "f32", type.kind !== "s");
-  // Its numbers are not modelled, only its request.
-  const moved =
-    isPlain || name === "cas" || name === "exch" ? movedType(step, "") : (`f${type.bits * type.count}` as ScalarType);
+  if (!isPlain && !/add|cas|exch/.test(name)) step.refuse();
+  const pairs = type.kind === "bf" ? "addbfloats" : "addhalves";
+  const update = atomicUpdates[name] ?? (isPlain ? updateFor(name, type.scalar, type.kind !== "s") : pairs);
+  const moved = movedType(step, "");
   const pointer = step.pointer(first, scalarBytes(moved));
   return listOf(step.operands[first + 1] ?? step.refuse()).map((operand, at) => {
     const operands = [step.read(operand, moved), ...(name === "cas" ? [step.read(first + 2, moved)] : [])];
