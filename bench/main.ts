@@ -30,10 +30,13 @@ const PARTS = {
   sampling: "Sampled against exact simulation of kernels",
   "schedule-savings": "What each algorithm's schedule saves on the irregular examples (needs npm run build)",
   "schedule-speed": "The scheduler's time, and its distance from the lower bound",
+  sgemm: "SGEMM_CUDA's kernels on an A6000 against their published rates",
   "simulator-speed": "The simulator's time and memory",
   throttles: "What each throttle costs on this machine's GPU",
   "tracer-speed": "The tracer's speed against Oclgrind's",
   "tuning-accuracy": "Times, registers and choices against tunable CUDA kernels and Triton's PTX on an H100",
+  "tuning-replay": "The runs that tune needs on Kernel Tuner's tables",
+  "tuning-speed": "The processor time and the memory that tune takes",
 };
 
 program.name("npm run bench --").usage("PART [--help] [ARGUMENTS]").addOption(onlyOption);

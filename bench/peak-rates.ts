@@ -38,7 +38,7 @@ type Row = Record<"device" | "driver", string> &
   Record<"bandwidth_best_gbps" | "fp32_best_gflops" | "int32_best_giops", number>;
 
 const beside = (simulated: number, measured: number): string =>
-  `${simulated.toFixed(1)} / ${measured} (${Math.round(100 * (simulated / measured - 1))}%)`;
+  !measured ? "" : `${simulated.toFixed(1)} / ${measured} (${Math.round(100 * (simulated / measured - 1))}%)`;
 
 async function run(folder: string): Promise<void> {
   const rows = readRows<Row>(join(folder, "clpeak-integrated.csv"));

@@ -3,6 +3,7 @@ import { Dice } from "../../src/learn/microbench/dice.js";
 import { filter, resampling, swapping, volume } from "./grids.js";
 import { iterating, lists, records } from "./irregular.js";
 import { matrixVector, pairs, registerTiles, tensorTiles } from "./products.js";
+import { escaping, fields, permuting, plainLoops, plainRows, signal } from "./plain.js";
 import type { Family, FamilyMaker, Variant } from "./program.js";
 import { binning, elementwise, folding, phases, rowPasses } from "./streaming.js";
 
@@ -11,6 +12,10 @@ const MAKERS: readonly FamilyMaker[] = [
   ...[elementwise, folding, rowPasses, binning, phases, filter, volume, swapping, resampling],
   ...[registerTiles, tensorTiles, pairs, matrixVector, lists, records, iterating, filter, registerTiles],
 ];
+
+/** The programs from this one on are plain. */
+const FIRST_PLAIN = 900;
+const PLAIN_MAKERS = [plainLoops, plainRows, permuting, plainLoops, signal, escaping, plainLoops, fields, signal];
 
 /** Programs take the makers in turn. */
 export const KINDS = MAKERS.length;
@@ -29,7 +34,7 @@ export interface GeneratedProgram extends Pick<Family, "buffers" | "args"> {
 
 export function generatedProgram(index: number): GeneratedProgram {
   const dice = new Dice(index + 1);
-  const maker = MAKERS[index % MAKERS.length]!;
+  const maker = index < FIRST_PLAIN ? MAKERS[index % MAKERS.length]! : PLAIN_MAKERS[index % PLAIN_MAKERS.length]!;
   const family = maker(dice);
   const { buffers, args, preamble = "", body } = family;
   const distinct = new Map<string, Variant>();

@@ -21,7 +21,7 @@ cpu:
   idlePower: 5 W
 gpu:
   halfLanes: 128
-  instructions: { integerMultiply: { ordinary: 3 } }
+  instructions: { integerMultiply: { ordinary: 2 } }
   units: 3
   clock: 1.1 GHz
   warpWidth: 32
@@ -100,4 +100,4 @@ sources:
   - "maxGroupSize: clinfo on Comet Lake's UHD Graphics, in issue 428 of intel/compute-runtime."
   - "dram.busOverhead: set so that bench/peak-rates.ts gives the bandwidth that clpeak measured on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the clocks, cache latencies and bandwidths, misses in flight and powers."
-  - "Halves at twice the rate of floats, and an integer multiply-add in three slots: clpeak's results for Gen9."
+  - "Halves at twice the rate of floats, and an integer multiply at half of it: clpeak's results for Gen9."

@@ -9,6 +9,8 @@ gpu:
   integerLanes: 32
   doubleLanes: 4
   specialLanes: 4
+  halfLanes: 32
+  instructions: { integerMultiply: { ordinary: 2 } }
   completionCycles: 18
   missesInFlight: 128
   residentWarps: 48

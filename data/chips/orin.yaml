@@ -16,16 +16,8 @@ cpu:
   idlePower: 4 W
 gpu:
   architecture: sm_87
-  multiplyLanes: 64
-  halfLanes: 256
   matrixLanes: 1024
-  constantCache: true
-  atomicCycles: 3
-  instructions:
-    integerMultiply: { ordinary: 1 }
-    compare: { pipe: integer }
-    widen: { pipe: integer }
-    convert: { ordinary: 0, special: 1 }
+  warpgroupMatrixLanes: 1024
   units: 16
   clock: 1.3 GHz
   doubleLanes: 2

@@ -21,7 +21,7 @@ cpu:
   idlePower: 6 W
 gpu:
   halfLanes: 128
-  instructions: { integerMultiply: { ordinary: 5 } }
+  instructions: { integerMultiply: { ordinary: 4 } }
   units: 11
   clock: 1.4 GHz
   warpWidth: 64
@@ -90,4 +90,4 @@ sources:
   - "DRAM banks, rows, timings and energies: DRAMsim3, DDR4_8Gb_x8_2400.ini, one rank a channel."
   - "dram.busOverhead: set so that bench/peak-rates.ts gives the bandwidth that clpeak measured on Kaveri and Gen9 parts (krrishnarraj/clpeak, results at commit 18c668f)."
   - "Estimates: every other figure, including the all-core clock, all latencies, cache bandwidths, misses in flight and powers."
-  - "Packed halves: AMD's Vega whitepaper. An integer multiply runs at a quarter of the rate, and its add takes a fifth slot: AMD's GCN whitepaper."
+  - "Packed halves: AMD's Vega whitepaper. An integer multiply runs at a quarter of the rate: AMD's GCN whitepaper."

@@ -2,7 +2,7 @@ import type { GpuClass } from "../chip/instruction-classes.js";
 import type { Kernel, Value, ValueId } from "../kernel/program.js";
 import { isFloat } from "../kernel/scalars.js";
 import { memoized } from "../support/memoized.js";
-import { instructionClasses } from "./instructions.js";
+import { instructionClasses, strengthReduced } from "./instructions.js";
 
 export const usersOf = memoized(({ values }: Kernel): readonly (readonly ValueId[])[] => {
   const users = values.map((): ValueId[] => []);
@@ -51,6 +51,8 @@ export const gpuClasses = memoized((kernel: Kernel): readonly (GpuClass | "free"
     users[id]!.length === 1 &&
     sums.test(values[users[id]![0]!]!.op) &&
     values[users[id]![0]!]!.operands.find((each) => values[each]!.op === values[id]!.op) === id;
+  const isProduct = (id: ValueId): boolean =>
+    values[id]!.op === "mul" && !isScaling(values[id]!) && !strengthReduced(kernel).has(id);
   // Neighbouring addresses are computed once, and differ only in their instructions' offsets.
   const origins: ValueId[] = [];
   const seen = new Map<string, ValueId>();
@@ -70,18 +72,11 @@ export const gpuClasses = memoized((kernel: Kernel): readonly (GpuClass | "free"
     if (op === "access" && sites[value.site]!.asynchronous && own === "store") return "free";
     if (op === "warp") return value.implied ? "free" : value.exchange === "ballot" ? "integer" : "shuffle";
     if (value.implied || repeats[id] || (value.packed && type === "f16" && op !== "fpcast")) return "free";
-    if (op === "mul" && !isScaling(value) && (own !== "free" || !isConstant(operands[1])) && fusesInto(id, /^add$/))
-      return "free";
-    if (
-      op === "add" &&
-      own !== "free" &&
-      operands.some((each) => values[each]!.op === "mul" && !isScaling(values[each]!))
-    )
-      return "integerMultiply";
+    if (isProduct(id)) return fusesInto(id, /^add$/) ? "free" : "integerMultiply";
+    if (op === "add" && operands.some((each) => isProduct(each) && fusesInto(each, /^add$/))) return "integerMultiply";
     if (own === "free") return own;
     const name = op === "math" ? value.name : op;
     const from = values[operands[0] ?? id]!.type;
-    if (op === "mul") return isScaling(value) ? "integer" : "integerMultiply";
     if (/^bfloats_(?:fma|min|max)$/.test(name)) return "half";
     if (/^\w+s_of_\w+s$/.test(name)) return "widen";
     if (/mulhi$/.test(name)) return "integerMultiply";

@@ -91,7 +91,9 @@ export function gpuBlockCosts(kernel: Kernel, gpu: Gpu, spills: readonly number[
     const stepped = new Set<ValueId>();
     for (const id of block.values) {
       const value = values[id]!;
-      const { ordinary, special, pipe } = sequenceOf(id);
+      const { special, pipe, ...sequence } = sequenceOf(id);
+      // A multiplier that takes several slots has no adder of its own.
+      const ordinary = sequence.ordinary + Number(value.op === "add" && sequence.ordinary > 1);
       const times = repeats(id);
       counts.issue += times * (ordinary + special);
       counts.special += times * special;

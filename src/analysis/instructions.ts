@@ -65,7 +65,7 @@ export function unrollsFully(kernel: Kernel, loop: Loop): boolean {
 }
 
 /** Arithmetic that is linear in a loop's counters, which strength reduction replaces by stepping the addresses. */
-function strengthReduced(kernel: Kernel): Set<ValueId> {
+export const strengthReduced = memoized((kernel: Kernel): ReadonlySet<ValueId> => {
   const { values, loops, blocks } = kernel;
   const reduced = new Set<ValueId>();
   for (const loop of loops) {
@@ -81,7 +81,7 @@ function strengthReduced(kernel: Kernel): Set<ValueId> {
     }
   }
   return reduced;
-}
+});
 
 export const instructionClasses = memoized((kernel: Kernel): readonly InstructionClass[] => {
   const { values, sites } = kernel;

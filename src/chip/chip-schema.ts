@@ -132,6 +132,7 @@ const gpu = z.strictObject({
     .max(65536)
     .optional()
     .describe("The same through wgmma, where that is faster"),
+  loadStoreLanes: lanes.optional().describe("Addresses a cycle; without it 32, or 16 with under 16 double lanes"),
   constantCache: z.boolean().default(false).describe("Constant memory has a cache that serves one address at a time"),
   atomicCycles: z.number().min(0.1).max(1000).default(1).describe("Between two atomics on one word of global memory"),
   instructions: byClass("gpu", { ordinary: amount, special: amount, pipe: z.enum(GPU_PIPES) }),

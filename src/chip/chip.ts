@@ -116,6 +116,8 @@ export interface Gpu {
   readonly matrixLanes?: number;
   /** The same through `wgmma`, where that is faster. */
   readonly warpgroupMatrixLanes?: number;
+  /** The addresses that the load-store pipe takes a cycle. `loadStoreLanesOf` has the usual figure. */
+  readonly loadStoreLanes?: number;
   /** Whether constant memory has a cache of its own, which serves one address of a warp at a time. */
   readonly constantCache: boolean;
   /** Between two atomics on one word of global memory. */
@@ -210,6 +212,11 @@ export interface Dram {
   readonly writeEnergy: Joules;
   /** Standby and refresh, all channels together. */
   readonly backgroundPower: Watts;
+}
+
+/** NVIDIA's dies for computing have 32 load-store units in a unit, and those for graphics, with next to no doubles, 16. */
+export function loadStoreLanesOf({ loadStoreLanes, doubleLanes }: Gpu): number {
+  return loadStoreLanes ?? (doubleLanes >= 16 ? 32 : 16);
 }
 
 export function hardwareThreads({ cpu }: Chip): number {

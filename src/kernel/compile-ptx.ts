@@ -2,7 +2,7 @@ import { InputError } from "../support/errors.js";
 import type { Refusal } from "./clang/diagnostics.js";
 import { cacheKey } from "./clang/sources.js";
 import { cached } from "./compile-cache.js";
-import { findToolkit } from "./nvcc/toolkit.js";
+import { toolkitFor } from "./nvcc/toolkit.js";
 import type { PtxProgram } from "./ptx/translate-ptx.js";
 import type { KernelSource, Lowered, Sources } from "./source.js";
 
@@ -23,7 +23,7 @@ export async function ptxKernels(
   sources: Sources,
   instance: string | undefined,
 ): Promise<Listed[]> {
-  const toolkit = source.compiler === "embedded" ? undefined : findToolkit();
+  const toolkit = toolkitFor(source);
   const isPtx = sources.dialect === "ptx";
   if (!toolkit && (!isPtx || source.compiler === "nvcc"))
     throw new InputError(
@@ -55,7 +55,9 @@ export async function ptxKernels(
     const added = program.kernels.filter(({ symbol }) => !own.has(symbol));
     kernels = added.length === 1 ? [{ ...added[0]!, name: instance }] : program.kernels;
   }
-  return kernels.map((kernel) => ({
+  // CUB and Thrust bring kernels of their own into any file that includes them.
+  const own = kernels.filter(({ name }) => !/^(?:cub|thrust)::/.test(name));
+  return (own.length > 0 && !/cub::|thrust::/.test(instance ?? "") ? own : kernels).map((kernel) => ({
     name: kernel.name,
     lowered: () =>
       cached([...key, kernel], async () => {

@@ -7,7 +7,7 @@ import { cached } from "./compile-cache.js";
 import { includersOf } from "./cuda/includers.js";
 import type { Kernel } from "./program.js";
 import { ptxKernels } from "./compile-ptx.js";
-import { findToolkit } from "./nvcc/toolkit.js";
+import { toolkitFor } from "./nvcc/toolkit.js";
 import type { KernelSource, Lowered, Sources } from "./source.js";
 
 /** Part of every cache key. Raise a language's with any change to clang, its flags, data/cuda or the lowering. */
@@ -34,7 +34,7 @@ export async function compileOneBranch(source: KernelSource, name?: string): Pro
   if (source.compiler === "nvcc" && sources.language !== "cuda")
     throw new InputError(`nvcc compiles only CUDA, which ${source.path} is not. Leave out --compiler.`);
   if (sources.dialect === "ptx" || source.compiler === "nvcc") return chosenFromPtx(source, sources, name);
-  const mayUseNvcc = isCuda && source.compiler === undefined && findToolkit() !== undefined;
+  const mayUseNvcc = isCuda && toolkitFor(source) !== undefined;
   try {
     return await embeddedKernel(source, sources, name);
   } catch (error) {

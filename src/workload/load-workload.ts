@@ -30,7 +30,7 @@ export async function loadWorkload(given: WorkloadSpec, architecture?: string): 
 export function readSource(spec: WorkloadSpec): KernelSource {
   const { file, text, defines = [], includes = [], sources = [], fastMath } = spec;
   return withBuildFlags({
-    compiler: spec.compiler ?? (process.env.COTUNE_COMPILER === "embedded" ? "embedded" : undefined),
+    compiler: spec.compiler,
     ...(fastMath && { fastMath }),
     path: file,
     text: text ?? readText(file, "kernel source", mostSourceBytes),

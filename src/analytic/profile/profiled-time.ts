@@ -1,4 +1,4 @@
-import type { Chip } from "../../chip/chip.js";
+import { type Chip, loadStoreLanesOf } from "../../chip/chip.js";
 import { softMaximum } from "../roofline/side-estimate.js";
 import type { GroupProfile } from "./group-profile.js";
 
@@ -70,7 +70,7 @@ export function profiledTime(
 
   const narrowPipes = [pipes.integer, pipes.multiply, pipes.half, pipes.double, pipes.matrix];
   const arithmetic = Math.max(w.issue * pipes.issue, w.pipe * Math.max(...narrowPipes), w.special * pipes.special);
-  const loadStore =
+  const turns =
     w.local * near.local +
     w.localAtomic * near.localAtomics +
     w.localFloatAtomic * near.localFloatAtomics +
@@ -81,6 +81,9 @@ export function profiledTime(
     w.fill * (traffic.readSectors - traffic.copiedSectors) +
     w.storeSector * (traffic.storeSectors + traffic.atomicSectors) +
     w.storeLine * traffic.storeLines;
+  // Where a warp's addresses take several cycles to pass, each request holds the pipe for those.
+  const loadStore =
+    turns + (gpu.warpWidth / loadStoreLanesOf(gpu) - 1) * (near.localRequests + traffic.requests + traffic.stores);
   // In cycles of a unit's share of the second level's bandwidth.
   const perSector = (gpu.l2.sector * gpu.units * gpu.clock) / gpu.l2.bandwidth;
   const reads = w.l2Sector * traffic.readSectors + w.l2Line * traffic.readLines;

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { LimitError } from "../../support/errors.js";
 import type { Compiler } from "../program.js";
+import type { KernelSource } from "../source.js";
 
 /** The user's CUDA toolkit. */
 export interface Toolkit {
@@ -23,6 +24,11 @@ export function findToolkit(): Toolkit | undefined {
   const folders = [...PATH.split(delimiter).filter(Boolean), ...homes];
   const [nvcc, ptxas] = ["nvcc", "ptxas"].map((name) => folders.map((folder) => join(folder, name)).find(existsSync));
   return nvcc && ptxas ? { nvcc, ptxas, stamp: `${realpathSync(nvcc)} ${statSync(nvcc).mtimeMs}` } : undefined;
+}
+
+/** Nothing if the source, or else `COTUNE_COMPILER`, asks for the embedded compiler alone. */
+export function toolkitFor({ compiler }: KernelSource): Toolkit | undefined {
+  return (compiler ?? process.env.COTUNE_COMPILER) === "embedded" ? undefined : findToolkit();
 }
 
 export function inScratchFolder<Result>(use: (folder: string) => Result): Result {
