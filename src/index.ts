@@ -244,3 +244,8 @@ export const writeScheduleOrder = later(writeScheduleOrderUnchecked);
 export type { TuningSpec } from "./uses/tune/file.js";
 export type { TuningTable } from "./uses/tune/table.js";
 export type { Ranked, TuneOptions, Tuning } from "./uses/tune/tune.js";
+export type { GpuClass } from "./chip/instruction-classes.js";
+export type { TrialOptions } from "./device/trial-runner.js";
+export type { Compiler, MatrixWork } from "./kernel/program.js";
+export type { Scalar } from "./uses/tune/expression.js";
+export type { Params } from "./uses/tune/space.js";

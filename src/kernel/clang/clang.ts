@@ -22,7 +22,7 @@ export interface Compilation {
   readonly errors: readonly Diagnostic[];
 }
 
-/** A loop is unrolled fully if that leaves at most this many instructions, or if a pragma says so. */
+/** A loop is unrolled fully if that leaves at most this many instructions, or if a pragma says so and this is not 0. */
 export function unrollingFlags(instructions: number): string[] {
   return ["-mllvm", `-unroll-threshold=${instructions}`];
 }
@@ -30,8 +30,8 @@ export function unrollingFlags(instructions: number): string[] {
 /** Optimised as a GPU's compiler would, but with loops left as they were written unless `unrollingFlags` follow. */
 const commonFlags = [
   ["-O2", "-funroll-loops", "-fno-jump-tables", "-ffp-contract=on"],
-  [...unrollingFlags(0), "-mllvm", "-unroll-allow-peeling=false"],
-  ["-debug-info-kind=standalone", "-gno-column-info"],
+  [...unrollingFlags(1), "-mllvm", "-unroll-allow-peeling=false"],
+  ["-debug-info-kind=standalone", "-gno-column-info", "-fexperimental-assignment-tracking=disabled"],
   ["-mllvm", "-inline-threshold=100000", "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-disable-vector-combine"],
   ["-w", "-Wno-everything", "-fno-caret-diagnostics", "-fno-spell-checking", "-ferror-limit", "500"],
   ["-internal-isystem", "/usr/include"],
