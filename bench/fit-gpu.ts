@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { mean, median, quantile } from "simple-statistics";
 import { registerFeatures } from "../src/analysis/register-features.js";
-import { leastRegisters, REGISTER_MODEL, registerLimit } from "../src/analysis/registers.js";
+import { baseRegisters, REGISTER_MODEL, registerLimit } from "../src/analysis/registers.js";
 import { type GroupProfile, profileGroup } from "../src/analytic/profile/group-profile.js";
 import { profiledTime, WEIGHTS } from "../src/analytic/profile/profiled-time.js";
 import { loadChip } from "../src/chip/load-chip.js";
@@ -26,7 +26,7 @@ export interface Row {
   readonly seconds: number;
   readonly profile: GroupProfile;
   readonly time: Example;
-  readonly registers: Example & { readonly least: number; readonly most: number };
+  readonly registers: Example & { readonly base: number; readonly most: number };
 }
 
 const TREES = { featureShare: 0.3, randomThresholds: false, rowShare: 0.7, leafRows: 12 };
@@ -53,7 +53,7 @@ export async function rowsOf(timings: readonly GpuTiming[]): Promise<Row[]> {
     const profile = profileGroup(subject);
     if (!profile) return [];
     const time = profiledTime(chip, profile);
-    const least = leastRegisters(kernel);
+    const base = baseRegisters(kernel);
     return {
       program: program.index,
       seconds,
@@ -64,8 +64,8 @@ export async function rowsOf(timings: readonly GpuTiming[]): Promise<Row[]> {
       },
       registers: {
         inputs: Object.values(registerFeatures(kernel)),
-        target: Math.log(registers / least),
-        least,
+        target: Math.log(registers / base),
+        base,
         most: registerLimit(subject.workload, chip.gpu),
       },
     };
@@ -100,7 +100,7 @@ export function fitTrees(rows: readonly Row[]): void {
       1,
     );
     const errors = rows.filter(isHeldOut).map((row) => {
-      const cap = name === "registers" ? Math.log(row.registers.most / row.registers.least) : Infinity;
+      const cap = name === "registers" ? Math.log(row.registers.most / row.registers.base) : Infinity;
       return Math.abs(Math.exp(Math.min(cap, ensembleValue(trees, row[name].inputs)) - row[name].target) - 1);
     });
     printRow(name, errors.length, percent(median(errors)), percent(quantile(errors, 0.9)));
@@ -130,13 +130,13 @@ async function run({
   const programs: GpuTiming[][] = [];
   for (const timing of readGpuTimings(path)) (programs[timing.program.index] ??= []).push(timing);
   const rows = (await inParallel(import.meta.url, rowsOf, programs.filter(Boolean))).flat();
+  fitTrees(rows);
   if (weights) await printWeights(rows);
-  else fitTrees(rows);
 }
 
 export default (command: Command): Command =>
   command
     .option("--timings <csv>", "the timings", packageFile("data", "measurements", "h100-generated", "timings.csv"))
     .option("--measure <programs>", "time that many programs on this machine's GPU into the file, and fit nothing")
-    .option("--weights", "print the formula's best weights, and fit no trees")
+    .option("--weights", "also print the formula's best weights; after changing them, fit again")
     .action(run);

@@ -9,7 +9,7 @@ import { percent, printHeader, printRow } from "./shared/table.js";
 import { type Timed, timedConfigurations, timedPtx } from "./shared/tuning-data.js";
 
 /** The kernels whose errors were looked at while the profile was written. The others were only scored. */
-const DEVELOPED_ON = ["sgemm", "histogram", "heat3d", "spmv_csr", "hgemm_wmma", "rotate", "scan_cub"];
+const DEVELOPED_ON = ["sgemm", "histogram", "heat3d", "spmv_csr", "hgemm_wmma", "rotate", "scan_cub", "reduce"];
 
 interface Outcome extends Timed {
   readonly predicted: number;

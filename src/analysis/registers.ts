@@ -19,19 +19,20 @@ export interface Allocation {
 
 /** Ids, an address being formed and the compiler's scratch space. */
 const FIXED_REGISTERS = 8;
+const FREE_REGISTERS = 32;
 
 export const REGISTER_MODEL = packageFile("models", "registers.json");
 let trees: Ensemble | undefined;
 
-/** The fewest with which nothing is spilled. */
-export function leastRegisters(kernel: Kernel): number {
-  return FIXED_REGISTERS + Math.max(...registerPressure(kernel).varying);
+/** The fewest with which nothing is spilled, but no fewer than cost no occupancy. */
+export function baseRegisters(kernel: Kernel): number {
+  return Math.max(FREE_REGISTERS, FIXED_REGISTERS + Math.max(...registerPressure(kernel).varying));
 }
 
-/** A compiler takes more than the least, to keep loads in flight. Trees that were fitted to `ptxas` say how many more. */
+/** A compiler takes more to keep loads in flight, and fewer for a small kernel. Trees that were fitted to `ptxas` say how many. */
 export const estimateRegisters = memoized((kernel: Kernel): number => {
   trees ??= JSON.parse(readFileSync(REGISTER_MODEL, "utf8")) as Ensemble;
-  return Math.round(leastRegisters(kernel) * Math.exp(ensembleValue(trees, Object.values(registerFeatures(kernel)))));
+  return Math.round(baseRegisters(kernel) * Math.exp(ensembleValue(trees, Object.values(registerFeatures(kernel)))));
 });
 
 /** What the launch, its bounds and the kernel's own limit leave a work-item. */

@@ -4,6 +4,7 @@ import { loadsFeeding } from "../analysis/instructions.js";
 import { bankConflicts } from "../analysis/requests.js";
 import type { Subject } from "../analysis/analysis.js";
 import { unrollFactors } from "../analysis/unrolling.js";
+import { widestRequestBytes } from "../kernel/lower/memory.js";
 import type { Site } from "../kernel/program.js";
 import { type ActiveLanes, regionOf, type TraceObserver } from "./observer.js";
 
@@ -200,7 +201,10 @@ export class RequestRecorder implements TraceObserver {
     );
   }
 
-  #onUnit(index: number, { space, op, bytes, joins = 1 }: Site, pointers: Float64Array, count: number): void {
+  #onUnit(index: number, { space, op, bytes: whole, joins = 1 }: Site, pointers: Float64Array, count: number): void {
+    // A vector that is wider than any request takes several, each with its own conflicts.
+    const bytes = Math.min(whole, widestRequestBytes);
+    const parts = whole / bytes;
     const { near } = this;
     const { localMemory } = this.subject.chip.gpu;
     this.#events += 0.25;
@@ -225,13 +229,13 @@ export class RequestRecorder implements TraceObserver {
       else if (space === "constant" && distinct.length === 1) turns = 0;
       this.#turns[index]! += (turns - this.#turns[index]!) / ++this.#looks[index]!;
     }
-    const turns = this.#turns[index]! * this.#weight;
+    const turns = parts * this.#turns[index]! * this.#weight;
     if (space !== "local") near[space === "private" ? "private" : "constant"] += turns;
     else if (op === "atomic") near[this.#isFloatAtomic[index] ? "localFloatAtomics" : "localAtomics"] += turns;
     else near.local += turns;
     if (space === "constant" && this.subject.workload.kernel.blocks[this.#block]!.loop !== undefined)
       near.constantRequests += this.#weight;
-    if (space === "local") near.localRequests += this.#weight / joins;
+    if (space === "local") near.localRequests += (parts * this.#weight) / joins;
     if (space === "private" && op === "write") near.privateStores += turns;
   }
 

@@ -12,16 +12,15 @@ const CUDA = source(
   String.raw`__device__ float mix(float from, float to, float share);
 namespace lib { __device__ void apply(float *to); }
 extern "C" __device__ float __nv_j0f(float);
-__device__ int scrambled(int x) { asm("{ .reg .b32 %t; brev.b32 %t, %0; xor.b32 %0, %0, %t; }" : "+r"(x)); return x; }
+__device__ int scrambled(int x) { asm("vavrg4.u32.u32.u32 %0, %0, %0, %0;" : "+r"(x)); return x; }
 __global__ void namesake(float *a) { *a = mix(a[1], a[2], a[3]); }
 __global__ void nested(float *a) { lib::apply(a); }
 __global__ void bessel(float *a) { *a = __nv_j0f(*a); }
 __global__ void intrinsic(int *a) { *a = __nvvm_read_ptx_sreg_smid(); }
-__global__ void unit(int *a) { asm("mov.u32 %0, %%smid;" : "=r"(*a)); }
-__global__ void copy(int *a) { asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" :: "r"(0), "l"(a)); }
-__global__ void guarded(int *a) { asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p st.u32 [%0], 1; }" :: "l"((long)a), "r"(a[1])); }
-__global__ void leaves(int *a) { asm volatile("exit;"); *a = 1; }
-__global__ void moved(int *a) { asm("add.u64 %0, %0, 4;" : "+l"(a)); *a = 1; }
+__global__ void unit(int *a) { int at; asm("mov.u32 %0, %%smid;" : "=r"(at)); a[at] = 1; }
+__global__ void copy(int *a) { asm volatile("cp.async.bulk.prefetch.L2.global [%0], 64;" :: "l"(a)); }
+__global__ void cluster(int *a) { asm volatile("barrier.cluster.arrive;"); *a = 1; }
+__global__ void leaves(int *a) { asm volatile("bra ELSEWHERE;"); *a = 1; }
 __global__ void address(int *a) { a[scrambled(threadIdx.x)] = 1; }
 __global__ void staged(int *a) { __shared__ int s[2]; s[threadIdx.x] = scrambled(*a); __syncthreads(); if (s[1]) *a = 1; }
 __global__ void waits(int *a) { while (clock64() < *a) printf("."); }
@@ -49,11 +48,10 @@ describe("a CUDA kernel", () => {
     ["nested", "lib::apply, which has no body"],
     ["bessel", "the built-in __nv_j0f, which is not implemented"],
     ["intrinsic", "the built-in llvm.nvvm.read.ptx.sreg.smid"],
-    ["unit", 'the inline assembly "mov.u32 %0, %smid"'],
-    ["copy", 'the inline assembly "cp.async'],
-    ["guarded", 'the inline assembly "@p st.u32'],
-    ["leaves", 'the inline assembly "exit"'],
-    ["moved", 'the inline assembly "add.u64'],
+    ["unit", "the result of %smid, which is unknown, in an address or a branch"],
+    ["copy", 'the inline assembly "cp.async.bulk'],
+    ["cluster", 'the inline assembly "barrier.cluster.arrive"'],
+    ["leaves", 'the inline assembly "bra ELSEWHERE"'],
     ["waits", "the result of clock64, which is unknown, in an address or a branch"],
     ["heap", "memory from malloc"],
     ["created", "memory from malloc or new"],

@@ -20,6 +20,7 @@ const AMOUNTS = [
   "partialSectors",
   "atomicSectors",
   "hottestSector",
+  "hottestFloats",
   "hottestSlice",
   "tagTurns",
   "copiedSectors",
@@ -76,7 +77,7 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
   const pages = new Set<number>();
   const traffic = Object.fromEntries(AMOUNTS.map((name) => [name, 0])) as Record<(typeof AMOUNTS)[number], number>;
   const firstBytes = workload.kernel.regions.map(() => 0);
-  const atomics = workload.kernel.regions.map(() => ({ sectors: 0, lines: 0 }));
+  const atomics = workload.kernel.regions.map(() => ({ sectors: 0, floatSectors: 0, lines: 0 }));
   const { row, interleave } = gpu.discrete?.dram ?? chip.dram;
   const touches = requests.map(({ site, lines, weight, region, lanes, repeats, isFloat }) => {
     const own: { fresh: number; old: number; bytes: number }[] = [];
@@ -112,7 +113,7 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
     if (site.op === "atomic" && atomics[region]) {
       // A compiler adds up the integers that a whole warp sends to one word.
       const again = repeats === lanes && !isFloat ? 0 : repeats - 1;
-      atomics[region].sectors += weight * (sectors + again);
+      atomics[region][isFloat ? "floatSectors" : "sectors"] += weight * (sectors + again);
       atomics[region].lines += weight * (own.length + again);
     }
     return own;
@@ -165,8 +166,9 @@ export function followRequests(subject: Subject, recorded: readonly Request[], s
     missOdds.set(request, site.op === "atomic" ? { ...own, l2: 1 } : own);
   });
 
-  atomics.forEach(({ sectors, lines }, region) => {
+  atomics.forEach(({ sectors, floatSectors, lines }, region) => {
     const footprint = footprints.get(region) ?? Infinity;
+    traffic.hottestFloats = Math.max(traffic.hottestFloats, floatSectors / Math.ceil(footprint / sectorBytes));
     traffic.hottestSector = Math.max(traffic.hottestSector, sectors / Math.ceil(footprint / sectorBytes));
     const { bytes = 0, firstByte = 0 } = analysis.buffers.find((buffer) => buffer.region === region) ?? {};
     const slices = Math.min(footprint / sectorBytes, Math.ceil((bytes - firstByte) / interleave));

@@ -50,6 +50,7 @@ export const WEIGHTS = {
   dram: 1.04,
   dramLine: 14.7,
   hotSector: 0.813,
+  hotFloats: 1.18,
   hotSlice: 0.815,
   pipeSharpness: 3.06,
   waveSharpness: 2.73,
@@ -106,7 +107,13 @@ export function profiledTime(
         (w.dram * (traffic.dramRead + traffic.dramAgain + traffic.dramWritten) + w.dramLine * traffic.dramLines)) /
       memory.bandwidth,
     atomics:
-      (groups * gpu.atomicCycles * Math.max(w.hotSector * traffic.hottestSector, w.hotSlice * traffic.hottestSlice)) /
+      (groups *
+        gpu.atomicCycles *
+        Math.max(
+          w.hotSector * traffic.hottestSector,
+          w.hotFloats * traffic.hottestFloats,
+          w.hotSlice * traffic.hottestSlice,
+        )) /
       gpu.clock,
     dispatch: groups * gpu.dispatchInterval,
   };

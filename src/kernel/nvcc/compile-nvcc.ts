@@ -56,7 +56,7 @@ export function compileWithNvcc(
 
 /** Lets a kernel be named without the namespace that the file puts it in. */
 function namespacesOf(text: string): string[] {
-  const names = new Set([...text.matchAll(/^namespace\s+([\w:]+)\s*\{/gm)].map(([, name]) => name!));
+  const names = new Set([...text.matchAll(/^\s*namespace\s+([\w:]+)\s*\{/gm)].map(([, name]) => name!));
   return [...names].map((name) => `namespace ${name} {} using namespace ${name};`);
 }
 

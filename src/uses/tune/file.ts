@@ -44,6 +44,7 @@ const tuningFields = {
 
 export const tuningFileSchema = workloadFileSchema.extend({
   ...tuningFields,
+  params: tuningFields.params.unwrap().describe("The values of each parameter."),
   shared: z.union([z.number(), z.string()]).optional().describe("Dynamic shared memory per block, in bytes."),
 });
 

@@ -19,7 +19,7 @@ function kernelOf(graph: number[][]) {
       ${first === undefined ? "ret void" : exit}`;
   });
   const module = new IrModule(`define spir_kernel void @k(ptr addrspace(1) %out) {\n${blocks.join("\n")}\n}\n`);
-  return lowerKernel(module, entryPoints(module, "opencl", [])[0], "opencl");
+  return lowerKernel(module, entryPoints(module, "opencl", [])[0], { language: "opencl" });
 }
 
 /** By Hecht and Ullman's T1 and T2: drop self-loops, and merge a block into its only predecessor. */
