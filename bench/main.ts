@@ -11,6 +11,7 @@ const PARTS = {
   "applications-stream": "The strategies for STREAM in a loop, with and without syncs",
   cachegrind: "The CPU caches' misses against cachegrind's (needs gcc and valgrind)",
   coverage: "How many kernels of each set can be read, split and simulated",
+  "cuda-reading": "How many kernels of some CUDA files are read through nvcc",
   effects: "The published effects of group shape and of using less of the chip",
   fit: "Fits the figures of h100-host, or the formulas' coefficients",
   "fit-gpu": "Fits the models of a GPU's time and of registers to generated kernels that an H100 timed",
