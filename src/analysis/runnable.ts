@@ -5,7 +5,7 @@ import type { Workload } from "../workload/workload.js";
 import type { Analysis, Subject } from "./analysis.js";
 import { type CpuCode, cpuCode } from "./cpu-code.js";
 import { instructionsIn } from "./executions.js";
-import { type BlockCost, type GpuBlockCost, gpuBlockCosts } from "./instruction-costs.js";
+import { type GpuBlockCost, gpuBlockCosts } from "./instruction-costs.js";
 
 /**
  * All that the simulator is told of a launch: its sizes, its compiled code and how often that runs. It holds no estimate
