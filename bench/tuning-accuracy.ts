@@ -3,13 +3,32 @@ import { mean, median, quantile } from "simple-statistics";
 import { estimateRegisters, registerLimit } from "../src/analysis/registers.js";
 import { predict } from "../src/uses/predict/predict.js";
 import { loadSubject } from "../src/uses/subject.js";
+import { formatParams } from "../src/uses/tune/problem.js";
+import { tune } from "../src/uses/tune/tune.js";
 import { inParallel } from "./shared/parallel.js";
 import { subset } from "./shared/subset.js";
 import { percent, printHeader, printRow } from "./shared/table.js";
-import { type Timed, timedConfigurations, timedPtx } from "./shared/tuning-data.js";
+import {
+  type MeasuredSpace,
+  measuredSpaces,
+  specOfSpace,
+  type Timed,
+  timedConfigurations,
+  timedPtx,
+} from "./shared/tuning-data.js";
 
 /** The kernels whose errors were looked at while the profile was written. The others were only scored. */
-const DEVELOPED_ON = ["sgemm", "histogram", "heat3d", "spmv_csr", "hgemm_wmma", "rotate", "scan_cub", "reduce"];
+const DEVELOPED_ON = [
+  "sgemm",
+  "histogram",
+  "heat3d",
+  "spmv_csr",
+  "hgemm_wmma",
+  "rotate",
+  "scan_cub",
+  "reduce",
+  "conv2d",
+];
 
 interface Outcome extends Timed {
   readonly predicted: number;
@@ -57,7 +76,45 @@ function printScores(name: string, outcomes: readonly Outcome[]): void {
   );
 }
 
-async function run({ analytic, h200 }: { analytic?: boolean; h200?: boolean }): Promise<void> {
+/** `tune` itself, narrowed to the configurations that were timed, and with no run. */
+export async function choiceOf(space: MeasuredSpace): Promise<[string, number, number]> {
+  const { name, parameters, block, grid } = space;
+  const rows = timedConfigurations().filter(({ kernel }) => kernel === name);
+  const seconds = new Map(rows.map((row) => [row.spec.defines!.join(" "), row.seconds]));
+  const restrict = [
+    [...seconds.keys()].map((defines) => defines.replaceAll("=", "==").replaceAll(" ", " and ")).join(" or "),
+  ];
+  const { ranking } = await tune(
+    { ...specOfSpace(space), params: parameters, restrict, block, grid, default: space.default },
+    { jobs: 1 },
+  );
+  const ofBest = (count: number): number =>
+    Math.min(...seconds.values()) /
+    Math.min(...ranking.slice(0, count).map(({ params }) => seconds.get(formatParams(params))!));
+  return [name, ofBest(1), ofBest(5)];
+}
+
+async function printChoices(): Promise<void> {
+  const choices = await inParallel(
+    import.meta.url,
+    choiceOf,
+    subset(measuredSpaces(), ({ name }) => name),
+  );
+  printHeader("Kernel", "First choice", "Best of five");
+  for (const [name, ...scores] of choices) printRow(name, ...scores.map((score) => score.toFixed(3)));
+  printRow("Mean", ...([1, 2] as const).map((at) => mean(choices.map((choice) => choice[at])).toFixed(3)));
+}
+
+async function run({
+  analytic,
+  h200,
+  choices,
+}: {
+  analytic?: boolean;
+  h200?: boolean;
+  choices?: boolean;
+}): Promise<void> {
+  if (choices) return printChoices();
   const cases = subset(
     h200 ? timedConfigurations("h200") : [...timedConfigurations(), ...timedPtx()],
     ({ kernel }) => kernel,
@@ -100,5 +157,6 @@ async function run({ analytic, h200 }: { analytic?: boolean; h200?: boolean }): 
 export default (command: Command): Command =>
   command
     .option("--analytic", "score the formula without its trees")
+    .option("--choices", "score what tune chooses, with the toolkit if it is installed")
     .option("--h200", "score the preset h200 on that GPU's times")
     .action(run);

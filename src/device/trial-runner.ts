@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { InputError } from "../support/errors.js";
+import { failureOf, InputError } from "../support/errors.js";
 import { type DriverOptions, DriverProcess } from "./driver-process.js";
 import type { Binary, DeviceFacts, DeviceKind, Program } from "./driver.js";
 import type { Language } from "./job.js";
@@ -18,12 +18,6 @@ export type Build = { readonly binary?: Binary } | TrialFailure;
 const DEFAULT_BUDGET_SECONDS = 0.05;
 /** Each compiler may take a gigabyte. */
 const MOST_BUILDERS = 32;
-
-/** Gives the reason in place of an error that the input caused. */
-export function failureOf(error: unknown): TrialFailure {
-  if (error instanceof InputError) return { failure: error.message };
-  throw error;
-}
 
 /** A process that times launches on one device, and one for each core that compiles for it. */
 export class TrialRunner {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { failureOf } from "../support/errors.js";
 import type { Subject } from "../analysis/analysis.js";
 import { addressRelevant } from "../kernel/relevance.js";
 import type { BufferContents } from "../workload/workload.js";
@@ -7,7 +8,7 @@ import type { DeviceFacts, Program } from "./driver.js";
 import type { Job, Language } from "./job.js";
 import { planJob } from "./plan.js";
 import { programOf } from "./programs.js";
-import { type Build, failureOf, type TrialOptions, TrialRunner } from "./trial-runner.js";
+import { type Build, type TrialOptions, TrialRunner } from "./trial-runner.js";
 import type { KeptBuffer, Trial, TrialFailure, TrialTime } from "./trial.js";
 
 export interface TimeOptions {

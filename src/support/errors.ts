@@ -46,3 +46,9 @@ export class LimitError extends InputError {
   override readonly name: string = "LimitError";
   override readonly code = "LIMIT";
 }
+
+/** Gives the reason in place of an error that the input caused. */
+export function failureOf(error: unknown): { readonly failure: string } {
+  if (error instanceof InputError) return { failure: error.message };
+  throw error;
+}

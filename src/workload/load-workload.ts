@@ -107,7 +107,10 @@ function refuseIfIncomplete(kernel: Kernel, hasSize: boolean, missing: readonly 
   if (hasSize && missing.length === 0) return;
   const needs = hasSize ? [] : ["the size of its launch"];
   if (missing.length > 0) needs.push(`${listed(missing)}, on which its addresses, loops or branches depend`);
-  const flags = [...(hasSize ? [] : ["--global N"]), ...missing.map((name) => `--arg ${name}=N`)];
+  const flags = [
+    ...(hasSize ? [] : ["--global N"]),
+    ...missing.map((name) => `--arg ${name.replace(/^.*_param_(?=\d)/, "")}=N`),
+  ];
   throw new InputError(`${kernel.name} needs ${needs.join(", and ")}. Add: ${flags.join(" ")}`, {
     code: "MISSING_ARGUMENTS",
     missing: [...(hasSize ? [] : ["global"]), ...missing],

@@ -34,9 +34,11 @@ export function gainLine(prediction: Prediction): string {
       : `about the same as ${baseline}`;
   };
   const isPlain = sameResources(config, plain.config);
-  const first = isPlain
-    ? "none: keep the plain launch"
-    : against(gainOverPlain, `the plain launch (${formatCost(objective, plain)})`);
+  // Another shape gains although its threads, level and share are the plain launch's.
+  const first =
+    isPlain && gainOverPlain <= NOTABLE_GAIN
+      ? "none: keep the plain launch"
+      : against(gainOverPlain, `the plain launch (${formatCost(objective, plain)})`);
   if (sameResources(all.config, config) || sameResources(all.config, plain.config)) return first;
   return `${first}; ${against(gainOverAll, `using everything (${formatCost(objective, all)})`)}`;
 }

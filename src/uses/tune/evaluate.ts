@@ -4,11 +4,13 @@ import type { Demands } from "../../analytic/profile/profiled-time.js";
 import type { Chip } from "../../chip/chip.js";
 import { mostRegisters } from "../../chip/occupancy.js";
 import { compileKernel } from "../../kernel/compile.js";
+import { toolkitFor } from "../../kernel/nvcc/toolkit.js";
+import { sum } from "../../support/sums.js";
 import { isFloat } from "../../kernel/scalars.js";
 import { chooseModel, type ModelOptions } from "../../learn/choose-model.js";
 import { isLikeProfiled, profiledLaunch } from "../../learn/gpu/profiled-forecast.js";
 import type { Model } from "../../learn/model.js";
-import { InputError } from "../../support/errors.js";
+import { failureOf, InputError } from "../../support/errors.js";
 import { bindWorkload, readSource } from "../../workload/load-workload.js";
 import { groupCount, volume } from "../../workload/workload.js";
 import { resolveSpec } from "../../workload/workload-spec.js";
@@ -22,11 +24,17 @@ export interface Task extends Variant {
   readonly chip: Chip;
   readonly method: "learned" | "analytic";
   readonly model?: ModelOptions["model"];
+  /** Takes the registers and spills from `ptxas`, in place of the estimate. */
+  readonly assembles?: boolean;
 }
 
 export interface Evaluation {
   readonly seconds: number;
   readonly writes: readonly Extent[];
+  /** The distinct bytes that it reads, where they are not estimated. */
+  readonly readBytes?: number | undefined;
+  /** Whether the toolkit could give its registers, which are only estimated. */
+  readonly canAssemble: boolean;
   readonly registers: number;
   readonly groups: number;
   readonly warpsPerUnit: number;
@@ -45,10 +53,17 @@ const MOST_STATIC_SHARED = 48 * 1024;
 /** An estimate of the registers must be this far over the limit to rule a launch out. */
 const ESTIMATE_MARGIN = 1.25;
 
-export async function subjectOf({ spec: given, roundedArgs }: Variant, chip: Chip): Promise<Subject> {
+export async function subjectOf(
+  { spec: given, roundedArgs }: Variant,
+  chip: Chip,
+  assembles = false,
+): Promise<Subject> {
   const spec = resolveSpec(given);
   const source = { ...readSource(spec), architecture: chip.gpu.architecture };
-  const kernel = await compileKernel(source, spec.kernel);
+  const read = await compileKernel(source, spec.kernel);
+  const built = assembles ? await compileKernel({ ...source, compiler: "nvcc" }, spec.kernel).catch(failureOf) : read;
+  // A file that nvcc cannot compile, for want of its host's headers, keeps the estimate.
+  const kernel = "failure" in built ? read : { ...read, compiler: { ...built.compiler, name: read.compiler.name } };
   const isInteger = (key: string): boolean =>
     !kernel.arguments.some(({ name, type, parameter }) => (name === key || String(parameter) === key) && isFloat(type));
   const args = { ...spec.args, ...Object.fromEntries(Object.entries(roundedArgs).filter(([name]) => isInteger(name))) };
@@ -82,17 +97,20 @@ function modelOf({ chip, model, method }: Task): Promise<Model | undefined> {
 /** Compiles one configuration and predicts its plain launch. */
 export async function evaluate(task: Task): Promise<Evaluation | Rejection> {
   try {
-    const subject = await subjectOf(task, task.chip);
+    const subject = await subjectOf(task, task.chip, task.assembles);
     const { workload, analysis, chip } = subject;
     const obstacle = workload.only === "cpu" ? undefined : launchObstacle(subject);
     if (obstacle) return { reason: obstacle };
     const profiled = workload.only === "cpu" ? undefined : profiledLaunch(subject, task.method === "learned");
+    const reads = extentsOf(subject, "read");
     const isWholeAnswer = profiled && workload.dataOn === "device" && isLikeProfiled(chip);
     return {
       seconds: isWholeAnswer
         ? profiled.seconds
         : rank(subject, await modelOf(task), "time", { isLearned: task.method === "learned" }).plain.seconds,
       writes: extentsOf(subject, "written"),
+      readBytes: reads.some(({ bytes }) => bytes === undefined) ? undefined : sum(reads.map(({ bytes }) => bytes!)),
+      canAssemble: !task.assembles && canAssemble(subject),
       registers: analysis.registers,
       groups: groupCount(workload.launch),
       warpsPerUnit:
@@ -106,6 +124,12 @@ export async function evaluate(task: Task): Promise<Evaluation | Rejection> {
     if (error instanceof InputError) return { reason: error.message };
     throw error;
   }
+}
+
+function canAssemble({ workload: { kernel, source, registers, only }, chip }: Subject): boolean {
+  const isEstimated =
+    kernel.language === "cuda" && !kernel.compiler.assembled && registers === undefined && only !== "cpu";
+  return isEstimated && chip.gpu.architecture !== undefined && toolkitFor(source) !== undefined;
 }
 
 /** What CUDA refuses beside what the occupancy does: without launch bounds, a kernel keeps its registers and fails. */

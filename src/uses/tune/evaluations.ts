@@ -4,7 +4,7 @@ import { InputError } from "../../support/errors.js";
 import { checkpoint, type Monitor } from "../../support/progress.js";
 import { evaluate, type Evaluation, type Rejection, type Task } from "./evaluate.js";
 import type { Problem } from "./problem.js";
-import { difference, type Extent } from "./same-work.js";
+import { difference } from "./same-work.js";
 import { keyOf, type Point } from "./space.js";
 
 export interface Candidate extends Evaluation {
@@ -13,6 +13,11 @@ export interface Candidate extends Evaluation {
 
 /** Each worker holds a compiler of a few hundred megabytes. */
 const MOST_JOBS = 32;
+const MOST_VOTERS = 200;
+const LEADERS = 6;
+const MOST_ASSEMBLED = 36;
+/** Staging a tile reads the corners of a halo that a direct form may skip, which stays within this. */
+const LEAST_READ = 0.98;
 
 /** Predicts configurations on every core, and keeps what it found. Close it when done. */
 export class Evaluations {
@@ -60,16 +65,40 @@ export class Evaluations {
     fresh.forEach((point, at) => done[at] && this.outcomes.set(keyOf(point), { ...done[at], point }));
   }
 
+  /**
+   * A few registers can halve the groups that fit, and no estimate is that near. So where the toolkit is at hand, the
+   * leaders are predicted again with what `ptxas` gives them, until those in front are all known.
+   */
+  async assembleLeaders(): Promise<void> {
+    for (let done = 0; done < MOST_ASSEMBLED;) {
+      const open = this.judged()
+        .candidates.slice(0, LEADERS)
+        .filter(({ canAssemble }) => canAssemble);
+      if (open.length === 0) return;
+      await checkpoint(this.options, { task: "Assembling", done, total: done + open.length });
+      for (const outcome of await Promise.all(
+        open.map(async ({ point }) => ({ ...(await this.#evaluate(point, true)), point })),
+      ))
+        this.outcomes.set(keyOf(outcome.point), outcome);
+      done += open.length;
+    }
+  }
+
   /** The configurations that can run and that write what the rest do, best first, and the others with their reasons. */
   judged(): { candidates: Candidate[]; rejected: (Rejection & { point: Point })[] } {
     const all = [...this.outcomes.values()];
     const able = all.filter((each) => "seconds" in each);
-    const writes = this.#usualWrites(able);
+    const { writes = [], readBytes = 0 } = this.#reference(able) ?? {};
     const [candidates, rejected] = [[] as Candidate[], all.filter((each) => "reason" in each)];
     for (const each of able) {
       const differs = difference(each.writes, writes, this.problem.spec.scratch);
       const overrun = each.warnings.find((warning) => /which was given/.test(warning));
       if (differs) rejected.push({ point: each.point, reason: `It writes other elements than the rest: ${differs}.` });
+      else if (each.readBytes! < LEAST_READ * readBytes)
+        rejected.push({
+          point: each.point,
+          reason: `It reads ${each.readBytes} bytes where the rest read ${readBytes}, so it skips some of the work.`,
+        });
       else if (overrun) rejected.push({ point: each.point, reason: overrun });
       else candidates.push(each);
     }
@@ -80,22 +109,24 @@ export class Evaluations {
     await this.#pool?.destroy();
   }
 
-  /** The default's, if the user stated it, since it is known to be right. Otherwise those of the most configurations. */
-  #usualWrites(able: readonly Candidate[]): readonly Extent[] {
+  /** The default, if the user stated it. Otherwise one of the majority, among those whose sizes divide the launch. */
+  #reference(able: readonly Candidate[]): Candidate | undefined {
     const { usual, isUsualStated } = this.problem;
-    const own = isUsualStated && able.find(({ point }) => keyOf(point) === keyOf(usual));
-    if (own && own.writes.every(({ bytes }) => bytes !== undefined)) return own.writes;
-    const exact = able.filter(({ writes }) => writes.every(({ bytes }) => bytes !== undefined));
-    const counts = new Map<string, number>();
-    for (const { writes } of exact.length > 0 ? exact : able)
-      counts.set(JSON.stringify(writes), (counts.get(JSON.stringify(writes)) ?? 0) + 1);
-    return JSON.parse([...counts].reduce((most, each) => (each[1] > most[1] ? each : most), ["[]", 0])[0]) as Extent[];
+    const narrowed = (some: readonly Candidate[], test: (each: Candidate) => boolean): readonly Candidate[] =>
+      some.some(test) ? some.filter(test) : some;
+    const exact = narrowed(able, ({ writes }) => writes.every(({ bytes }) => bytes !== undefined));
+    const stated = narrowed(exact, ({ point }) => isUsualStated && keyOf(point) === keyOf(usual));
+    const groups = new Map<string, Candidate[]>();
+    for (const each of narrowed(stated.slice(0, MOST_VOTERS), ({ point }) => this.problem.dividesLaunch(point)))
+      groups.set(JSON.stringify(each.writes), [...(groups.get(JSON.stringify(each.writes)) ?? []), each]);
+    const majority = [...groups.values()].reduce((most, each) => (each.length > most.length ? each : most), []);
+    return majority.sort((a, b) => (b.readBytes ?? 0) - (a.readBytes ?? 0))[Math.floor((majority.length - 1) / 4)];
   }
 
-  async #evaluate(point: Point): Promise<Evaluation | Rejection> {
+  async #evaluate(point: Point, assembles = false): Promise<Evaluation | Rejection> {
     let task: Task;
     try {
-      task = { ...this.problem.variantOf(point), ...this.shared };
+      task = { ...this.problem.variantOf(point), ...this.shared, assembles };
     } catch (error) {
       if (error instanceof InputError) return { reason: error.message };
       throw error;

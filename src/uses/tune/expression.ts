@@ -179,7 +179,11 @@ export function parseExpression(written: string, place: string, known?: readonly
           const middle = isChain ? compile(parts[0]!.lastChild!, bound, depth + 1) : left;
           return (...where) => Number((!isChain || left(...where) === 1) && compare(middle(...where), right(...where)));
         }
-        const apply = own(ARITHMETIC, operator) ?? unreadable();
+        // `(n + BX - 1) / BX` comes from C, and rounds up already.
+        const [dividend, divisor] = [parts[0]!, parts.at(-1)!].map((each) => source(each).replace(/[\s()]/g, ""));
+        const isCeiling =
+          operator === "/" && [`+${divisor}-1`, `-1+${divisor}`].some((ending) => dividend!.endsWith(ending));
+        const apply = own(ARITHMETIC, isCeiling ? "//" : operator) ?? unreadable();
         return (scope, roundsUp) => {
           const [a, b] = [left(scope, roundsUp), right(scope, roundsUp)];
           if (operator === "+" && Array.isArray(a) && Array.isArray(b)) return [...a, ...b] as Value[];

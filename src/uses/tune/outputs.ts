@@ -72,7 +72,7 @@ export function t4Json({ ranking, rejected }: Tuning): string {
       configuration: params,
       times: { runtimes: [] },
       invalidity:
-        differs || /writes other elements/.test(reason)
+        differs || /the rest/.test(reason)
           ? "correctness"
           : run
             ? "runtime"

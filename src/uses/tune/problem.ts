@@ -10,6 +10,7 @@ import { readReplay, type Run } from "./replay.js";
 import { keyOf, type Params, type Point, Space } from "./space.js";
 
 const LAUNCH_FIELDS = ["global", "local", "grid", "block", "offset", "shared"] as const;
+const UNROLL_PRAGMA = /^[ \t]*#[ \t]*pragma[ \t]+unroll[ \t(]+([A-Za-z_]\w*)[ \t)]*/gm;
 const MOST_PARAMETERS = 64;
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
@@ -32,6 +33,9 @@ export class Problem {
   readonly #args = new Map<string, Expression>();
   readonly #constants: Record<string, number> = {};
   readonly #launch = new Map<string, Expression>();
+  readonly #exactLaunch: readonly Expression[];
+  /** The main file's text, where it has parameters in unrolling pragmas. */
+  readonly #withPragmas: string | undefined;
   readonly #macros: readonly string[];
   readonly #templateArguments: Expression | undefined;
 
@@ -60,6 +64,9 @@ export class Problem {
       if (/^[A-Za-z_]|[,\s][A-Za-z_]\w*(?:,|$)(?<!iB|[kKMG]B)|[-+*/%(]/.test(text))
         this.#launch.set(field, parseExpression(text, `--${field}`, known));
     }
+    this.#exactLaunch = [...this.#launch.values()].map(({ text }) =>
+      parseExpression(text.replaceAll("//", "/"), "The launch"),
+    );
     const restrictions = (spec.restrict ?? []).map((text) => parseExpression(text, "--restrict", known));
     const written = /<(.*)>\s*$/.exec(spec.kernel ?? "")?.[1];
     this.#templateArguments =
@@ -104,6 +111,8 @@ export class Problem {
     const code = gatherSources(readSource(spec))
       .files.map(({ text }) => text.replace(/\/\/.*|\/\*[^]*?\*\//g, ""))
       .join("\n");
+    const { text } = readSource(spec);
+    this.#withPragmas = [...text.matchAll(UNROLL_PRAGMA)].some(([, name]) => names.includes(name!)) ? text : undefined;
     const elsewhere = [...this.#args.values(), ...this.#launch.values(), this.#templateArguments].flatMap(
       (expression) => expression?.names ?? [],
     );
@@ -139,11 +148,28 @@ export class Problem {
       ...(base.defines ?? []).filter((define) => !Object.hasOwn(params, define.split("=")[0]!)),
       ...this.#macros.map((name) => `${name}=${params[name]}`),
     ];
+    // CUDA expands no macro in this pragma. As in Kernel Tuner, 0 leaves the loop to the compiler.
+    const text = this.#withPragmas?.replace(UNROLL_PRAGMA, (line, name: string) =>
+      !Object.hasOwn(params, name) ? line : params[name] === 0 ? "" : `#pragma unroll ${params[name]} `,
+    );
     const kernel = instance === undefined ? base.kernel : base.kernel!.replace(/<.*>\s*$/, () => `<${instance}>`);
     return {
-      spec: { ...base, ...Object.fromEntries(launch), kernel, defines, args: { ...base.args, ...args(false) } },
+      spec: {
+        ...base,
+        ...Object.fromEntries(launch),
+        ...(text && { text }),
+        kernel,
+        defines,
+        args: { ...base.args, ...args(false) },
+      },
       roundedArgs: args(true),
     };
+  }
+
+  /** Whether its sizes divide the launch, so that no edge can be missed or overrun. */
+  dividesLaunch(point: Point): boolean {
+    const scope = this.#scope(this.space.paramsOf(point));
+    return this.#exactLaunch.every((expression) => [expression.evaluate(scope)].flat().every(Number.isInteger));
   }
 
   /** Arguments may be expressions in the parameters, and in the arguments before them. */
@@ -189,7 +215,7 @@ export class Problem {
       const given = spec.default?.[name] ?? defined[name];
       const value = given ?? new RegExp(`^\\s*#\\s*define\\s+${name}\\s+(\\w+)\\s*$`, "m").exec(code)?.[1];
       const index = space.values[at]!.findIndex((each) => String(each) === String(valueOf(value ?? "")));
-      if (index < 0 && given !== undefined)
+      if (index < 0 && given !== undefined && space.values[at]!.length > 1)
         throw new InputError(`The default ${name}=${given} is not among its values. Add it to --param ${name}.`);
       return index < 0 && space.values[at]!.length > 1 ? undefined : Math.max(0, index);
     });

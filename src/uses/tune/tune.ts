@@ -100,12 +100,17 @@ export async function tune(given: TuningSpec, options: TuneOptions = {}): Promis
   try {
     await evaluations.add([usual]);
     const coverage = await searchSpace(space, evaluations, deadline, random);
+    await evaluations.assembleLeaders();
     const { candidates, rejected } = evaluations.judged();
     if (candidates.length === 0)
       throw new InputError(
         `No configuration can run. With ${formatParams(space.paramsOf(rejected[0]!.point))}: ${rejected[0]!.reason}`,
       );
     notes.warnings.push(...coverageWarnings(coverage, evaluations.outcomes.size));
+    if (!problem.isUsualStated && rejected.some(({ reason }) => reason.includes("the rest")))
+      notes.warnings.push(
+        "The configurations do not all do the same work, and the majority is taken to be right. Name one that is with --default.",
+      );
     const common = { problem, evaluations, chip, coverage, notes };
     if (options.verify)
       return report({

@@ -28,6 +28,9 @@ test.each([
   ["[1] + [2**i for i in range(1, 5) if i != 2]", [1, 2, 8, 16]],
 ])("%s", (text, expected) => expect(value(text)).toEqual(expected));
 
+test("a ceiling from C is not rounded twice", () =>
+  expect(value("(a + 1 + b - 1) / b, (a+b*b-1)/(b*b)", true)).toEqual([4, 2]));
+
 test("in a launch each division rounds up", () => expect(value("a/b*b, a/8", true)).toEqual([8, 1]));
 
 test.each([

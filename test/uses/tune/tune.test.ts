@@ -64,6 +64,36 @@ test("what does not compile, does not fit or writes other elements is rejected w
   });
 });
 
+test("a tile that drops the tail of a sum is rejected, and so is a majority that misses an edge", async () => {
+  const text =
+    "__global__ void k(float *y, const float *x, int c) { int r = blockIdx.x * blockDim.x + threadIdx.x; float s = 0; for (int j = 0; j < c / T * T; j++) s += x[j * 1000 + r]; y[r] = s; }";
+  const spec = { file: write("tail.cu", text), args: { c: 120 }, block: "BX", grid: "1000//BX", chip: "h100-host" };
+  const tails = await tune({ ...spec, params: { T: [8, 32, 128], BX: [40] }, default: { T: 8 } }, alone);
+  expect([
+    names(tails.ranking),
+    tails.rejected.map(({ reason }) => /It reads (\d+) bytes/.exec(reason)[1]).sort(),
+  ]).toEqual([["8,40"], ["0", "384000"]]);
+  const edges = await tune({ ...spec, params: { T: [8], BX: [16, 32, 40] } }, alone);
+  expect([names(edges.ranking), edges.warnings]).toEqual([["8,40"], [expect.stringContaining("--default")]]);
+});
+
+test("a parameter may stand in an unrolling pragma", async () => {
+  const text =
+    "__global__ void k(float *y, int m) { float s = 0;\n#pragma unroll U\nfor (int k = 0; k < m; k++) s += y[threadIdx.x + k * 64]; y[threadIdx.x] = s; }";
+  const { ranking } = await tune(
+    {
+      file: write("unroll.cu", text),
+      params: { U: [0, 1, 8] },
+      args: { m: 4096 },
+      block: 64,
+      grid: 1,
+      chip: "h100-host",
+    },
+    alone,
+  );
+  expect([ranking.length, ranking.at(-1).params.U]).toEqual([3, 1]);
+});
+
 test("a parameter may be a template's argument, a type, or part of an argument", async () => {
   const text =
     "template <class T, int ITEMS> __global__ void k(float *a, int tiles) { if (blockIdx.x < tiles) for (int i = 0; i < ITEMS; i++) a[(blockIdx.x * ITEMS + i) * 64 + threadIdx.x] = T(i) / 3; }";
