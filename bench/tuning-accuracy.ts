@@ -77,21 +77,21 @@ function printScores(name: string, outcomes: readonly Outcome[]): void {
 }
 
 /** `tune` itself, narrowed to the configurations that were timed, and with no run. */
-export async function choiceOf(space: MeasuredSpace): Promise<[string, number, number]> {
+export async function choiceOf(space: MeasuredSpace): Promise<[string, number, number, number]> {
   const { name, parameters, block, grid } = space;
   const rows = timedConfigurations().filter(({ kernel }) => kernel === name);
   const seconds = new Map(rows.map((row) => [row.spec.defines!.join(" "), row.seconds]));
   const restrict = [
     [...seconds.keys()].map((defines) => defines.replaceAll("=", "==").replaceAll(" ", " and ")).join(" or "),
   ];
-  const { ranking } = await tune(
+  const { ranking, rejected } = await tune(
     { ...specOfSpace(space), params: parameters, restrict, block, grid, default: space.default },
     { jobs: 1 },
   );
   const ofBest = (count: number): number =>
     Math.min(...seconds.values()) /
     Math.min(...ranking.slice(0, count).map(({ params }) => seconds.get(formatParams(params))!));
-  return [name, ofBest(1), ofBest(5)];
+  return [name, ofBest(1), ofBest(5), rejected.length];
 }
 
 async function printChoices(): Promise<void> {
@@ -100,8 +100,8 @@ async function printChoices(): Promise<void> {
     choiceOf,
     subset(measuredSpaces(), ({ name }) => name),
   );
-  printHeader("Kernel", "First choice", "Best of five");
-  for (const [name, ...scores] of choices) printRow(name, ...scores.map((score) => score.toFixed(3)));
+  printHeader("Kernel", "First choice", "Best of five", "Wrongly rejected");
+  for (const [name, first, five, rejected] of choices) printRow(name, first.toFixed(3), five.toFixed(3), rejected);
   printRow("Mean", ...([1, 2] as const).map((at) => mean(choices.map((choice) => choice[at])).toFixed(3)));
 }
 
