@@ -7,7 +7,7 @@ import { publicFolder, readRows, scratchFolder } from "./shared/files.js";
 import { subset } from "./shared/subset.js";
 import { printHeader, printRow } from "./shared/table.js";
 
-const RUNS = 60;
+const RUNS = 30;
 const NEAR = 0.95;
 const TURING = [
   "architecture=sm_75",
@@ -22,8 +22,8 @@ const TURING = [
 const GPUS: Readonly<Record<string, readonly string[]>> = {
   "RTX 3090": [],
   "RTX 2080 Ti": [...TURING, "units=68", "clock=1.545GHz", "l2.size=5632KiB", "discrete.dram.bandwidth=616GB/s"],
-  "Titan RTX": [...TURING, "units=72", "clock=1.77GHz", "discrete.dram.bandwidth=672GB/s"],
-  "RTX 3060 Laptop": [
+  "RTX Titan": [...TURING, "units=72", "clock=1.77GHz", "discrete.dram.bandwidth=672GB/s"],
+  "RTX 3060 laptop": [
     "units=30",
     "clock=1.425GHz",
     "l2.size=3MiB",

@@ -249,3 +249,4 @@ export type { TrialOptions } from "./device/trial-runner.js";
 export type { Compiler, MatrixWork } from "./kernel/program.js";
 export type { Scalar } from "./uses/tune/expression.js";
 export type { Params } from "./uses/tune/space.js";
+export type { DeviceKind } from "./device/driver.js";

@@ -14,7 +14,21 @@ import { workloadFileSchema } from "../src/workload/workload-spec.js";
 
 /** With `extends`, any field may be left out, and an optional part may be `none`. */
 function relax({ jsonSchema }) {
-  for (const part of ["l1", "llc", "discrete", "runtime", "tlb", "only", "queuedLaunchLatency"]) {
+  for (const part of [
+    "l1",
+    "llc",
+    "discrete",
+    "runtime",
+    "tlb",
+    "only",
+    "queuedLaunchLatency",
+    "architecture",
+    "multiplyLanes",
+    "halfLanes",
+    "matrixLanes",
+    "warpgroupMatrixLanes",
+    "loadStoreLanes",
+  ]) {
     const schema = jsonSchema.properties?.[part];
     if (schema && !jsonSchema.required?.includes(part))
       jsonSchema.properties[part] = { anyOf: [schema, { const: "none" }] };

@@ -4,7 +4,7 @@ import { beliefs, expectedImprovement } from "./posterior.js";
 import type { CheckedRun, Runner } from "./runner.js";
 import { keyOf, type Space } from "./space.js";
 
-/** The neighbours of the best timing that are predicted before each run, where the search has left some out. */
+/** The neighbours of the best timing that are predicted, where the search has left some out. It takes a quarter as many after a run that is no better. */
 const NEIGHBOURS = 12;
 
 export interface Measured {
@@ -27,6 +27,7 @@ export async function measureLeaders(
   await evaluations.add([...runs.keys()].map((key) => key.split(",").map(Number)));
   const secondsOf = ({ point }: Candidate): number | undefined =>
     (runs.get(keyOf(point)) as { seconds?: number } | undefined)?.seconds;
+  let leader = evaluations.judged().candidates[0]!.point;
   for (;;) {
     const { candidates } = evaluations.judged();
     const timed = new Map(
@@ -48,12 +49,12 @@ export async function measureLeaders(
     await checkpoint(monitor, { task: "Timing", done: runs.size, total: budget });
     const run = await runner.run(next);
     runs.set(keyOf(next), run);
-    if ("seconds" in run && run.seconds < best && runs.size < budget)
-      await evaluations.add(
-        space
-          .near(next, 2 * NEIGHBOURS, random)
-          .filter((point) => !evaluations.has(point))
-          .slice(0, NEIGHBOURS),
-      );
+    const improves = "seconds" in run && run.seconds < best;
+    if (improves) leader = next;
+    if (runs.size >= budget) continue;
+    const near = space.near(leader, 2 * NEIGHBOURS * (improves ? 1 : runs.size), random);
+    await evaluations.add(
+      near.filter((point) => !evaluations.has(point)).slice(0, improves ? NEIGHBOURS : NEIGHBOURS / 4),
+    );
   }
 }
