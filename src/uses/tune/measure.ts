@@ -21,8 +21,9 @@ export async function measureLeaders(
   runner: Runner,
   budget: number,
   random: () => number,
-  monitor: Monitor,
+  monitor: Monitor & { readonly timeLimit: number },
 ): Promise<Measured> {
+  const deadline = performance.now() + 1000 * monitor.timeLimit;
   const runs = new Map(runner.resumed);
   await evaluations.add([...runs.keys()].map((key) => key.split(",").map(Number)));
   const secondsOf = ({ point }: Candidate): number | undefined =>
@@ -55,6 +56,7 @@ export async function measureLeaders(
     const near = space.near(leader, 2 * NEIGHBOURS * (improves ? 1 : runs.size), random);
     await evaluations.add(
       near.filter((point) => !evaluations.has(point)).slice(0, improves ? NEIGHBOURS : NEIGHBOURS / 4),
+      deadline,
     );
   }
 }

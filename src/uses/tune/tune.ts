@@ -134,7 +134,7 @@ export async function tune(given: TuningSpec, options: TuneOptions = {}): Promis
       );
     let measured: Measured | undefined;
     try {
-      measured = await measureLeaders(space, evaluations, runner, measure, random, options);
+      measured = await measureLeaders(space, evaluations, runner, measure, random, { ...options, timeLimit });
     } finally {
       runner.close(measured !== undefined);
     }
